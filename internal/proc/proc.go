@@ -1,0 +1,124 @@
+// Package proc is the only code that starts processes.
+package proc
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"strings"
+	"time"
+)
+
+// ErrNotFound is wrapped by the error for a program that is not installed.
+var ErrNotFound = exec.ErrNotFound
+
+// ErrTimeout is wrapped by the error for a command that outlived its Timeout.
+var ErrTimeout = errors.New("timed out")
+
+// Command is a program to run.
+type Command struct {
+	// Args holds the program, found on our own PATH unless it has a slash, and its arguments.
+	Args []string
+	Dir  string
+	// Env is the whole environment. Nil is ToolEnv().
+	Env   []string
+	Stdin io.Reader
+	// Stdout and Stderr are captured in the Result when nil.
+	Stdout, Stderr io.Writer
+	Timeout        time.Duration
+	// Foreground keeps the command in our process group, where it can use the terminal and gets
+	// its signals. Otherwise it leads a group of its own, which is killed whole when ctx ends.
+	Foreground bool
+}
+
+// Result is how a command ended. Code is -1 if a signal ended it.
+type Result struct {
+	Stdout, Stderr []byte
+	Code           int
+}
+
+// Shell returns the Args that run a command line written by the user. Git for Windows brings sh too.
+func Shell(line string) []string { return []string{"sh", "-c", line} }
+
+// Quote makes s a single word for Shell.
+func Quote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
+
+// LookPath finds a program on PATH.
+func LookPath(name string) (string, error) { return exec.LookPath(name) }
+
+// Run runs a command to its end. An exit code other than 0 is no error; not starting, a time-out
+// and a cancelled context are.
+func Run(ctx context.Context, c Command) (Result, error) {
+	var stdout, stderr bytes.Buffer
+	if c.Stdout == nil {
+		c.Stdout = &stdout
+	}
+	if c.Stderr == nil {
+		c.Stderr = &stderr
+	}
+	if c.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, c.Timeout, fmt.Errorf("%w after %s", ErrTimeout, c.Timeout))
+		defer cancel()
+	}
+	cmd := c.command(ctx)
+	err := cmd.Run()
+	result := Result{Stdout: stdout.Bytes(), Stderr: stderr.Bytes(), Code: cmd.ProcessState.ExitCode()}
+	var exit *exec.ExitError
+	switch {
+	case ctx.Err() != nil && err != nil:
+		return result, fmt.Errorf("%s: %w", c.Args[0], context.Cause(ctx))
+	case err == nil, errors.As(err, &exit), errors.Is(err, exec.ErrWaitDelay):
+		return result, nil
+	}
+	return result, fmt.Errorf("run %s: %w", c.Args[0], err)
+}
+
+func (c Command) command(ctx context.Context) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Dir, c.Env, c.Stdin, c.Stdout, c.Stderr
+	if c.Env == nil {
+		cmd.Env = ToolEnv()
+	}
+	if !c.Foreground {
+		killTreeOnCancel(cmd)
+	}
+	// A daemon that the command left behind may hold its output open for ever.
+	cmd.WaitDelay = 5 * time.Second
+	return cmd
+}
+
+// Pipe is a running command that answers requests.
+type Pipe struct {
+	io.Writer // its standard input
+	io.Reader // its standard output
+	cmd       *exec.Cmd
+	stderr    bytes.Buffer
+}
+
+// Start starts a command with pipes for its input and output. The caller must Stop it.
+func Start(ctx context.Context, c Command) (*Pipe, error) {
+	p := &Pipe{}
+	c.Stderr = &p.stderr
+	p.cmd = c.command(ctx)
+	var err error
+	if p.Writer, err = p.cmd.StdinPipe(); err == nil {
+		if p.Reader, err = p.cmd.StdoutPipe(); err == nil {
+			err = p.cmd.Start()
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("run %s: %w", c.Args[0], err)
+	}
+	return p, nil
+}
+
+// Stop ends the command and returns what it wrote to standard error.
+func (p *Pipe) Stop() string {
+	_ = p.cmd.Cancel()
+	_ = p.cmd.Wait()
+	return strings.TrimSpace(p.stderr.String())
+}

@@ -1,0 +1,13 @@
+package proc
+
+import (
+	"context"
+	"os/exec"
+	"strconv"
+)
+
+func killTreeOnCancel(cmd *exec.Cmd) {
+	cmd.Cancel = func() error {
+		return exec.CommandContext(context.Background(), "taskkill", "/T", "/F", "/PID", strconv.Itoa(cmd.Process.Pid)).Run()
+	}
+}
