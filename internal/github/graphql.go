@@ -1,0 +1,150 @@
+package github
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+type graphQLError struct{ Type, Message string }
+
+func graphQLRateLimited(body []byte) bool {
+	var answer struct{ Errors []graphQLError }
+	return json.Unmarshal(body, &answer) == nil && slices.ContainsFunc(answer.Errors, func(e graphQLError) bool {
+		return strings.HasPrefix(e.Type, "RATE_LIMIT") || strings.Contains(e.Message, "rate limit") ||
+			strings.Contains(e.Message, "submitted too quickly")
+	})
+}
+
+// graphQL fills data. An answer with errors is a failure even if it holds some data.
+func (c *Client) graphQL(ctx context.Context, action, query string, variables map[string]any, data any) error {
+	if strings.HasPrefix(query, "mutation") {
+		ctx = context.WithValue(ctx, repeatable{}, true)
+	} else {
+		ctx = context.WithValue(ctx, readOnly{}, true)
+	}
+	answer := struct {
+		Data   any
+		Errors []graphQLError
+	}{Data: data}
+	req, err := c.rest.NewRequest(http.MethodPost, c.graphQLURL, map[string]any{"query": query, "variables": variables})
+	if err == nil {
+		_, err = c.rest.Do(ctx, req, &answer)
+	}
+	if err == nil && len(answer.Errors) > 0 {
+		first := answer.Errors[0]
+		err = errors.New(first.Message)
+		if kind := map[string]error{"FORBIDDEN": ErrForbidden, "NOT_FOUND": ErrNotFound}[first.Type]; kind != nil {
+			err = fmt.Errorf("%w (%s)", kind, first.Message)
+		}
+	}
+	return explain(action, err)
+}
+
+// Thread is what only GraphQL knows of a review thread.
+type Thread struct {
+	ID       string
+	Resolved bool
+	// CanToggle reports whether the token may change Resolved.
+	CanToggle bool
+}
+
+const threadsQuery = `query($owner: String!, $name: String!, $number: Int!, $after: String) {
+  viewer { login }
+  repository(owner: $owner, name: $name) {
+    pullRequest(number: $number) {
+      reviewThreads(first: 100, after: $after) {
+        pageInfo { hasNextPage endCursor }
+        nodes { id isResolved viewerCanResolve viewerCanUnresolve comments(first: 1) { nodes { fullDatabaseId } } }
+      }
+    }
+  }
+}`
+
+type threadPage struct {
+	PageInfo struct {
+		HasNextPage bool
+		EndCursor   string
+	}
+	Nodes []struct {
+		ID                                               string
+		IsResolved, ViewerCanResolve, ViewerCanUnresolve bool
+		Comments                                         struct {
+			Nodes []struct {
+				ID int64 `json:"fullDatabaseId,string"`
+			}
+		}
+	}
+}
+
+// Threads returns a pull request's threads by the id of their first comment, and the login
+// under which the token writes. An app's login ends in "[bot]", which no person's can.
+func (c *Client) Threads(ctx context.Context, number int) (threads map[int64]Thread, login string, err error) {
+	threads = map[int64]Thread{}
+	variables := map[string]any{"owner": c.owner, "name": c.name, "number": number, "after": nil}
+	for {
+		var data struct {
+			Viewer     struct{ Login string }
+			Repository struct {
+				PullRequest struct{ ReviewThreads threadPage }
+			}
+		}
+		if err := c.graphQL(ctx, "read review threads", threadsQuery, variables, &data); err != nil {
+			return nil, "", err
+		}
+		if data.Viewer.Login == "" {
+			return nil, "", errors.New("read review threads: GitHub did not say whose token this is")
+		}
+		page := data.Repository.PullRequest.ReviewThreads
+		for _, t := range page.Nodes {
+			for _, first := range t.Comments.Nodes {
+				threads[first.ID] = Thread{t.ID, t.IsResolved, t.IsResolved && t.ViewerCanUnresolve || !t.IsResolved && t.ViewerCanResolve}
+			}
+		}
+		if !page.PageInfo.HasNextPage || variables["after"] == page.PageInfo.EndCursor {
+			return threads, data.Viewer.Login, nil
+		}
+		variables["after"] = page.PageInfo.EndCursor
+	}
+}
+
+// Toggle resolves each open thread and unresolves each resolved one. It needs contents: write.
+func (c *Client) Toggle(ctx context.Context, threads []Thread) error {
+	// Larger requests run into GitHub's resource limits.
+	for batch := range slices.Chunk(threads, 10) {
+		var parameters, fields []string
+		variables := map[string]any{}
+		for i, t := range batch {
+			name, mutation := fmt.Sprint("t", i), "resolveReviewThread"
+			if t.Resolved {
+				mutation = "unresolveReviewThread"
+			}
+			variables[name] = t.ID
+			parameters = append(parameters, "$"+name+": ID!")
+			fields = append(fields, fmt.Sprintf("%s: %s(input: {threadId: $%[1]s}) { thread { id } }", name, mutation))
+		}
+		query := fmt.Sprintf("mutation(%s) { %s }", strings.Join(parameters, ", "), strings.Join(fields, " "))
+		if err := c.graphQL(ctx, "resolve threads", query, variables, &struct{}{}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+const editorQuery = `query($id: ID!) { node(id: $id) { ... on Comment { editor { login } } } }`
+
+// EditedByOther reports whether someone other than its author wrote a comment's present text.
+func (c *Client) EditedByOther(ctx context.Context, comment Comment) (bool, error) {
+	if !comment.MaybeEdited {
+		return false, nil
+	}
+	var data struct {
+		Node struct{ Editor *struct{ Login string } }
+	}
+	err := c.graphQL(ctx, "read who edited a comment", editorQuery, map[string]any{"id": comment.node}, &data)
+	return data.Node.Editor != nil && data.Node.Editor.Login != comment.Author, err
+}
