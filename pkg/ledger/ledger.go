@@ -1,0 +1,139 @@
+// Package ledger remembers findings from round to round, so that each keeps one identity and
+// one status. It is pure: a Ledger is a value that callers store as JSON wherever they like.
+package ledger
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/gatepost/gatepost/pkg/finding"
+	"github.com/gatepost/gatepost/pkg/verdict"
+)
+
+// Ledger is all that earlier rounds found. The zero value is the state before the first round.
+type Ledger struct {
+	Rows    []Row    `json:"rows"`
+	Sources []Source `json:"sources"`
+}
+
+// Row is a finding under its first fingerprint, with its latest severity and place.
+// Its Status is Open, Waived, Resolved or Dismissed.
+type Row struct {
+	finding.Finding
+	// Head is the revision that File and Line refer to.
+	Head string `json:"head,omitempty"`
+	// Origin is the file's name in the base, if the change renames it.
+	Origin string `json:"origin,omitempty"`
+	// InChange is true if the change altered the file when a reviewer last raised the finding.
+	InChange bool `json:"in_change,omitempty"`
+
+	// OpenedIn is the head that last opened it, and RaisedIn the last on which a reviewer raised it.
+	OpenedIn string `json:"opened_in,omitempty"`
+	RaisedIn string `json:"raised_in,omitempty"`
+	// Closure is set while the finding is gone. A dismissed finding stays dismissed even then.
+	Closure *Closure `json:"closure,omitempty"`
+	// Decision is set while the finding is dismissed or waived by a person.
+	Decision *Decision `json:"decision,omitempty"`
+}
+
+// Closure says when and why a finding went away.
+type Closure struct {
+	Head string `json:"head"`
+	// Reason is empty if the finding was fixed.
+	Reason string `json:"reason,omitempty"`
+}
+
+// Decision is a person's ruling. It lapses if the finding comes back worse than Severity.
+type Decision struct {
+	By       string           `json:"by"`
+	Reason   string           `json:"reason"`
+	Severity finding.Severity `json:"severity"`
+}
+
+// Source is the latest report of a check, a tool or a reviewer.
+type Source struct {
+	verdict.Check
+	// Head is the revision of that report.
+	Head string `json:"head"`
+	// Finished is the last revision on which the source did not fail.
+	Finished string `json:"finished,omitempty"`
+}
+
+// Why a decision is refused.
+var (
+	ErrUnwaivable = errors.New("its rule has waivable: false")
+	ErrNoReason   = errors.New("a reason is required")
+)
+
+// Dismiss sets the finding aside for good.
+func (r *Row) Dismiss(by, reason string) error { return r.decide(finding.Dismissed, by, reason) }
+
+// Waive lets an open finding through for as long as it stays. Other rows are left as they are.
+func (r *Row) Waive(by, reason string) error {
+	if r.Status != finding.Open {
+		return nil
+	}
+	return r.decide(finding.Waived, by, reason)
+}
+
+func (r *Row) decide(status finding.Status, by, reason string) error {
+	switch {
+	case reason == "":
+		return ErrNoReason
+	case bool(r.Unwaivable):
+		return ErrUnwaivable
+	}
+	r.Status, r.Decision = status, &Decision{by, reason, r.Severity}
+	return nil
+}
+
+// Reopen undoes a dismissal or a waiver. A finding that has gone since is then resolved.
+func (r *Row) Reopen() {
+	r.Status, r.Decision = finding.Open, nil
+	if r.Closure != nil {
+		r.Status = finding.Resolved
+	}
+}
+
+// Open returns the rows that count against the change, waived ones included.
+func (l Ledger) Open() []Row {
+	return slices.DeleteFunc(slices.Clone(l.Rows), func(r Row) bool { return !r.Counts() })
+}
+
+// Counts reports whether the row is open or waived.
+func (r *Row) Counts() bool { return r.Status == finding.Open || r.Status == finding.Waived }
+
+// Finished returns the last head on which a source finished, or "".
+func (l Ledger) Finished(source string) string {
+	for _, s := range l.Sources {
+		if s.Name == source {
+			return s.Finished
+		}
+	}
+	return ""
+}
+
+// Judge returns r with the findings and checks of a ledger that has advanced to it: earlier
+// findings that are still open count, and dismissed ones move to Suppressed.
+func (l Ledger) Judge(r *verdict.Result) *verdict.Result {
+	judged := *r
+	judged.Findings, judged.Checks, judged.Suppressed = nil, nil, slices.Clone(r.Suppressed)
+	for _, row := range l.Rows {
+		f := row.Finding
+		if row.Decision != nil {
+			f.Reason = row.Decision.By + ": " + row.Decision.Reason
+		}
+		if row.Counts() {
+			judged.Findings = append(judged.Findings, f)
+		} else if row.Closure == nil {
+			judged.Suppressed = append(judged.Suppressed, f)
+		}
+	}
+	for _, s := range l.Sources {
+		if s.Head == r.Head {
+			judged.Checks = append(judged.Checks, s.Check)
+		}
+	}
+	judged.Finish()
+	return &judged
+}
