@@ -38,6 +38,8 @@ type Command struct {
 type Result struct {
 	Stdout, Stderr []byte
 	Code           int
+	// PeakMemory is the largest resident size, in bytes, of the command or a child; 0 if unknown.
+	PeakMemory int64
 }
 
 // Shell returns the Args that run a command line written by the user. Git for Windows brings sh too.
@@ -67,6 +69,9 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	cmd := c.command(ctx)
 	err := cmd.Run()
 	result := Result{Stdout: stdout.Bytes(), Stderr: stderr.Bytes(), Code: cmd.ProcessState.ExitCode()}
+	if cmd.ProcessState != nil {
+		result.PeakMemory = peakMemory(cmd.ProcessState)
+	}
 	var exit *exec.ExitError
 	switch {
 	case ctx.Err() != nil && err != nil:

@@ -1,0 +1,5 @@
+package proc
+
+import "os"
+
+func peakMemory(*os.ProcessState) int64 { return 0 }

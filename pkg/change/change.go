@@ -1,0 +1,179 @@
+// Package change describes what is being judged: two snapshots of a repository and the files
+// that differ between them. It never writes to the repository.
+package change
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/gatepost/gatepost/internal/git"
+)
+
+// Comparison chooses the base and the head.
+type Comparison int
+
+// The comparisons.
+const (
+	Staged   Comparison = iota // HEAD with the index that git is about to commit
+	Worktree                   // HEAD with the files on disk, untracked ones too, ignored ones not
+	Commits                    // the merge base of two commits with the second
+	All                        // nothing with the files on disk
+)
+
+// Spec says what to compare.
+type Spec struct {
+	// Dir is any folder of the repository. Empty is the current one as a git hook sees it.
+	Dir        string
+	Comparison Comparison
+	// Base and Head are revisions, for Commits. An empty Base is nothing; an empty Head is HEAD.
+	Base, Head string
+	// ExactBase compares with Base itself, not with the merge base.
+	ExactBase bool
+}
+
+// Entry is a path, with forward slashes from the root, and its git mode and object id.
+// The zero Entry is a path that does not exist.
+type Entry = git.Entry
+
+// File is one changed file. Old is zero if it was added and New if it was deleted; their paths
+// differ if it was renamed.
+type File = git.Delta
+
+// Change is a base, a head and their difference. Its methods are safe for concurrent use.
+type Change struct {
+	Comparison Comparison
+	// Root is the top of the working tree; empty in a bare repository.
+	Root       string
+	Base, Head *Snapshot
+	// Files is sorted by path, the new one where there is one.
+	Files []File
+	// OtherParents holds, during a merge, the same head compared with each merged commit.
+	OtherParents []*Change
+	// Git is for this module's own checks.
+	Git git.Handle
+
+	cleanup []func()
+}
+
+// Open computes a change. The caller must Close it.
+func Open(ctx context.Context, spec Spec) (*Change, error) {
+	repo, err := git.Open(ctx, spec.Dir)
+	if err != nil {
+		return nil, err
+	}
+	cleanup := []func(){repo.Close}
+	c, err := func() (*Change, error) {
+		switch {
+		case spec.Comparison == Commits:
+			return compareCommits(ctx, repo, spec)
+		case repo.Root == "":
+			return nil, errors.New("there is no working tree here: run from one, or compare commits with --base")
+		case spec.Comparison == Staged:
+			return compareIndex(ctx, repo, Staged)
+		}
+		scratch, err := repo.NewScratch()
+		if err != nil {
+			return nil, err
+		}
+		cleanup = append(cleanup, scratch.Close)
+		if err := scratch.StageDisk(ctx); err != nil {
+			return nil, err
+		}
+		return compareIndex(ctx, scratch.Repo, spec.Comparison)
+	}()
+	if err != nil {
+		(&Change{cleanup: cleanup}).Close()
+		return nil, err
+	}
+	c.cleanup = cleanup
+	return c, nil
+}
+
+// Close releases the processes and temporary files behind c.
+func (c *Change) Close() {
+	for _, release := range c.cleanup {
+		release()
+	}
+}
+
+func compareCommits(ctx context.Context, repo *git.Repo, spec Spec) (*Change, error) {
+	head, err := repo.Commit(ctx, cmp.Or(spec.Head, "HEAD"))
+	if err != nil {
+		return nil, err
+	}
+	base := ""
+	if spec.Base != "" {
+		if base, err = repo.Commit(ctx, spec.Base); err == nil && !spec.ExactBase {
+			base, err = repo.MergeBase(ctx, base, head)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	files, err := repo.DiffCommits(ctx, base, head)
+	if err != nil {
+		return nil, err
+	}
+	c := assemble(repo, Commits, base, files)
+	c.Head.Commit = head
+	return c, nil
+}
+
+func compareIndex(ctx context.Context, repo *git.Repo, comparison Comparison) (*Change, error) {
+	parents := []string{""}
+	if comparison != All {
+		merged, err := repo.MergeHeads()
+		if err != nil {
+			return nil, err
+		}
+		parents = append([]string{repo.Head}, merged...)
+	}
+	changes := make([]*Change, len(parents))
+	for i, parent := range parents {
+		files, err := repo.DiffIndex(ctx, parent)
+		if err != nil {
+			return nil, err
+		}
+		changes[i] = assemble(repo, comparison, parent, files)
+	}
+	changes[0].OtherParents = changes[1:]
+	return changes[0], nil
+}
+
+func assemble(repo *git.Repo, comparison Comparison, base string, files []File) *Change {
+	slices.SortFunc(files, func(a, b File) int {
+		return cmp.Compare(cmp.Or(a.New.Path, a.Old.Path), cmp.Or(b.New.Path, b.Old.Path))
+	})
+	tree := &commitTree{repo: repo, commit: base}
+	return &Change{
+		Comparison: comparison,
+		Root:       repo.Root,
+		Base:       newSnapshot(tree, base, nil),
+		Head:       newSnapshot(tree, "", files),
+		Files:      files,
+		Git:        repo.Handle(),
+	}
+}
+
+// At returns the snapshot of any other revision of the same repository.
+func (c *Change) At(ctx context.Context, revision string) (*Snapshot, error) {
+	repo := git.From(c.Git)
+	commit, err := repo.Commit(ctx, revision)
+	if err != nil {
+		return nil, err
+	}
+	return newSnapshot(&commitTree{repo: repo, commit: commit}, commit, nil), nil
+}
+
+// Renames maps the old path of each renamed file to its new one.
+func (c *Change) Renames() map[string]string {
+	renames := map[string]string{}
+	for _, f := range c.Files {
+		if f.Old.Path != "" && f.New.Path != "" && f.Old.Path != f.New.Path {
+			renames[f.Old.Path] = f.New.Path
+		}
+	}
+	return renames
+}
