@@ -1,0 +1,100 @@
+// Package config reads .gatepost.yml.
+package config
+
+import (
+	"time"
+
+	"github.com/gatepost/gatepost/internal/glob"
+	"github.com/gatepost/gatepost/pkg/finding"
+)
+
+// FileName is the config's name at the root of a repository.
+const FileName = ".gatepost.yml"
+
+// Config is a repository's settings. The yaml tags are the keys; a check tag names a rule that
+// each value must meet.
+type Config struct {
+	// Version is the format's version. Left out, it is 1.
+	Version   int              `yaml:"version" check:"version"`
+	FailOn    finding.Severity `yaml:"fail_on"`
+	CommentOn finding.Severity `yaml:"comment_on"`
+	Approvals Approvals        `yaml:"approvals"`
+	Exclude   []string         `yaml:"exclude" check:"glob"`
+	Presets   []string         `yaml:"presets" check:"preset"`
+	Bans      []Ban            `yaml:"bans"`
+	// Typecheck is nil when projects are to be detected, and empty when it is off.
+	Typecheck []Tool   `yaml:"typecheck" off:"true"`
+	Tools     []Tool   `yaml:"tools"`
+	Cycles    Cycles   `yaml:"cycles"`
+	Moves     Moves    `yaml:"moves"`
+	Sensitive []string `yaml:"sensitive" check:"glob"`
+
+	// Path is where the config was read, or empty if there was none.
+	Path string
+}
+
+// Approvals narrows who may dismiss and waive on a pull request.
+type Approvals struct {
+	// By lists logins. Empty is anyone with write access.
+	By []string `yaml:"by"`
+	// Self lets the pull request's author decide too.
+	Self bool `yaml:"self"`
+}
+
+// Ban forbids lines that match Pattern or hold Text or, with neither, the Paths themselves.
+type Ban struct {
+	ID       string           `yaml:"id" check:"name"`
+	Pattern  string           `yaml:"pattern" check:"regexp"`
+	Text     string           `yaml:"text" check:"line"`
+	Message  string           `yaml:"message"`
+	Paths    []string         `yaml:"paths" check:"glob"`
+	Exclude  []string         `yaml:"exclude" check:"glob"`
+	Severity finding.Severity `yaml:"severity" check:"severity"`
+	// Replace stands in for each match in a suggestion. Nil is no suggestion.
+	Replace *string `yaml:"replace"`
+	// Waivable is true unless it is set.
+	Waivable *bool `yaml:"waivable"`
+}
+
+// Tool is a compiler or a linter to run on the snapshot.
+type Tool struct {
+	Name string `yaml:"name" check:"name"`
+	// Dir is where it runs, from the root.
+	Dir string `yaml:"dir" check:"dir"`
+	// Run is a shell command line.
+	Run    string `yaml:"run"`
+	Format string `yaml:"format"`
+	// Paths are the files whose change makes it run.
+	Paths   []string      `yaml:"paths" check:"glob"`
+	Timeout time.Duration `yaml:"timeout"`
+}
+
+// Cycles configures the import check.
+type Cycles struct {
+	// Layers are ordered: one may import only those before it.
+	Layers []string `yaml:"layers" check:"glob"`
+	// Types counts imports that exist only for the type checker.
+	Types bool `yaml:"types"`
+}
+
+// Moves configures the move check.
+type Moves struct {
+	// Strict is where a moved file must stay byte-identical.
+	Strict []string `yaml:"strict" check:"glob"`
+	Allow  []string `yaml:"allow" check:"glob"`
+}
+
+// Default returns the settings of a repository without a config.
+func Default() *Config {
+	return &Config{
+		Version:   1,
+		FailOn:    finding.Major,
+		CommentOn: finding.Minor,
+		Approvals: Approvals{Self: true},
+		Presets:   []string{"conflict-markers", "private-keys", "focused-tests", "debuggers"},
+		Moves:     Moves{Strict: []string{"vendor/**", "third_party/**"}},
+	}
+}
+
+// Excludes reports whether a path is not to be scanned.
+func (c *Config) Excludes(path string) bool { return glob.Any(c.Exclude, path) }

@@ -1,0 +1,85 @@
+package config
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/git"
+	"github.com/gatepost/gatepost/pkg/change"
+)
+
+// Load reads the config that governs a local run: the head's, or the one on disk while it is
+// untracked. Without either it returns the defaults.
+func Load(ctx context.Context, c *change.Change) (*Config, error) {
+	cfg, err := FromSnapshot(ctx, c.Head, "")
+	if err != nil || cfg.Path != "" || c.Root == "" {
+		return cfg, err
+	}
+	entries, err := os.ReadDir(c.Root)
+	if err != nil {
+		return nil, fmt.Errorf("look for %s: %w", FileName, err)
+	}
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name()
+	}
+	name, err := pick(names)
+	if err != nil || name == "" {
+		return cfg, err
+	}
+	data, err := os.ReadFile(filepath.Join(c.Root, name))
+	if err != nil {
+		return nil, fmt.Errorf("read the config: %w", err)
+	}
+	return Parse(name, data)
+}
+
+// FromSnapshot reads the config at path, or at its usual place if path is empty. If it is not
+// there, the result is the defaults, with an empty Path.
+func FromSnapshot(ctx context.Context, s *change.Snapshot, path string) (*Config, error) {
+	if path == "" {
+		entries, err := s.FilesIn(ctx, ".")
+		if err != nil {
+			return nil, err
+		}
+		names := make([]string, len(entries))
+		for i, entry := range entries {
+			names[i] = entry.Path
+		}
+		if path, err = pick(names); err != nil {
+			return nil, err
+		}
+	}
+	entry, err := s.Lookup(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	if entry.Path == "" {
+		return Default(), nil
+	}
+	if entry.Mode == git.Symlink {
+		return nil, fmt.Errorf("%s is a symlink: make it a file, or name its target as the config", path)
+	}
+	data, err := s.ReadFile(ctx, path)
+	if err != nil {
+		return nil, fmt.Errorf("read the config: %w", err)
+	}
+	return Parse(path, data)
+}
+
+// pick finds the config among the names at the root. Passing over .gatepost.yaml or another
+// letter case would switch the user's rules off in silence, so those count too.
+func pick(names []string) (string, error) {
+	names = slices.DeleteFunc(names, func(name string) bool {
+		return !strings.EqualFold(name, FileName) && !strings.EqualFold(name, ".gatepost.yaml")
+	})
+	if len(names) > 1 {
+		return "", errors.New("there is more than one config (" + strings.Join(names, ", ") + "): keep only " + FileName)
+	}
+	return strings.Join(names, ""), nil
+}

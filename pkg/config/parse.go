@@ -1,0 +1,245 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/parser"
+
+	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/pkg/finding"
+)
+
+const (
+	maxSize = 1 << 20
+	// maxValues stops aliases from multiplying a small file into a huge config.
+	maxValues = 200_000
+)
+
+// Parse reads a config. An error starts with name and the line at fault.
+func Parse(name string, data []byte) (*Config, error) {
+	if len(data) > maxSize {
+		return nil, fmt.Errorf("%s is over the limit of %d MiB", name, maxSize>>20)
+	}
+	file, err := parser.ParseBytes(bytes.ReplaceAll(text.Decode(data), []byte("\r\n"), []byte("\n")), 0)
+	if err != nil {
+		var syntax yaml.Error
+		if errors.As(err, &syntax) && syntax.GetToken() != nil {
+			return nil, fmt.Errorf("%s:%d: invalid YAML: %s", name, syntax.GetToken().Position.Line, syntax.GetMessage())
+		}
+		return nil, fmt.Errorf("%s: invalid YAML: %w", name, err)
+	}
+	cfg := Default()
+	cfg.Path = name
+	d := &decoder{name: name, anchors: map[string]ast.Node{}, names: map[string]bool{}}
+	docs := slices.DeleteFunc(file.Docs, func(doc *ast.DocumentNode) bool {
+		return doc.Body == nil || doc.Body.Type() == ast.DirectiveType
+	})
+	if len(docs) > 1 {
+		return nil, d.errorf(docs[1].Body, "a second YAML document: remove the `---` above it")
+	}
+	for _, doc := range docs {
+		if err := d.decode(doc.Body, reflect.ValueOf(cfg).Elem(), field{key: "the config"}); err != nil {
+			return nil, err
+		}
+	}
+	return cfg, nil
+}
+
+// decoder fills a Config from the syntax tree, which keeps a line at hand for every error.
+type decoder struct {
+	name    string
+	anchors map[string]ast.Node
+	// names holds the rule ids and tool names seen so far.
+	names  map[string]bool
+	values int
+}
+
+// field is the key that a value belongs to.
+type field struct {
+	key string
+	tag reflect.StructTag
+}
+
+func (d *decoder) errorf(at ast.Node, format string, args ...any) error {
+	return fmt.Errorf("%s:%d: %w", d.name, at.GetToken().Position.Line, fmt.Errorf(format, args...))
+}
+
+// resolve looks through anchors and aliases.
+func (d *decoder) resolve(node ast.Node) (ast.Node, error) {
+	if d.values++; d.values > maxValues {
+		return nil, d.errorf(node, "its aliases expand to more than %d values", maxValues)
+	}
+	switch n := node.(type) {
+	case *ast.AnchorNode:
+		value, err := d.resolve(n.Value)
+		d.anchors[n.Name.GetToken().Value] = value
+		return value, err
+	case *ast.AliasNode:
+		if value := d.anchors[n.Value.GetToken().Value]; value != nil {
+			return value, nil
+		}
+		return nil, d.errorf(n, "%s is no known alias: put a value that starts with * in quotes", n)
+	case *ast.TagNode:
+		return nil, d.errorf(n, "%s is a YAML tag: put a value that starts with ! in quotes", n.Start.Value)
+	case *ast.MappingKeyNode:
+		return d.resolve(n.Value)
+	}
+	return node, nil
+}
+
+func (d *decoder) decode(node ast.Node, into reflect.Value, f field) error {
+	node, err := d.resolve(node)
+	if err != nil || node.Type() == ast.NullType {
+		return err
+	}
+	switch into.Kind() {
+	case reflect.Pointer:
+		into.Set(reflect.New(into.Type().Elem()))
+		return d.decode(node, into.Elem(), f)
+	case reflect.Struct:
+		if err := d.decodeKeys(node, into, f); err != nil {
+			return err
+		}
+		if err := d.checkEntry(into, f); err != nil {
+			return d.errorf(node, "%w", err)
+		}
+		return nil
+	case reflect.Slice:
+		return d.decodeList(node, into, f)
+	default:
+		value, ok := scalar(node)
+		if !ok {
+			return d.errorf(node, "%s takes a single value: put it in quotes if it holds brackets or a colon", f.key)
+		}
+		if err := setScalar(into, value, f.tag.Get("check")); err != nil {
+			return d.errorf(node, "%s: %w", f.key, err)
+		}
+		return nil
+	}
+}
+
+func (d *decoder) decodeKeys(node ast.Node, into reflect.Value, f field) error {
+	mapping, ok := node.(ast.MapNode)
+	if !ok {
+		return d.errorf(node, "%s takes keys and values, such as `%s: …`", f.key, keysOf(into.Type())[0])
+	}
+	keys := keysOf(into.Type())
+	var own []*ast.MappingValueNode
+	for pairs := mapping.MapRange(); pairs.Next(); {
+		if !pairs.Key().IsMergeKey() {
+			own = append(own, pairs.KeyValue())
+			continue
+		}
+		merged, err := d.resolve(pairs.Value())
+		if err == nil {
+			err = d.decodeKeys(merged, into, f)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for _, pair := range own {
+		key, _ := scalar(pair.Key)
+		i := slices.Index(keys, key)
+		if i < 0 {
+			return d.errorf(pair.Key, "unknown key %q: did you mean %q?", key, text.Nearest(key, keys))
+		}
+		if err := d.decode(pair.Value, into.Field(i), field{key, into.Type().Field(i).Tag}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// keysOf lists a struct's keys by field index. Fields without one must come last.
+func keysOf(t reflect.Type) []string {
+	var keys []string
+	for f := range t.Fields() {
+		if key := f.Tag.Get("yaml"); key != "" {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+func (d *decoder) decodeList(node ast.Node, into reflect.Value, f field) error {
+	var items []ast.Node
+	value, isScalar := scalar(node)
+	on, err := parseBool(value)
+	switch list, isList := node.(*ast.SequenceNode); {
+	case isList:
+		items = list.Values
+	case f.tag.Get("off") != "" && err == nil && on:
+		return nil
+	case f.tag.Get("off") != "" && err == nil:
+	case isScalar && into.Type().Elem().Kind() == reflect.String:
+		items = []ast.Node{node}
+	default:
+		return d.errorf(node, "%s takes a list: start each entry with `- `", f.key)
+	}
+	into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))
+	for i, item := range items {
+		if item.Type() == ast.NullType {
+			return d.errorf(item, "%s has an empty entry", f.key)
+		}
+		if err := d.decode(item, into.Index(i), f); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// scalar returns a single value as it was written, so that `text: 010` stays "010".
+func scalar(node ast.Node) (string, bool) {
+	switch n := node.(type) {
+	case *ast.LiteralNode:
+		return strings.TrimSuffix(n.Value.Value, "\n"), true
+	case *ast.StringNode:
+		return n.Value, true
+	case ast.ScalarNode:
+		return n.GetToken().Value, true
+	}
+	return "", false
+}
+
+func setScalar(into reflect.Value, value, rule string) (err error) {
+	switch target := into.Addr().Interface().(type) {
+	case *string:
+		*target = value
+	case *bool:
+		*target, err = parseBool(value)
+	case *finding.Severity:
+		*target, err = finding.ParseSeverity(value)
+	case *int:
+		if *target, err = strconv.Atoi(value); err != nil {
+			return fmt.Errorf("%q is not a whole number", value)
+		}
+	case *time.Duration:
+		if *target, err = time.ParseDuration(value); err != nil || *target <= 0 {
+			return fmt.Errorf("%q is not a length of time, such as 90s or 5m", value)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return checkValue(rule, value)
+}
+
+func parseBool(value string) (bool, error) {
+	switch strings.ToLower(value) {
+	case "true", "yes", "on":
+		return true, nil
+	case "false", "no", "off":
+		return false, nil
+	}
+	return false, fmt.Errorf("%q is neither true nor false", value)
+}

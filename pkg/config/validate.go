@@ -1,0 +1,92 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"reflect"
+	"regexp/syntax"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/gatepost/gatepost/internal/glob"
+	"github.com/gatepost/gatepost/pkg/finding"
+)
+
+// reservedNames are the sources that Gatepost itself provides, and the word for no check.
+var reservedNames = []string{"bans", "typecheck", "tools", "cycles", "move", "format", "none"}
+
+// checkValue applies the rule that a field's check tag names.
+func checkValue(rule, value string) error {
+	switch rule {
+	case "glob":
+		return glob.Validate(value)
+	case "version":
+		if value != "1" {
+			return fmt.Errorf("this Gatepost reads version 1, not %s: upgrade it", value)
+		}
+	case "preset":
+		if presets := Default().Presets; !slices.Contains(presets, value) {
+			return fmt.Errorf("unknown preset %q: choose from %s", value, strings.Join(presets, ", "))
+		}
+	case "severity":
+		if strings.EqualFold(value, string(finding.None)) {
+			return errors.New("a rule is critical, major, minor or trivial")
+		}
+	case "name":
+		if strings.ContainsFunc(value, func(r rune) bool {
+			return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./@", r)
+		}) {
+			return fmt.Errorf("%q may hold only letters, digits and - _ . / @", value)
+		}
+	case "dir":
+		if !filepath.IsLocal(value) {
+			return fmt.Errorf("%q is not a folder inside the repository", value)
+		}
+	case "regexp":
+		if _, err := syntax.Parse(value, syntax.Perl); err != nil {
+			return fmt.Errorf("%w (the syntax is RE2, without look-around; `text:` takes a literal)", err)
+		}
+		fallthrough
+	case "line":
+		if value == "" || strings.Contains(value, "\n") {
+			return errors.New("it is matched against one line at a time, so it cannot be empty or hold a line break")
+		}
+	}
+	return nil
+}
+
+// checkEntry applies the rules that span the keys of one entry.
+func (d *decoder) checkEntry(entry reflect.Value, f field) error {
+	var name string
+	switch e := entry.Interface().(type) {
+	case Ban:
+		name = e.ID
+		switch content := e.Pattern != "" || e.Text != ""; {
+		case e.ID == "":
+			return errors.New("a ban needs an `id`")
+		case e.Pattern != "" && e.Text != "":
+			return fmt.Errorf("ban %q has both `pattern` and `text`: keep one", e.ID)
+		case !content && len(e.Paths) == 0:
+			return fmt.Errorf("ban %q bans nothing: give it `pattern`, `text` or `paths`", e.ID)
+		case !content && e.Replace != nil:
+			return fmt.Errorf("ban %q has `replace` but no `pattern` or `text` to replace", e.ID)
+		}
+	case Tool:
+		name = e.Name
+		switch {
+		case e.Name == "" || e.Run == "":
+			return fmt.Errorf("an entry of %s needs `name` and `run`", f.key)
+		case f.key == "tools" && slices.Contains(reservedNames, e.Name):
+			return fmt.Errorf("the name %q is Gatepost's own: choose another", e.Name)
+		}
+	default:
+		return nil
+	}
+	if d.names[f.key+" "+name] {
+		return fmt.Errorf("%q stands twice in %s: give each entry its own name", name, f.key)
+	}
+	d.names[f.key+" "+name] = true
+	return nil
+}
