@@ -1,0 +1,175 @@
+package bans
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+)
+
+// maxLiteral is how much of a literal is worth searching for. It bounds the automaton's size.
+const maxLiteral = 24
+
+// prefilter finds, in one pass over a file however many rules there are, the lines that each
+// rule could match. It is an Aho-Corasick automaton over the rules' literals, blind to ASCII case.
+type prefilter struct {
+	// class numbers the bytes that occur in a literal, from 1; width is the number of classes.
+	class [256]uint8
+	width int
+	// next[state+class] is the following state. A state is the offset of its row, and is stored
+	// inverted if literals end there.
+	next []int32
+	// ends lists, by row, the rules with a literal that ends there.
+	ends [][]int
+	// always lists the rules without literals, which must see every line.
+	always []int
+}
+
+// candidate is a rule and the lines that it could match.
+type candidate struct {
+	rule  int
+	lines []line
+}
+
+func newPrefilter(rules []rule) *prefilter {
+	p := &prefilter{width: 1}
+	for i, r := range rules {
+		if r.find != nil && r.literals == nil {
+			p.always = append(p.always, i)
+		}
+		for _, literal := range r.literals {
+			p.addClasses(literal)
+		}
+	}
+	p.addState()
+	for i, r := range rules {
+		for _, literal := range r.literals {
+			p.addLiteral(literal[:min(len(literal), maxLiteral)], i)
+		}
+	}
+	p.link()
+	return p
+}
+
+func (p *prefilter) addClasses(literal string) {
+	for _, b := range []byte(literal) {
+		if p.class[b] != 0 {
+			continue
+		}
+		p.class[b] = uint8(p.width)
+		if lower := b | 0x20; 'a' <= lower && lower <= 'z' {
+			p.class[b^0x20] = uint8(p.width)
+		}
+		p.width++
+	}
+}
+
+func (p *prefilter) addState() int32 {
+	p.next, p.ends = append(p.next, make([]int32, p.width)...), append(p.ends, nil)
+	return int32(len(p.next) - p.width)
+}
+
+func (p *prefilter) addLiteral(literal string, rule int) {
+	state := 0
+	for _, b := range []byte(literal) {
+		edge := state + int(p.class[b])
+		if p.next[edge] == 0 {
+			fresh := p.addState()
+			p.next[edge] = fresh
+		}
+		state = int(p.next[edge])
+	}
+	p.ends[state/p.width] = append(p.ends[state/p.width], rule)
+}
+
+// link turns the trie into an automaton: a missing edge goes where the state's longest proper
+// suffix would go.
+func (p *prefilter) link() {
+	type visit struct{ state, suffix int }
+	for queue := []visit{{}}; len(queue) > 0; queue = queue[1:] {
+		v := queue[0]
+		for class := range p.width {
+			fallback := 0
+			if v.state != 0 {
+				fallback = int(p.next[v.suffix+class])
+			}
+			if child := int(p.next[v.state+class]); child == 0 {
+				p.next[v.state+class] = int32(fallback)
+			} else {
+				p.ends[child/p.width] = append(p.ends[child/p.width], p.ends[fallback/p.width]...)
+				queue = append(queue, visit{child, fallback})
+			}
+		}
+	}
+	for i, state := range p.next {
+		if len(p.ends[int(state)/p.width]) > 0 {
+			p.next[i] = ^state
+		}
+	}
+}
+
+// candidates returns, in the rules' order, each rule that could match content.
+func (p *prefilter) candidates(content []byte) []candidate {
+	found := map[int][]line{}
+	cursor := lineCursor{content: content}
+	state, next := int32(0), p.next
+	for offset, b := range content {
+		if state = next[int(state)+int(p.class[b])]; state >= 0 {
+			continue
+		}
+		state = ^state
+		l := cursor.seek(offset)
+		for _, rule := range p.ends[int(state)/p.width] {
+			if lines := found[rule]; len(lines) == 0 || lines[len(lines)-1] != l {
+				found[rule] = append(lines, l)
+			}
+		}
+	}
+	if len(p.always) > 0 {
+		every := allLines(content)
+		for _, rule := range p.always {
+			found[rule] = every
+		}
+	}
+	var candidates []candidate
+	for _, rule := range slices.Sorted(maps.Keys(found)) {
+		candidates = append(candidates, candidate{rule, found[rule]})
+	}
+	return candidates
+}
+
+// lineCursor finds the lines of rising offsets.
+type lineCursor struct {
+	content []byte
+	current line
+	// following is where the line after current starts.
+	following int
+}
+
+func (c *lineCursor) seek(offset int) line {
+	if offset < c.following {
+		return c.current
+	}
+	skipped := c.content[c.following:offset]
+	l := line{
+		number: c.current.number + 1 + bytes.Count(skipped, []byte{'\n'}),
+		start:  c.following + bytes.LastIndexByte(skipped, '\n') + 1,
+		end:    len(c.content),
+	}
+	if i := bytes.IndexByte(c.content[offset:], '\n'); i >= 0 {
+		l.end = offset + i
+	}
+	c.following = l.end + 1
+	if l.end > l.start && c.content[l.end-1] == '\r' {
+		l.end--
+	}
+	c.current = l
+	return l
+}
+
+func allLines(content []byte) []line {
+	var lines []line
+	for cursor := (lineCursor{content: content}); cursor.following < len(content); {
+		lines = append(lines, cursor.seek(cursor.following))
+	}
+	return lines
+}

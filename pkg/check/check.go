@@ -1,0 +1,67 @@
+// Package check defines a check and runs checks on a change.
+//
+// A check only reports what it sees at the head and, if it can, at the base. The runner does the
+// rest in one way for all: inline allows, subtraction, fingerprints and the verdict.
+package check
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/gatepost/gatepost/pkg/change"
+	"github.com/gatepost/gatepost/pkg/config"
+	"github.com/gatepost/gatepost/pkg/finding"
+	"github.com/gatepost/gatepost/pkg/verdict"
+)
+
+// Check is a source of findings. It never prints, exits or calls GitHub.
+type Check struct {
+	Name    string
+	Summary string
+	// Format is set for a model reviewer.
+	Format finding.Format
+	// Run returns an error if it could not check everything. The findings beside it still count.
+	Run func(context.Context, *Pass) (Outcome, error)
+}
+
+// Pass is what a run of checks works on.
+type Pass struct {
+	Change *change.Change
+	Config *config.Config
+	// Paths narrows the checks that judge each file alone to these files and folders.
+	Paths   []string
+	NoCache bool
+	// Progress is told what a slow check is doing. A check may always call it.
+	Progress func(activity string)
+}
+
+// Selects reports whether a path is within Paths and not excluded.
+func (p *Pass) Selects(path string) bool {
+	return !p.Config.Excludes(path) && (len(p.Paths) == 0 || slices.ContainsFunc(p.Paths, func(named string) bool {
+		rest, ok := strings.CutPrefix(path, named)
+		return named == "." || ok && (rest == "" || rest[0] == '/')
+	}))
+}
+
+// Outcome is what a check saw. In its findings the runner fills Source and Status, Kind and
+// Severity if empty (a major defect), Subject if empty (the title), Hashes and Fingerprint if
+// empty, and Excerpt.
+type Outcome struct {
+	// Head counts against the change, less whatever Base holds too.
+	Head []finding.Finding
+	// Base has the base's paths and lines. A check that reports only what is new leaves it empty.
+	Base []finding.Finding
+	// Suppressed findings are listed and do not count. Each has its Status and Reason.
+	Suppressed []finding.Finding
+
+	// Skipped, if not empty, says why there was nothing to do.
+	Skipped string
+	// Partial, Rules and Floor are as in verdict.Check.
+	Partial bool
+	Rules   []string
+	Floor   verdict.Verdict
+
+	Dispositions []verdict.Disposition
+	Notes        []string
+}

@@ -1,0 +1,94 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/gatepost/gatepost/pkg/change"
+	"github.com/gatepost/gatepost/pkg/finding"
+)
+
+// keepNew completes a check's findings and moves those that do not count to Suppressed.
+func (r *run) keepNew(ctx context.Context, c *change.Change, source Check) error {
+	if len(r.Head) == 0 {
+		r.Base = nil
+	}
+	headLines, headErr := describe(ctx, c.Head, source, r.Head, r.Suppressed)
+	baseLines, baseErr := describe(ctx, c.Base, source, r.Base)
+	applyAllows(r.Head, headLines)
+	applyAllows(r.Base, baseLines)
+
+	head := r.Head
+	r.Head = make([]finding.Finding, 0, len(head))
+	for i, match := range finding.Subtract(r.Base, head, carrier(r.Base, c.Renames(), baseLines, headLines)) {
+		switch f := head[i]; {
+		// Adding or removing an allow is news, even on an old line.
+		case match >= 0 && r.Base[match].Status == f.Status:
+			r.suppress(f, finding.Preexisting, "there before this change")
+		case f.Status == finding.Allowed:
+			r.suppress(f, f.Status, f.Reason)
+		default:
+			r.Head = append(r.Head, f)
+		}
+	}
+	r.Base = nil
+	return errors.Join(headErr, baseErr)
+}
+
+// describe fills in the fields that a check leaves to the runner, and returns the lines of the
+// files that it read for that.
+func describe(ctx context.Context, s *change.Snapshot, source Check, lists ...[]finding.Finding) (map[string][]string, error) {
+	var files []string
+	for _, findings := range lists {
+		for i := range findings {
+			if findings[i].Line > 0 {
+				files = append(files, findings[i].File)
+			}
+		}
+	}
+	lines, err := s.ReadLines(ctx, files)
+	for _, findings := range lists {
+		for i := range findings {
+			f := &findings[i]
+			f.Source, f.Format = source.Name, cmp.Or(f.Format, source.Format)
+			f.Status, f.Subject = cmp.Or(f.Status, finding.Open), cmp.Or(f.Subject, f.Title)
+			f.Kind, f.Severity = cmp.Or(f.Kind, finding.Defect), cmp.Or(f.Severity, finding.Major)
+			if f.Hashes.Subject == "" {
+				f.Hash(lines[f.File])
+			}
+			if f.Line > 0 && f.Line <= len(lines[f.File]) {
+				f.Excerpt = lines[f.File][f.Line-1]
+			}
+		}
+	}
+	return lines, err
+}
+
+// carrier follows base findings through renames and line diffs in which indentation does not count.
+func carrier(base []finding.Finding, renames map[string]string, baseLines, headLines map[string][]string) finding.Carry {
+	maps := map[string]change.LineMap{}
+	return func(i int) finding.Place {
+		f := &base[i]
+		place := finding.Place{File: cmp.Or(renames[f.File], f.File)}
+		if f.Line == 0 || headLines[place.File] == nil {
+			return place
+		}
+		lineMap, ok := maps[f.File]
+		if !ok {
+			lineMap = change.MapLines(trimmed(baseLines[f.File]), trimmed(headLines[place.File]))
+			maps[f.File] = lineMap
+		}
+		place.From, place.To = lineMap.Carry(f.Line)
+		return place
+	}
+}
+
+func trimmed(lines []string) []string {
+	out := make([]string, len(lines))
+	for i, line := range lines {
+		out[i] = strings.TrimSpace(line)
+	}
+	return out
+}

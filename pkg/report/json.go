@@ -1,0 +1,17 @@
+// Package report writes a result for people and for other programs.
+package report
+
+import (
+	"encoding/json"
+	"io"
+
+	"github.com/gatepost/gatepost/pkg/verdict"
+)
+
+// JSON writes the result in the form that verdict.Parse reads.
+func JSON(w io.Writer, r *verdict.Result) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(r)
+}
