@@ -1,0 +1,98 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gatepost/gatepost/internal/proc"
+)
+
+// job is a command to time.
+type job struct {
+	name string
+	dir  string
+	args []string
+	// stdin is its standard input.
+	stdin string
+	// exit is the code it must end with, so that a failure is never timed as a fast run.
+	exit int
+	// before runs ahead of each run, off the clock.
+	before func()
+}
+
+// timing is a job's median wall time and its largest peak memory, children included.
+type timing struct {
+	name  string
+	time  time.Duration
+	bytes int64
+}
+
+func (t timing) String() string {
+	if t.time >= time.Second {
+		return fmt.Sprintf("%.2f s", t.time.Seconds())
+	}
+	return fmt.Sprintf("%.1f ms", t.time.Seconds()*1000)
+}
+
+func (j job) run() proc.Result {
+	c := proc.Command{Args: j.args, Dir: j.dir, Env: os.Environ(), Foreground: true}
+	if j.stdin != "" {
+		c.Stdin = strings.NewReader(j.stdin)
+	}
+	result := must(proc.Run(context.Background(), c))
+	if result.Code != j.exit {
+		log.Fatalf("%v in %s: exit code %d, want %d\n%.2000s%.2000s", j.args, j.dir, result.Code, j.exit, result.Stdout, result.Stderr)
+	}
+	return result
+}
+
+// run runs a command that must succeed and returns its output.
+func run(dir string, args ...string) string {
+	return strings.TrimSpace(string(job{dir: dir, args: args}.run().Stdout))
+}
+
+// race times jobs in turn, after one round that warms the caches.
+func race(rounds int, jobs ...job) []timing {
+	times, timings := make([][]time.Duration, len(jobs)), make([]timing, len(jobs))
+	for range rounds + 1 {
+		for i, j := range jobs {
+			if j.before != nil {
+				j.before()
+			}
+			start := time.Now()
+			result := j.run()
+			times[i] = append(times[i], time.Since(start))
+			timings[i].bytes = max(timings[i].bytes, result.PeakMemory)
+		}
+	}
+	for i, j := range jobs {
+		timings[i].name, timings[i].time = j.name, slices.Sorted(slices.Values(times[i][1:]))[rounds/2]
+	}
+	return timings
+}
+
+// faster prints a row whose target is that ours is at least so many times as fast as the peer.
+func faster(what string, ours, peer timing, target float64) {
+	ratio := peer.time.Seconds() / ours.time.Seconds()
+	row(what, ours.String(), peer.name+": "+peer.String(), fmt.Sprintf("%.1f× faster", ratio), fmt.Sprintf("≥ %g×", target), ratio >= target)
+}
+
+// within prints a row whose target is that ours takes at most so many times as long as the other.
+func within(what string, ours, other timing, target float64) {
+	ratio := ours.time.Seconds() / other.time.Seconds()
+	row(what, ours.String(), other.name+": "+other.String(), fmt.Sprintf("%.2f× the time", ratio), fmt.Sprintf("≤ %g×", target), ratio <= target)
+}
+
+// memory prints a row whose target is a peak in megabytes.
+func memory(what string, ours timing, target int64) {
+	row(what, fmt.Sprintf("%d MB", ours.bytes/1e6), "", "", fmt.Sprintf("≤ %d MB", target), ours.bytes/1e6 <= target)
+}
+
+func row(what, ours, against, ratio, target string, met bool) {
+	fmt.Printf("| %s | %s | %s | %s | %s | %s |\n", what, ours, against, ratio, target, map[bool]string{true: "yes", false: "**no**"}[met])
+}

@@ -1,0 +1,21 @@
+// Command gatepost is one gate from `git commit` to merge.
+package main
+
+import (
+	"github.com/alecthomas/kong"
+
+	"github.com/gatepost/gatepost/internal/cli"
+)
+
+type commands struct {
+	Version kong.VersionFlag `help:"Print the version."`
+
+	Check checkCmd `cmd:"" help:"Check a change and print the verdict."`
+
+	Install   installCmd   `cmd:"" help:"Install the git hooks."`
+	Uninstall uninstallCmd `cmd:"" help:"Remove what install added."`
+}
+
+func main() {
+	cli.Main("gatepost", "One gate from git commit to merge. Exit 0: go on; 1: blocked; 2: could not check.", &commands{})
+}

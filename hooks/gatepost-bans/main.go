@@ -1,0 +1,9 @@
+// Command gatepost-bans is `gatepost check bans` as a small hook binary.
+package main
+
+import (
+	"github.com/gatepost/gatepost/internal/hook"
+	"github.com/gatepost/gatepost/pkg/check/bans"
+)
+
+func main() { hook.Main(bans.Check) }

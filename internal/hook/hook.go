@@ -1,0 +1,97 @@
+// Package hook drives checks from a command line, for `gatepost check` and the hook binaries.
+package hook
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/gatepost/gatepost/internal/cli"
+	"github.com/gatepost/gatepost/pkg/check"
+	"github.com/gatepost/gatepost/pkg/report"
+	"github.com/gatepost/gatepost/pkg/verdict"
+)
+
+// Main is the whole of a hook binary that runs one check.
+func Main(c check.Check) {
+	cli.Main("gatepost-"+c.Name, c.Summary, &binary{check: c})
+}
+
+type binary struct {
+	Flags
+	Version kong.VersionFlag `help:"Print the version."`
+	Files   []string         `arg:"" optional:"" help:"Narrow the checks that judge each file alone to these."`
+
+	check check.Check
+}
+
+func (b *binary) Run(ctx context.Context, streams cli.Streams) error {
+	return b.Check(ctx, streams, b.Files, Only(b.check))
+}
+
+// Selector chooses the checks to run, once the change and the config are known.
+type Selector func(context.Context, *check.Pass) ([]check.Check, error)
+
+// Only selects the given checks.
+func Only(checks ...check.Check) Selector {
+	return func(context.Context, *check.Pass) ([]check.Check, error) { return checks, nil }
+}
+
+// Check runs checks as the flags say, prints the result and returns its exit code as an error.
+func (f *Flags) Check(ctx context.Context, streams cli.Streams, files []string, selector Selector) error {
+	c, err := f.Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	pass := check.Pass{Change: c, NoCache: f.NoCache}
+	if pass.Config, err = f.loadConfig(ctx, c); err != nil {
+		return err
+	}
+	if pass.Paths, err = narrowTo(ctx, c, files); err != nil {
+		return err
+	}
+	checks, err := selector(ctx, &pass)
+	if err != nil {
+		return err
+	}
+	var done func()
+	pass.Progress, done = streams.Progress()
+	result := check.Run(ctx, pass, withSkips(checks))
+	done()
+	if err := context.Cause(ctx); err != nil {
+		return err
+	}
+	return Print(streams, f.Format, result)
+}
+
+// Print writes a result in a --format and returns its exit code as an error.
+func Print(streams cli.Streams, format string, result *verdict.Result) (err error) {
+	switch format {
+	case "json":
+		err = report.JSON(streams.Out, result)
+	default:
+		err = report.Text(streams.Out, result, streams.Color())
+	}
+	if err != nil {
+		return err
+	}
+	return cli.Exit(result.Verdict.ExitCode())
+}
+
+// withSkips stands in for each check that GATEPOST_SKIP names with one that says so.
+func withSkips(checks []check.Check) []check.Check {
+	skipped := strings.Fields(strings.ReplaceAll(strings.ToLower(os.Getenv("GATEPOST_SKIP")), ",", " "))
+	checks = slices.Clone(checks)
+	for i, c := range checks {
+		if slices.Contains(skipped, strings.ToLower(c.Name)) {
+			checks[i].Run = func(context.Context, *check.Pass) (check.Outcome, error) {
+				return check.Outcome{Skipped: "GATEPOST_SKIP", Partial: true, Notes: []string{c.Name + " skipped by GATEPOST_SKIP"}}, nil
+			}
+		}
+	}
+	return checks
+}
