@@ -28,6 +28,9 @@ type Config struct {
 	Cycles    Cycles   `yaml:"cycles"`
 	Moves     Moves    `yaml:"moves"`
 	Sensitive []string `yaml:"sensitive" check:"glob"`
+	// Format is nil unless the format check is on. Its entries come before the formatters that are
+	// detected; `format: on` has none. `format: off` is one entry that formats nothing.
+	Format []Formatter `yaml:"format" off:"true"`
 
 	// Path is where the config was read, or empty if there was none.
 	Path string
@@ -67,6 +70,25 @@ type Tool struct {
 	// Paths are the files whose change makes it run.
 	Paths   []string      `yaml:"paths" check:"glob"`
 	Timeout time.Duration `yaml:"timeout"`
+}
+
+// Formatter says how some files are formatted: by a formatter that Gatepost knows, or by a command.
+type Formatter struct {
+	// Paths are the files that it takes. Left out, they are those of the languages that Use knows.
+	Paths []string `yaml:"paths" check:"glob"`
+	// Use is gofmt, prettier, biome, ruff, black, rustfmt, or none to leave the files alone.
+	Use string `yaml:"use" check:"formatter"`
+	// Run is a shell command line that reads a file on standard input and prints it formatted.
+	// "$1" is the file's path from the root, where it runs.
+	Run string `yaml:"run"`
+}
+
+// switchedFormat is what `format: on` and `format: off` stand for.
+func switchedFormat(on bool) []Formatter {
+	if on {
+		return []Formatter{}
+	}
+	return []Formatter{{Paths: []string{"**"}, Use: "none"}}
 }
 
 // Cycles configures the import check.

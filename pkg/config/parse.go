@@ -178,6 +178,9 @@ func (d *decoder) decodeList(node ast.Node, into reflect.Value, f field) error {
 	switch list, isList := node.(*ast.SequenceNode); {
 	case isList:
 		items = list.Values
+	case into.Type() == reflect.TypeFor[[]Formatter]() && err == nil:
+		into.Set(reflect.ValueOf(switchedFormat(on)))
+		return nil
 	case f.tag.Get("off") != "" && err == nil && on:
 		return nil
 	case f.tag.Get("off") != "" && err == nil:

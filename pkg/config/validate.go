@@ -17,6 +17,9 @@ import (
 // reservedNames are the sources that Gatepost itself provides, and the word for no check.
 var reservedNames = []string{"bans", "typecheck", "tools", "cycles", "move", "format", "none"}
 
+// formatters are the values of a format entry's `use`.
+var formatters = []string{"gofmt", "prettier", "biome", "ruff", "black", "rustfmt", "none"}
+
 // checkValue applies the rule that a field's check tag names.
 func checkValue(rule, value string) error {
 	switch rule {
@@ -29,6 +32,10 @@ func checkValue(rule, value string) error {
 	case "preset":
 		if presets := Default().Presets; !slices.Contains(presets, value) {
 			return fmt.Errorf("unknown preset %q: choose from %s", value, strings.Join(presets, ", "))
+		}
+	case "formatter":
+		if !slices.Contains(formatters, value) {
+			return fmt.Errorf("unknown formatter %q: choose from %s, or give a command as `run`", value, strings.Join(formatters, ", "))
 		}
 	case "severity":
 		if strings.EqualFold(value, string(finding.None)) {
@@ -81,6 +88,14 @@ func (d *decoder) checkEntry(entry reflect.Value, f field) error {
 		case f.key == "tools" && slices.Contains(reservedNames, e.Name):
 			return fmt.Errorf("the name %q is Gatepost's own: choose another", e.Name)
 		}
+	case Formatter:
+		switch {
+		case (e.Use == "") == (e.Run == ""):
+			return errors.New("an entry of format needs either `use` or `run`")
+		case len(e.Paths) == 0 && (e.Run != "" || e.Use == "none"):
+			return errors.New("this entry of format needs `paths` to say which files it takes")
+		}
+		return nil
 	default:
 		return nil
 	}
