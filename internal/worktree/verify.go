@@ -1,0 +1,111 @@
+package worktree
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/text"
+)
+
+// Kind is a way in which a working tree drifted.
+type Kind string
+
+// The kinds of drift.
+const (
+	HeadMoved      Kind = "head-moved"
+	BranchSwitched Kind = "branch-switched"
+	Dirtied        Kind = "dirtied"  // newly differs from HEAD
+	Reverted       Kind = "reverted" // no longer differs from HEAD
+	Modified       Kind = "modified" // differs from HEAD in another way than it did
+)
+
+// Drift is one difference between two fingerprints. Before and After are two commits or two
+// branches, with no Path, or else the path's status and hash, empty where it equalled HEAD.
+type Drift struct {
+	Kind   Kind   `json:"kind"`
+	Path   string `json:"path"`
+	Before string `json:"before"`
+	After  string `json:"after"`
+}
+
+// String is one printable line.
+func (d Drift) String() string {
+	if d.Path != "" {
+		return string(d.Kind) + " " + text.Printable(d.Path)
+	}
+	return text.Printable(string(d.Kind) + " " + cmp.Or(d.Before, "(none)") + " -> " + cmp.Or(d.After, "(none)"))
+}
+
+// Report is the outcome of Verify.
+type Report struct {
+	Unchanged bool    `json:"unchanged"`
+	Drift     []Drift `json:"drift"`
+	// Violation is nil if the tree is Unchanged.
+	Violation *Violation `json:"violation"`
+}
+
+// Violation sums up the drift.
+type Violation struct {
+	Error string   `json:"error"`
+	Paths []string `json:"paths"`
+}
+
+// Verify compares the working tree that holds dir with an earlier fingerprint of it. Drift is in
+// the report; an error means that the tree could not be read.
+func Verify(ctx context.Context, dir string, before *Fingerprint) (*Report, error) {
+	repo, err := open(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	defer repo.Close()
+	after, err := take(ctx, repo, before.Ignores)
+	if err != nil {
+		return nil, err
+	}
+	return compare(before, after), nil
+}
+
+func compare(before, after *Fingerprint) *Report {
+	drift := []Drift{}
+	if before.Head != after.Head {
+		drift = append(drift, Drift{Kind: HeadMoved, Before: before.Head, After: after.Head})
+	}
+	if before.Branch != after.Branch {
+		drift = append(drift, Drift{Kind: BranchSwitched, Before: before.Branch, After: after.Branch})
+	}
+	known := slices.AppendSeq(slices.Collect(maps.Keys(before.Entries)), maps.Keys(after.Entries))
+	slices.Sort(known)
+	paths := []string{}
+	for _, path := range slices.Compact(known) {
+		was, now := before.Entries[path], after.Entries[path]
+		kind := Modified
+		switch {
+		case was == now:
+			continue
+		case was == Entry{}:
+			kind = Dirtied
+		case now == Entry{}:
+			kind = Reverted
+		}
+		drift, paths = append(drift, Drift{kind, path, was.summary(), now.summary()}), append(paths, path)
+	}
+	if len(drift) == 0 {
+		return &Report{Unchanged: true, Drift: drift}
+	}
+	lines := make([]string, len(drift))
+	for i, d := range drift {
+		lines[i] = d.String()
+	}
+	return &Report{Drift: drift, Violation: &Violation{"the working tree changed: " + text.List(lines, 10), paths}}
+}
+
+func (e Entry) summary() string {
+	parts := []string{e.Status, e.Mode, e.Hash}
+	if e.Staged != "" {
+		parts = append(parts, "staged", e.Staged)
+	}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
+}
