@@ -1,0 +1,163 @@
+// Package imports reads the import statements of JavaScript, TypeScript, Vue, Svelte, Python and Go source.
+//
+// A result depends only on a file's text and its Language, never on its path or on a project's settings,
+// so it can be cached by blob id.
+package imports
+
+import (
+	"fmt"
+	"path"
+	"strings"
+)
+
+// Language selects a scanner. The values are stored in caches.
+type Language uint8
+
+// The languages that can be scanned.
+const (
+	None Language = iota
+	JavaScript
+	TypeScript
+	TSX
+	Declaration // a TypeScript .d.ts file
+	Vue
+	Svelte
+	Python
+	Go
+)
+
+// LanguageOf tells a file's language by its name.
+func LanguageOf(file string) Language {
+	ext := path.Ext(file)
+	switch strings.ToLower(ext) {
+	case ".js", ".jsx", ".mjs", ".cjs":
+		return JavaScript
+	case ".ts", ".mts", ".cts":
+		if strings.HasSuffix(file[:len(file)-len(ext)], ".d") {
+			return Declaration
+		}
+		return TypeScript
+	case ".tsx":
+		return TSX
+	case ".vue":
+		return Vue
+	case ".svelte":
+		return Svelte
+	case ".py":
+		return Python
+	case ".go":
+		return Go
+	}
+	return None
+}
+
+// Kind says when an import takes effect. The values are stored in caches.
+type Kind uint8
+
+// The kinds of import, strongest first.
+const (
+	// Load happens while the importing file is being loaded.
+	Load Kind = iota
+	// Test is made by a Go package's own tests, and exists only while that package is tested.
+	Test
+	// Unused binds no value that is used. TypeScript erases it unless told to keep imports verbatim.
+	Unused
+	// Type is seen only by a type checker.
+	Type
+	// Lazy happens later, if at all: a dynamic import, or one inside a function.
+	Lazy
+)
+
+func (k Kind) String() string {
+	return [...]string{Load: "load", Test: "test", Unused: "unused", Type: "type", Lazy: "lazy"}[k]
+}
+
+// Import is one reference to another module.
+type Import struct {
+	// Spec names the module as the source does: "./cart", "..models", "example.com/shop/cart".
+	Spec string
+	// Name is NAME in Python's "from Spec import NAME", which may be a module too.
+	Name string
+	// Line and Column, counted from 1, are where the statement or call starts.
+	Line, Column int
+	Kind         Kind
+	// Require marks a CommonJS import, which selects other entries of a package's exports.
+	Require bool
+}
+
+// File is what was read from one source file.
+type File struct {
+	// Imports are in source order. If Problem is set they are those that could still be made out.
+	Imports []Import
+	// Problem says where and why the file does not parse. It is empty for a file that does.
+	Problem string
+}
+
+// Source is a file to scan.
+type Source struct {
+	Language Language
+	Text     string
+}
+
+// Scan reads the imports of each source. JavaScript and its relatives are much cheaper in batches, and
+// the syntax trees of a batch are held in memory together.
+func Scan(sources []Source) []File {
+	files := make([]File, len(sources))
+	var scripts []*script
+	for i, source := range sources {
+		switch source.Language {
+		case None:
+		case Python:
+			files[i] = scanPython(source.Text)
+		case Go:
+			files[i] = scanGo(source.Text)
+		default:
+			scripts = append(scripts, newScript(source, &files[i]))
+		}
+	}
+	scanScripts(scripts)
+	return files
+}
+
+func problemAt(line int, cause string) string {
+	return fmt.Sprintf("line %d: %s", line, cause)
+}
+
+// cursor turns rising byte offsets into lines and columns in one pass over the text.
+type cursor struct {
+	text                     string
+	offset, lines, lineStart int
+}
+
+func (c *cursor) at(offset int) (line, column int) {
+	if offset < c.offset {
+		*c = cursor{text: c.text}
+	}
+	passed := c.text[c.offset:offset]
+	if last := strings.LastIndexByte(passed, '\n'); last >= 0 {
+		c.lines += strings.Count(passed, "\n")
+		c.lineStart = c.offset + last + 1
+	}
+	c.offset = offset
+	return c.lines + 1, offset - c.lineStart + 1
+}
+
+// isWordByte reports whether b can be part of a name or number. Bytes outside ASCII all count.
+func isWordByte(b byte) bool {
+	return b|0x20 >= 'a' && b|0x20 <= 'z' || b >= '0' && b <= '9' || b == '_' || b == '$' || b >= 0x80
+}
+
+func wordEnd(text string, i int) int {
+	for i < len(text) && isWordByte(text[i]) {
+		i++
+	}
+	return i
+}
+
+// indexFrom is the offset of the first sub at or after i, or the length of text.
+func indexFrom(text string, i int, sub string) int {
+	if n := strings.Index(text[i:], sub); n >= 0 {
+		return i + n
+	}
+	return len(text)
+}

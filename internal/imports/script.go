@@ -1,0 +1,174 @@
+package imports
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/evanw/esbuild/pkg/api"
+)
+
+// maxNesting keeps the recursive parser well inside its stack.
+const maxNesting = 5000
+
+// script is JavaScript or TypeScript being scanned. The lexer finds where modules are mentioned, which
+// esbuild does not tell; esbuild finds whether the text parses and which imports survive compiling.
+type script struct {
+	language Language
+	text     string
+	loader   api.Loader
+	markup   *markup // what surrounds the script in a Vue or Svelte file
+	mentions []mention
+	requires []mention
+	result   *File
+}
+
+func newScript(source Source, result *File) *script {
+	s := &script{language: source.Language, text: source.Text, loader: api.LoaderJSX, result: result}
+	switch source.Language {
+	case TypeScript, Declaration:
+		s.loader = api.LoaderTS
+	case TSX:
+		s.loader = api.LoaderTSX
+	case Vue, Svelte:
+		s.markup = splitComponent(source.Text)
+		s.text, s.loader, result.Problem = s.markup.script, s.markup.loader, s.markup.problem
+	}
+	var deepest int
+	if s.mentions, deepest = findMentions(s.text); deepest > maxNesting {
+		result.Problem = fmt.Sprintf("brackets nest more than %d deep", maxNesting)
+	}
+	return s
+}
+
+// scanScripts fills in the result of each script. One that fails to parse gets a second try, as it was
+// written and with standard decorators in place of TypeScript's older ones.
+func scanScripts(scripts []*script) {
+	var pending []*script
+	var jobs []*parseJob
+	for _, s := range scripts {
+		if s.result.Problem != "" {
+			s.finish(&parseJob{})
+			continue
+		}
+		pending, jobs = append(pending, s), append(jobs, &parseJob{text: s.awaitRequires(), loader: s.loader})
+	}
+	parseAll(jobs, true)
+	var retries []*parseJob
+	for i, s := range pending {
+		if !jobs[i].parsed {
+			s.requires = nil
+			jobs[i] = &parseJob{text: s.text, loader: s.loader}
+			retries = append(retries, jobs[i])
+		}
+	}
+	parseAll(retries, false)
+	for i, s := range pending {
+		if !jobs[i].parsed {
+			s.result.Problem = jobs[i].problem()
+		}
+		s.finish(jobs[i])
+	}
+}
+
+// awaitRequires returns the text with each require("m") spelled await  ("m"). esbuild does not say
+// whether a call is inside a function, but it does report every await that is not.
+func (s *script) awaitRequires() string {
+	declared := map[string]bool{}
+	for _, m := range s.mentions {
+		if m.form == equalsForm {
+			declared[m.spec] = true
+		}
+	}
+	s.requires = slices.DeleteFunc(findRequires(s.text), func(m mention) bool { return declared[m.spec] })
+	if len(s.requires) == 0 {
+		return s.text
+	}
+	text := []byte(s.text)
+	for _, call := range s.requires {
+		copy(text[call.offset:], "await  ")
+	}
+	return string(text)
+}
+
+// placed is an import whose line is not worked out yet.
+type placed struct {
+	mention
+	kind Kind
+}
+
+func (s *script) finish(job *parseJob) {
+	found := s.classify(job)
+	slices.SortStableFunc(found, func(a, b placed) int { return cmp.Compare(a.offset, b.offset) })
+	lines := cursor{text: s.text}
+	for _, p := range found {
+		if s.language == Declaration {
+			p.kind = Type
+		}
+		line, column := lines.at(p.offset)
+		s.result.Imports = append(s.result.Imports, Import{
+			Spec: p.spec, Line: line, Column: column, Kind: p.kind,
+			Require: p.form == requireForm || p.form == equalsForm,
+		})
+	}
+}
+
+// classify joins what the lexer and the parser found.
+func (s *script) classify(job *parseJob) []placed {
+	var found []placed
+	atLoad := map[int]bool{}
+	if len(s.requires) > 0 {
+		atLoad = job.topLevelAwaits()
+	}
+	for _, call := range s.requires {
+		if atLoad[call.offset] {
+			found = append(found, placed{call, Load})
+		}
+	}
+	kept, mentioned := map[keptImport]bool{}, map[keptImport]bool{}
+	for _, k := range job.kept {
+		kept[k] = true
+	}
+	for _, m := range s.mentions {
+		key := keptImport{m.spec, m.form}
+		if m.form == requireForm {
+			key.form = equalsForm
+		}
+		mentioned[key] = mentioned[key] || !m.typeOnly
+		if !atLoad[m.offset] {
+			found = append(found, placed{m, s.kindOf(m, kept[key] || !job.parsed)})
+		}
+	}
+	for _, k := range job.kept {
+		if !mentioned[k] { // the lexer lost its way before this one
+			m := mention{spec: k.spec, form: k.form, offset: indexFrom(s.text, 0, k.spec) % max(len(s.text), 1)}
+			found = append(found, placed{m, s.kindOf(m, true)})
+		}
+	}
+	if s.markup != nil {
+		for _, m := range s.markup.sources {
+			found = append(found, placed{m, Load})
+		}
+	}
+	return found
+}
+
+// kindOf judges a mention by whether the compiler keeps an import of that module in that form.
+func (s *script) kindOf(m mention, kept bool) Kind {
+	switch {
+	case m.typeOnly:
+		return Type
+	case m.form == dynamicForm && !kept && s.loader != api.LoaderJSX:
+		return Type
+	case m.form == dynamicForm:
+		return Lazy
+	case m.form == requireForm && (len(s.requires) > 0 || !kept):
+		return Lazy
+	case m.allTypes:
+		return Unused
+	case kept, s.language == Svelte, s.language == Vue && s.markup.uses(m.names):
+		// Svelte keeps every import that is not marked as a type; Vue keeps those that the template uses.
+		return Load
+	}
+	return Unused
+}
