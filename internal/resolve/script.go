@@ -1,0 +1,194 @@
+package resolve
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/imports"
+)
+
+// scope is what governs the scripts in one folder.
+type scope struct {
+	nearest *tsconfig
+	// file and project remember the last answer of projectOf, as a file's imports come in a row.
+	file    string
+	project *tsconfig
+}
+
+// request is one import being resolved.
+type request struct {
+	*Resolver
+	from    string
+	config  *tsconfig
+	require bool
+}
+
+func (r *Resolver) projectFor(file string) *tsconfig {
+	dir := dirOf(file)
+	s := r.scopes[dir]
+	if s == nil {
+		s = &scope{nearest: &tsconfig{}}
+		if nearest := r.nearest(dir, "tsconfig.json", "jsconfig.json"); nearest != "" {
+			s.nearest = r.tsconfig(nearest)
+		}
+		r.scopes[dir] = s
+	}
+	if s.file != file {
+		s.file, s.project = file, r.projectOf(s.nearest, file)
+	}
+	return s.project
+}
+
+func (r *Resolver) resolveScript(from string, imp imports.Import) Result {
+	q := request{r, from, r.projectFor(from), imp.Require}
+	result := Result{Kind: imp.Kind}
+	if imp.Kind == imports.Unused {
+		if result.Kind = imports.Type; q.config.keepsUnused != nil && *q.config.keepsUnused {
+			result.Kind = imports.Load
+		}
+	}
+	spec, query, _ := strings.Cut(imp.Spec, "?")
+	if result.Kind == imports.Load && isAssetQuery(query) {
+		result.Kind = imports.Lazy
+	}
+	var file string
+	if isRelative(spec) {
+		file, result.Missing = q.relative(spec)
+	} else {
+		file, result.Missing = q.bare(spec)
+	}
+	if file != "" {
+		result.Files = []string{file}
+	}
+	return result
+}
+
+func isRelative(spec string) bool {
+	return spec == "." || spec == ".." || strings.HasPrefix(spec, "./") || strings.HasPrefix(spec, "../")
+}
+
+// isAssetQuery reports whether a bundler hands over the file's text or address instead of running it.
+func isAssetQuery(query string) bool {
+	for word := range strings.SplitSeq(query, "&") {
+		if word == "raw" || word == "url" || word == "worker" || word == "sharedworker" || word == "inline" {
+			return true
+		}
+	}
+	return false
+}
+
+func (q request) relative(spec string) (file string, missing bool) {
+	place := path.Join(dirOf(q.from), spec)
+	if last := spec[strings.LastIndexByte(spec, '/')+1:]; last == "" || last == "." || last == ".." {
+		file = q.asFolder(place)
+	} else {
+		file = q.at(place)
+	}
+	for _, root := range q.config.rootDirs {
+		if rest, ok := below(q.config.expand(root), place); ok {
+			for i := 0; file == "" && i < len(q.config.rootDirs); i++ {
+				file = q.at(child(q.config.expand(q.config.rootDirs[i]), rest))
+			}
+		}
+	}
+	return file, file == "" && !q.opaque(place)
+}
+
+func (q request) bare(spec string) (file string, missing bool) {
+	places, pattern := q.config.aliased(spec)
+	if q.config.baseURL != "" {
+		places = append(places, path.Join(q.config.expand(q.config.baseURL), spec))
+	}
+	if rest, ok := strings.CutPrefix(spec+"/", "$lib/"); ok { // SvelteKit declares it in a generated tsconfig
+		if kit := q.nearest(dirOf(q.from), "svelte.config.js", "svelte.config.ts"); kit != "" {
+			places, pattern = append(places, path.Join(dirOf(kit), "src/lib", rest)), "$lib"
+		}
+	}
+	for _, place := range places {
+		if file := q.at(place); file != "" {
+			return file, false
+		}
+	}
+	if strings.HasPrefix(spec, "#") {
+		return q.private(spec)
+	}
+	if pkg, subpath := q.localPackage(dirOf(q.from), spec); pkg != nil {
+		file = q.inPackage(pkg, subpath)
+		return file, file == ""
+	}
+	if pattern != "" && pattern != "*" {
+		return "", !slices.ContainsFunc(places, q.opaque) && !q.Declared(q.from, spec)
+	}
+	// No package can have these names, so they are aliases that we do not know.
+	return "", strings.HasPrefix(spec, "@/") || strings.HasPrefix(spec, "~/")
+}
+
+// private resolves a name from the "imports" of the importer's package.
+func (q request) private(spec string) (file string, missing bool) {
+	nearest := q.nearest(dirOf(q.from), "package.json")
+	if nearest == "" {
+		return "", true
+	}
+	pkg := q.manifest(dirOf(nearest))
+	targets := q.targets(pkg.Imports, spec)
+	if len(targets) > 0 && !isRelative(targets[0]) && !strings.HasPrefix(targets[0], "#") {
+		return q.bare(targets[0])
+	}
+	file = q.firstEntry(pkg, targets)
+	return file, file == ""
+}
+
+// targets looks a subpath up under the conditions of a run first, and then with those that name types.
+func (q request) targets(entries *target, subpath string) []string {
+	atRun := func(condition string) bool {
+		switch condition {
+		case "default", "node", "module", "source", "development":
+			return true
+		case "import", "require":
+			return q.require == (condition == "require")
+		}
+		return slices.Contains(q.config.conditions, condition)
+	}
+	orTypes := func(condition string) bool { return atRun(condition) || condition == "types" || condition == "browser" }
+	return append(entries.lookup(subpath, atRun), entries.lookup(subpath, orTypes)...)
+}
+
+func (q request) inPackage(pkg *manifest, subpath string) string {
+	switch {
+	case pkg.Exports != nil:
+		return q.firstEntry(pkg, q.targets(pkg.Exports, subpath))
+	case subpath != ".":
+		return q.firstEntry(pkg, []string{subpath})
+	case q.require:
+		return q.firstEntry(pkg, []string{pkg.Source, pkg.Main, pkg.Module, pkg.Types, "index"})
+	}
+	return q.firstEntry(pkg, []string{pkg.Source, pkg.Module, pkg.Main, pkg.Types, "index"})
+}
+
+// firstEntry finds the first of a package's entry points that is in the repository. Most name build
+// output, which is not, so the source that each is built from comes next.
+func (q request) firstEntry(pkg *manifest, entries []string) string {
+	var places []string
+	for _, entry := range entries {
+		if entry != "" {
+			places = append(places, path.Join(pkg.dir, entry))
+		}
+	}
+	declarations := ""
+	for round := range 2 {
+		for _, place := range places {
+			file := q.asFileOrIndex(place)
+			if round == 1 {
+				file = q.sourceOf(pkg.dir, place)
+			}
+			if file != "" && imports.LanguageOf(file) != imports.Declaration {
+				return file
+			}
+			if declarations == "" {
+				declarations = file
+			}
+		}
+	}
+	return declarations
+}
