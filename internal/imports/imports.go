@@ -51,6 +51,14 @@ func LanguageOf(file string) Language {
 	return None
 }
 
+// Family is JavaScript for all the languages that can import JavaScript, and otherwise the language itself.
+func (l Language) Family() Language {
+	if l == None || l == Python || l == Go {
+		return l
+	}
+	return JavaScript
+}
+
 // Kind says when an import takes effect. The values are stored in caches.
 type Kind uint8
 

@@ -135,9 +135,6 @@ func (r *Resolver) pythonRoots(dir string) []string {
 	return roots
 }
 
-// IsPythonMarker reports whether a file's mere presence can alter where Python imports lead.
-func IsPythonMarker(file string) bool { return isProjectFile(file) || path.Base(file) == "__init__.py" }
-
 func isProjectFile(file string) bool {
 	name := file[strings.LastIndexByte(file, '/')+1:]
 	return name == "pyproject.toml" || name == "setup.py" || name == "setup.cfg"

@@ -69,26 +69,30 @@ func (r *Resolver) Problems() map[string]string { return r.problems }
 // Err is the first error of the Reader. Results are not to be trusted after one.
 func (r *Resolver) Err() error { return r.err }
 
-// Steers reports whether a change to the file can alter where the imports of other files lead.
-func Steers(file string) bool {
-	switch name := strings.ToLower(path.Base(file)); name {
-	case "package.json", "pnpm-workspace.yaml", "lerna.json", "go.mod", "go.work":
-		return true
-	default:
+// Steers names the family of languages, if any, whose imports may lead elsewhere after the file is
+// edited or, if cameOrWent is set, added or removed.
+func Steers(file string, cameOrWent bool) imports.Language {
+	switch name := strings.ToLower(path.Base(file)); {
+	case inFolder(file, "node_modules"):
+	case name == "go.mod", name == "go.work":
+		return imports.Go
+	case cameOrWent && (isProjectFile(file) || name == "__init__.py"):
+		return imports.Python
+	case name == "package.json", name == "pnpm-workspace.yaml", name == "lerna.json":
+		return imports.JavaScript
+	case path.Ext(name) == ".json" && (strings.Contains(strings.ToLower(file), "config") || strings.Contains(name, "base")):
 		// A tsconfig can extend a file of any name, such as base.json in a folder of shared settings.
-		return path.Ext(name) == ".json" && (strings.Contains(strings.ToLower(file), "config") || strings.Contains(name, "base"))
+		return imports.JavaScript
 	}
-}
-
-// Consulted reports whether the file was read to resolve an import.
-func (r *Resolver) Consulted(file string) bool {
-	_, ok := r.texts[file]
-	return ok
+	return imports.None
 }
 
 // load reads in one batch those of the files that are not known yet.
 func (r *Resolver) load(files ...string) {
-	files = slices.DeleteFunc(slices.Clone(files), r.Consulted)
+	files = slices.DeleteFunc(slices.Clone(files), func(file string) bool {
+		_, known := r.texts[file]
+		return known
+	})
 	if len(files) == 0 || r.err != nil {
 		return
 	}

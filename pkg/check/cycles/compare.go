@@ -1,0 +1,174 @@
+package cycles
+
+import (
+	"context"
+	"path"
+	"slices"
+
+	"github.com/gatepost/gatepost/internal/deps"
+	"github.com/gatepost/gatepost/internal/glob"
+	"github.com/gatepost/gatepost/internal/imports"
+	"github.com/gatepost/gatepost/pkg/change"
+	"github.com/gatepost/gatepost/pkg/config"
+)
+
+// comparison is what the head's links add to a base's.
+type comparison struct {
+	change     *change.Change
+	config     *config.Config
+	base, head *deps.Project
+	moves      moves
+	touched    map[string]bool
+	layers     map[string]int
+
+	// The new links, in order of file and line. Those in edges count towards cycles.
+	edges, upward, unresolved []deps.Link
+	// network holds all that the new edges lead to.
+	network *deps.Network
+}
+
+// edge is a link between two nodes, by their names in the head.
+type edge struct {
+	to   string
+	test bool
+}
+
+func compare(ctx context.Context, ch *change.Change, cfg *config.Config, store *deps.Store, head *deps.Project) (*comparison, error) {
+	base, err := deps.Open(ctx, ch.Base, store, cfg)
+	if err != nil {
+		return nil, err
+	}
+	c := &comparison{change: ch, config: cfg, base: base, head: head, touched: map[string]bool{}, layers: map[string]int{}}
+	for _, f := range ch.Files {
+		c.touched[f.New.Path] = true
+	}
+	files, added := c.suspects()
+	if err := head.Load(ctx, files); err != nil {
+		return nil, err
+	}
+	nearAdded, err := head.Reach(ctx, added)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.findMoves(ctx); err != nil {
+		return nil, err
+	}
+	if err := c.findNewLinks(ctx, sortedSet(append(files, nearAdded...))); err != nil {
+		return nil, err
+	}
+	targets := make([]string, len(c.edges))
+	for i, link := range c.edges {
+		targets[i] = link.To
+	}
+	reached, err := head.Reach(ctx, targets)
+	c.network = head.Network(reached, deps.NodeOf)
+	return c, err
+}
+
+func (c *comparison) findNewLinks(ctx context.Context, files []string) error {
+	var olds []string
+	packages := map[string]map[edge]bool{}
+	for _, file := range files {
+		old := c.moves.oldPath(file)
+		olds = append(olds, old)
+		if node := deps.NodeOf(file); node != file && packages[node] == nil {
+			packages[node] = map[edge]bool{}
+			olds = append(olds, c.base.GoFiles(node)...)
+		}
+	}
+	if err := c.base.Load(ctx, sortedSet(olds)); err != nil {
+		return err
+	}
+	// A Go package keeps an edge when the import moves from one of its files to another.
+	for node, edges := range packages {
+		for _, old := range c.base.GoFiles(node) {
+			c.addOldEdges(edges, old)
+		}
+	}
+	for _, file := range files {
+		c.compareEdges(file, packages[deps.NodeOf(file)])
+		c.compareLayers(file)
+		c.compareUnresolved(file)
+	}
+	return c.head.Err()
+}
+
+func (c *comparison) addOldEdges(edges map[edge]bool, old string) {
+	for _, link := range c.base.Links(old) {
+		if c.base.Counts(link) {
+			to := c.headNode(link.To)
+			edges[edge{to, true}] = true
+			edges[edge{to, link.Kind == imports.Test}] = true
+		}
+	}
+}
+
+func (c *comparison) compareEdges(file string, ofPackage map[edge]bool) {
+	known := map[edge]bool{}
+	c.addOldEdges(known, c.moves.oldPath(file))
+	for _, link := range c.head.Links(file) {
+		if e := (edge{deps.NodeOf(link.To), link.Kind == imports.Test}); c.head.Counts(link) && !known[e] && !ofPackage[e] {
+			known[e] = true
+			c.edges = append(c.edges, link)
+		}
+	}
+}
+
+// layerOf is the index of the first layer that holds a file, or -1.
+func (c *comparison) layerOf(file string) int {
+	layer, ok := c.layers[file]
+	if !ok {
+		layer = slices.IndexFunc(c.config.Cycles.Layers, func(pattern string) bool { return glob.Match(pattern, file) })
+		c.layers[file] = layer
+	}
+	return layer
+}
+
+// goesUp reports whether a link, of whatever kind, leads from an earlier layer into a later one.
+func (c *comparison) goesUp(link deps.Link) bool {
+	return link.To != "" && !link.Implied && c.layerOf(link.From) >= 0 && c.layerOf(link.From) < c.layerOf(link.To)
+}
+
+func (c *comparison) compareLayers(file string) {
+	if len(c.config.Cycles.Layers) == 0 {
+		return
+	}
+	known := map[string]bool{}
+	for _, link := range c.base.Links(c.moves.oldPath(file)) {
+		if c.goesUp(link) {
+			known[c.headNode(link.To)] = true
+		}
+	}
+	for _, link := range c.head.Links(file) {
+		if c.goesUp(link) && !known[deps.NodeOf(link.To)] {
+			known[deps.NodeOf(link.To)] = true
+			c.upward = append(c.upward, link)
+		}
+	}
+}
+
+func (c *comparison) compareUnresolved(file string) {
+	old := c.moves.oldPath(file)
+	name := func(link deps.Link) string {
+		if old != file { // the way to the missing module was rewritten with the move
+			return path.Base(link.Spec)
+		}
+		return link.Spec
+	}
+	known, wasLocal := map[string]bool{}, map[string]bool{}
+	for _, link := range c.base.Links(old) {
+		if link.Missing {
+			known[name(link)] = true
+		} else if link.To != "" && imports.LanguageOf(file).Family() == imports.JavaScript {
+			wasLocal[link.Spec] = true
+		}
+	}
+	for _, link := range c.head.Links(file) {
+		// An alias that was taken away leaves a name that looks like a package's.
+		lostAlias := link.To == "" && wasLocal[link.Spec] && !c.head.Declared(file, link.Spec)
+		if (link.Missing || lostAlias) && !known[name(link)] {
+			known[name(link)] = true
+			c.unresolved = append(c.unresolved, link)
+		}
+	}
+}

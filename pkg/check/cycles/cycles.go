@@ -1,0 +1,85 @@
+// Package cycles finds the import cycles, and the imports against the order of layers, that a change adds
+// to JavaScript, TypeScript, Vue, Svelte, Python and Go code.
+package cycles
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/deps"
+	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/pkg/check"
+)
+
+// Check is the cycles check.
+var Check = check.Check{Name: "cycles", Summary: "Stop new import cycles and imports against the order of layers.", Run: run}
+
+// The rules.
+const (
+	ruleCycle      = "import-cycle"
+	ruleLayer      = "layer"
+	ruleUnresolved = "unresolved-import"
+)
+
+// maxListed is how many unreadable files a message names.
+const maxListed = 10
+
+func run(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
+	if !matters(pass.Change, pass.Config) {
+		return check.Outcome{Skipped: "no source file changed"}, nil
+	}
+	store := deps.OpenStore(pass.Change, pass.NoCache)
+	store.Progress = pass.Progress
+	defer store.Save(ctx)
+	head, err := deps.Open(ctx, pass.Change.Head, store, pass.Config)
+	if err != nil {
+		return check.Outcome{}, err
+	}
+	c, err := compare(ctx, pass.Change, pass.Config, store, head)
+	if err != nil {
+		return check.Outcome{}, err
+	}
+	for _, parent := range pass.Change.OtherParents {
+		other, err := compare(ctx, parent, pass.Config, store, head)
+		if err == nil {
+			err = c.excuse(ctx, other)
+		}
+		if err != nil {
+			return check.Outcome{}, err
+		}
+	}
+	out := c.outcome()
+	out.AllParents = true
+	changed, unchanged := c.unreadable()
+	if len(unchanged) > 0 {
+		out.Notes = append(out.Notes, "cycles may have missed imports in unchanged files that do not parse: "+text.List(unchanged, maxListed))
+	}
+	if len(changed) > 0 {
+		return out, unreadableError(changed)
+	}
+	return out, nil
+}
+
+// unreadable describes the files that do not parse, by whether the change touches them.
+func (c *comparison) unreadable() (changed, unchanged []string) {
+	problems := c.head.Unreadable()
+	for _, file := range slices.Sorted(maps.Keys(problems)) {
+		if c.touched[file] {
+			changed = append(changed, file+": "+text.Clip(problems[file], 200))
+		} else {
+			unchanged = append(unchanged, file)
+		}
+	}
+	return changed, unchanged
+}
+
+func unreadableError(problems []string) error {
+	count := text.Count(len(problems), "file")
+	if len(problems) > maxListed {
+		problems = append(problems[:maxListed], fmt.Sprintf("and %d more", len(problems)-maxListed))
+	}
+	return fmt.Errorf("%s could not be parsed: fix the syntax, or list the path under `exclude`\n%s", count, strings.Join(problems, "\n"))
+}

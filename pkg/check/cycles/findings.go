@@ -1,0 +1,150 @@
+package cycles
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/deps"
+	"github.com/gatepost/gatepost/internal/graph"
+	"github.com/gatepost/gatepost/internal/imports"
+	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/pkg/change"
+	"github.com/gatepost/gatepost/pkg/check"
+	"github.com/gatepost/gatepost/pkg/finding"
+)
+
+const (
+	// maxPerTangle is how many new imports in one tangle get a finding and a loop of their own.
+	maxPerTangle = 25
+	// A loop with more steps than these is shown by its two ends, in a title or picture and in a body.
+	maxShortLoop = 10
+	maxLongLoop  = 60
+)
+
+func (c *comparison) outcome() check.Outcome {
+	var out check.Outcome
+	if c.change.Comparison == change.All {
+		out.Head = c.tangleFindings()
+	} else {
+		out.Head, out.Partial = c.edgeFindings()
+	}
+	for _, link := range c.upward {
+		out.Head = append(out.Head, c.layerFinding(link))
+	}
+	for _, link := range c.unresolved {
+		f := at(link, ruleUnresolved, link.Spec)
+		f.Kind, f.Severity = finding.Advisory, finding.Minor
+		f.Title = fmt.Sprintf("cannot resolve %q, so a cycle through it would be missed", text.Clip(link.Spec, 200))
+		f.Hint = "fix the path or the alias, or add the file to the commit"
+		out.Head = append(out.Head, f)
+	}
+	return out
+}
+
+func at(link deps.Link, rule, subject string) finding.Finding {
+	return finding.Finding{Rule: rule, File: link.From, Line: link.Line, Column: link.Column, Subject: subject}
+}
+
+func (c *comparison) layerFinding(link deps.Link) finding.Finding {
+	layers, target := c.config.Cycles.Layers, deps.NodeOf(link.To)
+	f := at(link, ruleLayer, target)
+	f.Title = fmt.Sprintf("layer %s may not import the later layer %s", layers[c.layerOf(link.From)], layers[c.layerOf(link.To)])
+	f.Body = fmt.Sprintf("%s imports %s.", link.From, target)
+	f.Hint = "move what is shared into the earlier layer, or have the later one pass it in"
+	return f
+}
+
+// edgeFindings reports each new edge that lies on a cycle, and whether it had to sum some up.
+func (c *comparison) edgeFindings() (findings []finding.Finding, cut bool) {
+	tangleOf := c.network.TangleOf()
+	reported, counts, summary := map[int]bool{}, map[int]int{}, map[int]int{}
+	for _, link := range c.edges {
+		arc, reached := c.network.ArcOf(link)
+		tangle, onCycle := tangleOf[arc]
+		if !reached || !onCycle || reported[arc] {
+			continue
+		}
+		reported[arc] = true
+		switch counts[tangle]++; {
+		case counts[tangle] <= maxPerTangle:
+			findings = append(findings, c.loopFinding(link, arc))
+		case counts[tangle] == maxPerTangle+1:
+			// It has no line, so that no inline comment can allow all that it stands for.
+			summary[tangle] = len(findings)
+			findings = append(findings, finding.Finding{
+				Rule: ruleCycle, File: link.From, Subject: "more in the same tangle",
+				Hint: "`gatepost graph --cycles` draws them all",
+			})
+		}
+	}
+	for tangle, i := range summary {
+		findings[i].Title = "import cycle: " + text.Count(counts[tangle]-maxPerTangle, "more new import") + " in the same tangle"
+	}
+	return findings, len(summary) > 0
+}
+
+// tangleFindings reports each tangle once, at its first import.
+func (c *comparison) tangleFindings() []finding.Finding {
+	var findings []finding.Finding
+	for _, arcs := range c.network.Tangles() {
+		link := *c.network.Links[arcs[0]]
+		f := c.loopFinding(link, arcs[0])
+		if len(arcs) > len(c.network.Loop(arcs[0])) {
+			unit := "file"
+			if imports.LanguageOf(link.From) == imports.Go {
+				unit = "package"
+			}
+			f.Body += fmt.Sprintf("\nThis loop is part of a tangle of %s and %s; `gatepost graph --cycles` draws it.",
+				text.Count(len(c.network.Members(arcs)), unit), text.Count(len(arcs), "import"))
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+func (c *comparison) loopFinding(link deps.Link, arc int) finding.Finding {
+	loop := []deps.Link{link}
+	for _, next := range c.network.Loop(arc)[1:] {
+		loop = append(loop, *c.network.Links[next])
+	}
+	nodes := abridge(loop, maxShortLoop, func(step deps.Link) string { return deps.NodeOf(step.From) })
+	f := at(link, ruleCycle, deps.NodeOf(link.To))
+	f.Title = "import cycle: " + strings.Join(nodes, " → ") + " → " + nodes[0]
+	f.Body = strings.Join(abridge(loop, maxLongLoop, describeStep), "\n")
+	f.Hint = "move what both need into a module that imports neither, or explain it in a comment: gatepost:allow " + ruleCycle + " -- REASON"
+	picture := graph.Picture{Nodes: nodes}
+	for i := range nodes {
+		picture.Lines = append(picture.Lines, graph.Line{From: i, To: (i + 1) % len(nodes), Marked: i == 0})
+	}
+	picture.Lines[0].Label = "this import"
+	f.Diagram = picture.Mermaid()
+	return f
+}
+
+func describeStep(link deps.Link) string {
+	step := fmt.Sprintf("- %s:%d imports %s", link.From, link.Line, deps.NodeOf(link.To))
+	switch {
+	case link.Implied:
+		return step + " on the way to " + link.Spec
+	case link.Kind == imports.Type:
+		return step + " for its types"
+	}
+	return step
+}
+
+// abridge describes each step of a loop, or only its two ends if it has more than limit.
+func abridge(loop []deps.Link, limit int, describe func(deps.Link) string) []string {
+	left := len(loop) - limit
+	if left > 0 {
+		loop = slices.Concat(loop[:limit/2], loop[len(loop)-limit/2:])
+	}
+	words := make([]string, len(loop))
+	for i, link := range loop {
+		words[i] = describe(link)
+	}
+	if left > 0 {
+		return slices.Insert(words, limit/2, fmt.Sprintf("… %d more …", left))
+	}
+	return words
+}

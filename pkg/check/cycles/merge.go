@@ -1,0 +1,43 @@
+package cycles
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/gatepost/gatepost/internal/deps"
+)
+
+// excuse drops what another parent of a merge brought along. An edge is excused only if it was on a cycle
+// there already: two branches can each hold a harmless half of one.
+func (c *comparison) excuse(ctx context.Context, other *comparison) error {
+	maps.DeleteFunc(c.touched, func(file string, _ bool) bool { return !other.touched[file] })
+	c.upward = slices.DeleteFunc(c.upward, notAmong(other.upward))
+	c.unresolved = slices.DeleteFunc(c.unresolved, notAmong(other.unresolved))
+
+	var starts []string
+	for _, link := range c.edges {
+		starts = append(starts, other.moves.oldPath(link.From))
+	}
+	reached, err := other.base.Reach(ctx, starts)
+	if err != nil {
+		return err
+	}
+	network := other.base.Network(reached, deps.NodeOf)
+	tangleOf := network.TangleOf()
+	c.edges = slices.DeleteFunc(c.edges, func(link deps.Link) bool {
+		link.From, link.To = other.moves.oldPath(link.From), other.moves.oldPath(link.To)
+		arc, existed := network.ArcOf(link)
+		_, tangled := tangleOf[arc]
+		return existed && tangled
+	})
+	return nil
+}
+
+func notAmong(links []deps.Link) func(deps.Link) bool {
+	set := make(map[deps.Link]bool, len(links))
+	for _, link := range links {
+		set[link] = true
+	}
+	return func(link deps.Link) bool { return !set[link] }
+}

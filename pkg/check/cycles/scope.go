@@ -1,0 +1,63 @@
+package cycles
+
+import (
+	"slices"
+
+	"github.com/gatepost/gatepost/internal/deps"
+	"github.com/gatepost/gatepost/internal/imports"
+	"github.com/gatepost/gatepost/internal/resolve"
+	"github.com/gatepost/gatepost/pkg/change"
+	"github.com/gatepost/gatepost/pkg/config"
+)
+
+// matters reports whether a change can alter the import graph.
+func matters(c *change.Change, cfg *config.Config) bool {
+	return slices.ContainsFunc(c.Files, func(f change.File) bool {
+		return deps.IsSource(f.New, cfg) || disturbs(f, cfg) != imports.None
+	})
+}
+
+// disturbs names the family of languages, if any, in which a changed file can redirect or break the
+// imports of files that it does not itself reach: it is a setting, or a module that is gone.
+func disturbs(f change.File, cfg *config.Config) imports.Language {
+	cameOrWent := f.Old.Path != f.New.Path
+	for _, entry := range []change.Entry{f.Old, f.New} {
+		if family := resolve.Steers(entry.Path, cameOrWent); family != imports.None && !cfg.Excludes(entry.Path) {
+			return family
+		}
+	}
+	if cameOrWent && resolve.IsSource(f.Old.Path) {
+		return imports.LanguageOf(f.Old.Path).Family()
+	}
+	return imports.None
+}
+
+// suspects lists, sorted, the files whose links may differ from the base's, and apart the added ones.
+// An added file can also capture the imports of others, but only those that it reaches can then be on a
+// cycle with it.
+func (c *comparison) suspects() (files, added []string) {
+	disturbed := map[imports.Language]bool{}
+	for _, f := range c.change.Files {
+		if family := disturbs(f, c.config); family != imports.None {
+			disturbed[family] = true
+		}
+		if deps.IsSource(f.New, c.config) {
+			if files = append(files, f.New.Path); f.New.Path != f.Old.Path {
+				added = append(added, f.New.Path)
+			}
+		}
+	}
+	if len(disturbed) > 0 {
+		for _, file := range c.head.Sources() {
+			if disturbed[imports.LanguageOf(file).Family()] {
+				files = append(files, file)
+			}
+		}
+	}
+	return sortedSet(files), added
+}
+
+func sortedSet(files []string) []string {
+	slices.Sort(files)
+	return slices.Compact(files)
+}
