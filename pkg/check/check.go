@@ -57,6 +57,8 @@ type Outcome struct {
 
 	// Skipped, if not empty, says why there was nothing to do.
 	Skipped string
+	// AllParents says that the check has itself compared a merge with each of Change.OtherParents.
+	AllParents bool
 	// Partial, Rules and Floor are as in verdict.Check.
 	Partial bool
 	Rules   []string

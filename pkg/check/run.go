@@ -75,7 +75,7 @@ type run struct {
 func runOnAllParents(ctx context.Context, pass Pass, c Check) run {
 	r := runOnce(ctx, &pass, c)
 	for _, parent := range pass.Change.OtherParents {
-		if r.err == nil && len(r.Head) == 0 {
+		if r.AllParents || r.err == nil && len(r.Head) == 0 {
 			break
 		}
 		pass.Change = parent
