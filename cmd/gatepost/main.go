@@ -11,6 +11,7 @@ type commands struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
 	Check checkCmd `cmd:"" help:"Check a change and print the verdict."`
+	Graph graphCmd `cmd:"" help:"Draw the import graph."`
 
 	Install   installCmd   `cmd:"" help:"Install the git hooks."`
 	Uninstall uninstallCmd `cmd:"" help:"Remove what install added."`

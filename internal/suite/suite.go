@@ -8,6 +8,7 @@ import (
 
 	"github.com/gatepost/gatepost/pkg/check"
 	"github.com/gatepost/gatepost/pkg/check/bans"
+	"github.com/gatepost/gatepost/pkg/check/cycles"
 	"github.com/gatepost/gatepost/pkg/config"
 )
 
@@ -26,6 +27,7 @@ type Member struct {
 func Members(cfg *config.Config) []Member {
 	members := []Member{
 		{Check: bans.Check},
+		{Check: cycles.Check},
 	}
 	return members
 }
