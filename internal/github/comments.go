@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -18,7 +19,9 @@ type Comment struct {
 	ID     int64
 	Inline bool
 	// ReplyTo is the first comment of the thread, for every other comment in it.
-	ReplyTo           int64
+	ReplyTo int64
+	// From and To are the lines that an inline comment is on now: 0 once it is outdated.
+	From, To          int
 	Author, Body, URL string
 	Created           time.Time
 	// MaybeEdited is false if the text is certainly its author's first.
@@ -47,17 +50,18 @@ func (c *Client) Inline(ctx context.Context, number int) ([]Comment, error) {
 		return c.rest.PullRequests.ListComments(ctx, c.owner, c.name, number, &gh.PullRequestListCommentsOptions{ListOptions: o})
 	}, func(c *gh.PullRequestComment) Comment {
 		return Comment{
-			ID: c.GetID(), Inline: true, ReplyTo: c.GetInReplyTo(), Author: c.GetUser().GetLogin(), Body: c.GetBody(),
-			URL: c.GetHTMLURL(), node: c.GetNodeID(), Created: c.GetCreatedAt().Time, MaybeEdited: !c.GetUpdatedAt().Equal(c.GetCreatedAt()),
+			ID: c.GetID(), Inline: true, ReplyTo: c.GetInReplyTo(), From: cmp.Or(c.GetStartLine(), c.GetLine()), To: c.GetLine(),
+			Author: c.GetUser().GetLogin(), Body: c.GetBody(), URL: c.GetHTMLURL(), node: c.GetNodeID(),
+			Created: c.GetCreatedAt().Time, MaybeEdited: !c.GetUpdatedAt().Equal(c.GetCreatedAt()),
 		}
 	})
 }
 
 // Say adds a comment to the timeline. An error other than ErrForbidden, ErrNotFound, ErrRejected
 // and ErrRateLimited leaves open whether it landed. The same holds for Reply and Review.
-func (c *Client) Say(ctx context.Context, number int, body string) (Comment, error) {
-	comment, _, err := c.rest.Issues.CreateComment(ctx, c.owner, c.name, number, &gh.IssueComment{Body: &body})
-	return fromIssueComment(comment), explain("post a comment", err)
+func (c *Client) Say(ctx context.Context, number int, body string) error {
+	_, _, err := c.rest.Issues.CreateComment(ctx, c.owner, c.name, number, &gh.IssueComment{Body: &body})
+	return explain("post a comment", err)
 }
 
 // Reply adds a comment to the thread that starts with the comment first.

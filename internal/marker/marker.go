@@ -34,7 +34,7 @@ const (
 	Summary Kind = "summary" // DIGEST.COUNT of the state, whose first part it holds
 	Part    Kind = "part"    // DIGEST.INDEX of a further part
 	Answer  Kind = "answer"  // a refusal: the command that it answers
-	Retired Kind = "retired" // a duplicate, which counts for nothing: always 0
+	Retired Kind = "retired" // a duplicate, which counts for nothing: its former ID
 )
 
 // Marker is a parsed marker.

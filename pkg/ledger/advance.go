@@ -29,6 +29,7 @@ func (l Ledger) Advance(r *verdict.Result, carry Carry) Ledger {
 	rows := slices.Clone(l.Rows)
 	earlier, places := make([]finding.Finding, len(rows)), make([]finding.Place, len(rows))
 	for i := range rows {
+		rows[i].Found = false
 		earlier[i], places[i] = rows[i].Finding, round.place(&rows[i], carry)
 	}
 	// An allowed line competes for its old row, or an equal line nearby would take that row over.
@@ -38,21 +39,21 @@ func (l Ledger) Advance(r *verdict.Result, carry Carry) Ledger {
 			present = append(present, f)
 		}
 	}
-	found, asideAs := make([]bool, len(rows)), map[int]finding.Status{}
+	asideAs := map[int]finding.Status{}
 	var fresh []finding.Finding
 	for j, i := range finding.Match(earlier, present, func(i int) finding.Place { return places[i] }) {
 		switch allowed := j >= len(r.Findings); {
 		case i >= 0 && allowed:
 			asideAs[i] = finding.Allowed
 		case i >= 0:
-			found[i], rows[i] = true, round.refresh(rows[i], present[j])
+			rows[i] = round.refresh(rows[i], present[j])
 		case !allowed:
 			fresh = append(fresh, present[j])
 		}
 	}
 	aside := indexAside(r.Suppressed)
 	for i := range rows {
-		if row := &rows[i]; !found[i] && row.Closure == nil {
+		if row := &rows[i]; !row.Found && row.Closure == nil {
 			round.settle(row, places[i], cmp.Or(asideAs[i], aside.status(row, places[i])))
 		}
 	}
@@ -102,7 +103,7 @@ func (r *round) place(row *Row, carry Carry) finding.Place {
 func (r *round) refresh(row Row, f finding.Finding) Row {
 	was := row
 	f.Fingerprint, f.Status = row.Fingerprint, cmp.Or(f.Status, finding.Open)
-	row.Finding, row.Head, row.Origin, row.Closure = f, r.Head, r.origins[f.File], nil
+	row.Finding, row.Head, row.Origin, row.Closure, row.Found = f, r.Head, r.origins[f.File], nil, true
 	if f.Format != "" {
 		row.RaisedIn, row.InChange = r.Head, r.files[f.File]
 	}

@@ -34,6 +34,9 @@ type Row struct {
 	Closure *Closure `json:"closure,omitempty"`
 	// Decision is set while the finding is dismissed or waived by a person.
 	Decision *Decision `json:"decision,omitempty"`
+
+	// Found is true if the result that the ledger just advanced by held the finding.
+	Found bool `json:"-"`
 }
 
 // Closure says when and why a finding went away.

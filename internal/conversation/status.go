@@ -1,0 +1,72 @@
+package conversation
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/gatepost/gatepost/internal/github"
+	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/pkg/finding"
+	"github.com/gatepost/gatepost/pkg/verdict"
+)
+
+// statusOf is the commit status for a verdict. It is not green while a source is awaited.
+func statusOf(r *verdict.Result, awaited []string, key, url string) github.Status {
+	status := github.Status{Context: "gatepost", State: "success", URL: url, Description: string(r.Verdict) + ": " + headline(r)}
+	if key != "" {
+		status.Context += "/" + key
+	}
+	switch {
+	case r.Verdict == verdict.Fail:
+		status.State = "failure"
+	case r.Verdict.ExitCode() != 0:
+		status.State = "error"
+	case len(awaited) > 0:
+		status.State, status.Description = "pending", "Waiting for "+text.List(awaited, 3)
+	}
+	// GitHub refuses more than 140 characters, and any of four bytes.
+	status.Description = text.Clip(strings.Map(func(r rune) rune {
+		if utf8.RuneLen(r) == utf8.UTFMax {
+			return '?'
+		}
+		return r
+	}, text.Printable(status.Description)), 140)
+	return status
+}
+
+// headline is the reason for a verdict, in plain text.
+func headline(r *verdict.Result) string {
+	var blocking, defects, waived int
+	for i := range r.Findings {
+		switch f := &r.Findings[i]; {
+		case f.Blocks(r.FailOn):
+			blocking++
+		case f.Status == finding.Waived:
+			waived++
+		case f.Kind == finding.Defect:
+			defects++
+		}
+	}
+	var failed, objecting []string
+	for _, c := range r.Checks {
+		if c.Status == verdict.Failed {
+			failed = append(failed, c.Name)
+		} else if c.Floor == verdict.Fail {
+			objecting = append(objecting, c.Name)
+		}
+	}
+	var parts []string
+	add := func(when bool, part string) {
+		if when {
+			parts = append(parts, part)
+		}
+	}
+	add(blocking > 0, text.Count(blocking, "blocking finding"))
+	add(waived > 0, text.Count(waived, "waived finding"))
+	add(defects > 0, text.Count(defects, "non-blocking defect"))
+	add(len(objecting) > 0, "failed by "+text.List(objecting, 3))
+	add(len(failed) > 0, "could not check "+text.List(failed, 3))
+	add(len(parts) == 0 && r.Verdict == verdict.Pass, "no open defects")
+	add(len(parts) == 0, "nothing blocks")
+	return strings.Join(parts, ", ")
+}
