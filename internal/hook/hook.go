@@ -10,6 +10,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/gatepost/gatepost/internal/cli"
+	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/check"
 	"github.com/gatepost/gatepost/pkg/report"
 	"github.com/gatepost/gatepost/pkg/verdict"
@@ -47,6 +48,11 @@ func (f *Flags) Check(ctx context.Context, streams cli.Streams, files []string, 
 		return err
 	}
 	defer c.Close()
+	return f.judge(ctx, streams, c, files, selector)
+}
+
+// judge is Check on a change that is already open.
+func (f *Flags) judge(ctx context.Context, streams cli.Streams, c *change.Change, files []string, selector Selector) (err error) {
 	pass := check.Pass{Change: c, NoCache: f.NoCache}
 	if pass.Config, err = f.loadConfig(ctx, c); err != nil {
 		return err

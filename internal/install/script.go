@@ -13,8 +13,9 @@ type hook struct{ name, args string }
 
 // hooks are the ones to install. Git runs pre-commit for no clean merge.
 var hooks = []hook{
-	{"pre-commit", "check"},
-	{"pre-merge-commit", "check"},
+	{"pre-commit", "check --hook pre-commit"},
+	{"pre-merge-commit", "check --hook pre-merge-commit"},
+	{"pre-push", "check --hook pre-push"},
 }
 
 const (
