@@ -13,6 +13,8 @@ type commands struct {
 	Check checkCmd `cmd:"" help:"Check a change and print the verdict."`
 	Graph graphCmd `cmd:"" help:"Draw the import graph."`
 
+	Format formatCmd `cmd:"" help:"Format files with the formatters that the project uses."`
+
 	Install   installCmd   `cmd:"" help:"Install the git hooks."`
 	Uninstall uninstallCmd `cmd:"" help:"Remove what install added."`
 }

@@ -48,7 +48,8 @@ type Flags struct {
 	NoCache bool   `help:"Bypass every cache."`
 }
 
-func (f *Flags) loadConfig(ctx context.Context, c *change.Change) (cfg *config.Config, err error) {
+// LoadConfig reads the config that the flags choose.
+func (f *Flags) LoadConfig(ctx context.Context, c *change.Change) (cfg *config.Config, err error) {
 	if f.Config == "" {
 		cfg, err = config.Load(ctx, c)
 	} else {

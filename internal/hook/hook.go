@@ -54,7 +54,7 @@ func (f *Flags) Check(ctx context.Context, streams cli.Streams, files []string, 
 // judge is Check on a change that is already open.
 func (f *Flags) judge(ctx context.Context, streams cli.Streams, c *change.Change, files []string, selector Selector) (err error) {
 	pass := check.Pass{Change: c, NoCache: f.NoCache}
-	if pass.Config, err = f.loadConfig(ctx, c); err != nil {
+	if pass.Config, err = f.LoadConfig(ctx, c); err != nil {
 		return err
 	}
 	if pass.Paths, err = narrowTo(ctx, c, files); err != nil {

@@ -1,0 +1,10 @@
+// Command gatepost-format formats the files that it is given, like `gatepost format`. Without
+// any, or with --check, it is `gatepost check format`.
+package main
+
+import (
+	"github.com/gatepost/gatepost/internal/formatter"
+	"github.com/gatepost/gatepost/pkg/check/format"
+)
+
+func main() { formatter.Main(format.Check) }

@@ -1,0 +1,24 @@
+// Formats a JSON list of texts with the prettier package named by the first argument.
+const prettier = require(process.argv[1]);
+
+async function format({ file, text, ignores }) {
+  for (const ignorePath of ignores) {
+    if ((await prettier.getFileInfo(file, { ignorePath })).ignored) return { text };
+  }
+  const options = await prettier.resolveConfig(file, { editorconfig: true });
+  try {
+    return { text: await prettier.format(text, { ...options, filepath: file }) };
+  } catch (error) {
+    return { error: String(error.message), unparsable: Boolean(error.loc) };
+  }
+}
+
+(async () => {
+  const chunks = [];
+  for await (const chunk of process.stdin) chunks.push(chunk);
+  const answers = [];
+  for (const request of JSON.parse(Buffer.concat(chunks))) {
+    answers.push(await format(request).catch((error) => ({ error: String(error) })));
+  }
+  process.stdout.write("\n" + JSON.stringify(answers));
+})();

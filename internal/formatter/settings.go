@@ -1,0 +1,171 @@
+package formatter
+
+import (
+	"encoding/json"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/gatepost/gatepost/internal/text"
+)
+
+// settings is what the files of one folder say about formatting.
+type settings struct {
+	// uses holds the formatters that the folder names, the likeliest first.
+	uses           []*tool
+	prettierIgnore bool
+	// blackExcludes are patterns that black itself would not apply to standard input.
+	blackExcludes []string
+	// edition is a crate's Rust edition, and sharedEdition a workspace's.
+	edition, sharedEdition string
+	// relevant maps each file to the part of it that a formatter reads.
+	relevant map[string]string
+}
+
+// isSettingsFile reports whether readSettings has a use for a file of this name.
+func isSettingsFile(name string) bool {
+	return dedicatedTo(name) != nil || slices.Contains([]string{
+		"package.json", "pyproject.toml", "Cargo.toml", ".pre-commit-config.yaml", ".prettierignore", ".editorconfig",
+	}, name)
+}
+
+// dedicatedTo returns the formatter whose own config file has this name, or nil.
+func dedicatedTo(name string) *tool {
+	switch strings.TrimPrefix(name, ".") {
+	case "biome.json", "biome.jsonc":
+		return biome
+	case "ruff.toml":
+		return ruff
+	case "rustfmt.toml":
+		return rustfmt
+	}
+	if stem := strings.TrimSuffix(name, path.Ext(name)); name == ".prettierrc" || stem == ".prettierrc" || stem == "prettier.config" {
+		return prettier
+	}
+	return nil
+}
+
+// reading gathers settings from a folder's files.
+type reading struct {
+	settings
+	named map[*tool]bool
+	// ruffFormats is true if ruff is set up to format. Many projects use it only to lint, beside black.
+	ruffFormats bool
+}
+
+// readSettings reads a folder's settings files, given by their paths from the root.
+func readSettings(files map[string][]byte) (*settings, error) {
+	r := reading{settings: settings{relevant: map[string]string{}}, named: map[*tool]bool{}}
+	for file, data := range files {
+		content := strings.Join(text.Lines(text.Decode(data)), "\n")
+		if err := r.read(file, content); err != nil {
+			return nil, fmt.Errorf("read %s to find the formatter: %w", file, err)
+		}
+	}
+	// Biome declines when its formatter is off, so it can go before prettier.
+	order := []*tool{biome, prettier, black, ruff, rustfmt}
+	if r.ruffFormats {
+		order = []*tool{biome, prettier, ruff, black, rustfmt}
+	}
+	r.uses = slices.DeleteFunc(order, func(t *tool) bool { return !r.named[t] })
+	return &r.settings, nil
+}
+
+func (r *reading) read(file, content string) error {
+	switch name := path.Base(file); name {
+	case "package.json":
+		return r.readPackage(file, content)
+	case "pyproject.toml":
+		return r.readPyproject(file, content)
+	case "Cargo.toml":
+		return r.readCargo(file, content)
+	case ".pre-commit-config.yaml":
+		r.readPreCommit(content)
+	default:
+		t := dedicatedTo(name)
+		r.relevant[file], r.named[t] = content, true
+		r.prettierIgnore = r.prettierIgnore || name == ".prettierignore"
+		r.ruffFormats = r.ruffFormats || t == ruff && strings.Contains(content, "[format]")
+	}
+	return nil
+}
+
+func (r *reading) readPackage(file, content string) error {
+	type section struct {
+		Prettier json.RawMessage `json:"prettier"`
+	}
+	var manifest struct {
+		section
+		Dependencies    section `json:"dependencies"`
+		DevDependencies section `json:"devDependencies"`
+	}
+	if !strings.Contains(content, `"prettier"`) {
+		return nil
+	}
+	err := json.Unmarshal([]byte(content), &manifest)
+	if manifest.Prettier != nil || manifest.Dependencies.Prettier != nil || manifest.DevDependencies.Prettier != nil {
+		r.named[prettier], r.relevant[file] = true, "prettier"+string(manifest.Prettier)
+	}
+	return err
+}
+
+func (r *reading) readPyproject(file, content string) error {
+	var project struct {
+		Tool struct{ Ruff, Black map[string]any }
+	}
+	if !strings.Contains(content, "ruff") && !strings.Contains(content, "black") {
+		return nil
+	}
+	err := toml.Unmarshal([]byte(content), &project)
+	if project.Tool.Ruff != nil || strings.Contains(content, "[tool.ruff]") {
+		_, formats := project.Tool.Ruff["format"]
+		r.named[ruff], r.ruffFormats = true, r.ruffFormats || formats || strings.Contains(content, "[tool.ruff.format]")
+	}
+	if project.Tool.Black != nil || strings.Contains(content, "[tool.black]") {
+		r.named[black] = true
+	}
+	for _, key := range []string{"exclude", "extend-exclude", "extend_exclude", "force-exclude", "force_exclude"} {
+		if pattern, ok := project.Tool.Black[key].(string); ok && pattern != "" {
+			r.blackExcludes = append(r.blackExcludes, "(?:"+pattern+")")
+		}
+	}
+	delete(project.Tool.Ruff, "lint")
+	r.relevant[file] = fmt.Sprint(project.Tool)
+	return err
+}
+
+func (r *reading) readCargo(file, content string) error {
+	var manifest struct {
+		Package   *struct{ Edition any }
+		Workspace struct{ Package struct{ Edition string } }
+	}
+	err := toml.Unmarshal([]byte(content), &manifest)
+	r.named[rustfmt], r.sharedEdition = true, manifest.Workspace.Package.Edition
+	if manifest.Package != nil {
+		switch edition := manifest.Package.Edition.(type) {
+		case string:
+			r.edition = edition
+		case nil:
+			r.edition = "2015"
+		}
+	}
+	r.relevant[file] = r.edition + " " + r.sharedEdition
+	return err
+}
+
+func (r *reading) readPreCommit(content string) {
+	for line := range strings.Lines(content) {
+		id, ok := strings.CutPrefix(strings.TrimLeft(line, " \t-"), "id:")
+		if words := strings.Fields(id); ok && len(words) > 0 {
+			switch strings.Trim(words[0], `"'`) {
+			case "black", "black-jupyter":
+				r.named[black] = true
+			case "ruff-format":
+				r.named[ruff], r.ruffFormats = true, true
+			}
+		}
+	}
+}
