@@ -1,7 +1,6 @@
 package config
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"reflect"
@@ -9,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
@@ -29,7 +29,12 @@ func Parse(name string, data []byte) (*Config, error) {
 	if len(data) > maxSize {
 		return nil, fmt.Errorf("%s is over the limit of %d MiB", name, maxSize>>20)
 	}
-	file, err := parser.ParseBytes(bytes.ReplaceAll(text.Decode(data), []byte("\r\n"), []byte("\n")), 0)
+	lines := text.Lines(text.Decode(data))
+	// A rule read in the wrong encoding would never match.
+	if i := slices.IndexFunc(lines, func(line string) bool { return !utf8.ValidString(line) }); i >= 0 {
+		return nil, fmt.Errorf("%s:%d: not UTF-8: save the file as UTF-8", name, i+1)
+	}
+	file, err := parser.ParseBytes([]byte(strings.Join(lines, "\n")+"\n"), 0)
 	if err != nil {
 		var syntax yaml.Error
 		if errors.As(err, &syntax) && syntax.GetToken() != nil {
@@ -98,8 +103,15 @@ func (d *decoder) resolve(node ast.Node) (ast.Node, error) {
 
 func (d *decoder) decode(node ast.Node, into reflect.Value, f field) error {
 	node, err := d.resolve(node)
-	if err != nil || node.Type() == ast.NullType {
+	if err != nil {
 		return err
+	}
+	if node.Type() == ast.NullType {
+		// A ban that lost its text to a comment would ban its paths whole.
+		if into.Kind() == reflect.String {
+			return d.errorf(node, "%s has no value: put it in quotes if it starts with # or is the word null", f.key)
+		}
+		return nil
 	}
 	switch into.Kind() {
 	case reflect.Pointer:
