@@ -30,6 +30,9 @@ type bench struct {
 
 func main() {
 	log.SetFlags(0)
+	if len(os.Args) > 1 && os.Args[1] == peakCommand {
+		printPeak(os.Args[2:])
+	}
 	dir := flag.String("dir", "", "keep fixtures in this folder (default: a temporary one)")
 	flag.Parse()
 	names := flag.Args()

@@ -6,6 +6,7 @@ import (
 	"log"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -25,11 +26,10 @@ type job struct {
 	before func()
 }
 
-// timing is a job's median wall time and its largest peak memory, children included.
+// timing is a job's median wall time.
 type timing struct {
-	name  string
-	time  time.Duration
-	bytes int64
+	job
+	time time.Duration
 }
 
 func (t timing) String() string {
@@ -65,13 +65,12 @@ func race(rounds int, jobs ...job) []timing {
 				j.before()
 			}
 			start := time.Now()
-			result := j.run()
+			j.run()
 			times[i] = append(times[i], time.Since(start))
-			timings[i].bytes = max(timings[i].bytes, result.PeakMemory)
 		}
 	}
 	for i, j := range jobs {
-		timings[i].name, timings[i].time = j.name, slices.Sorted(slices.Values(times[i][1:]))[rounds/2]
+		timings[i] = timing{j, slices.Sorted(slices.Values(times[i][1:]))[rounds/2]}
 	}
 	return timings
 }
@@ -90,7 +89,26 @@ func within(what string, ours, other timing, target float64) {
 
 // memory prints a row whose target is a peak in megabytes.
 func memory(what string, ours timing, target int64) {
-	row(what, fmt.Sprintf("%d MB", ours.bytes/1e6), "", "", fmt.Sprintf("≤ %d MB", target), ours.bytes/1e6 <= target)
+	peak := ours.peak() / 1e6
+	row(what, fmt.Sprintf("%d MB", peak), "", "", fmt.Sprintf("≤ %d MB", target), peak <= target)
+}
+
+// peak runs the job once more and returns the peak memory, in bytes, of its largest process.
+// A child starts out with its parent's peak, so a fresh copy of this program does the measuring.
+func (j job) peak() int64 {
+	if j.before != nil {
+		j.before()
+	}
+	j.args = slices.Concat([]string{must(os.Executable()), peakCommand}, j.args)
+	return must(strconv.ParseInt(string(j.run().Stdout), 10, 64))
+}
+
+const peakCommand = "print-peak-memory"
+
+func printPeak(args []string) {
+	result := must(proc.Run(context.Background(), proc.Command{Args: args, Env: os.Environ(), Stdin: os.Stdin, Foreground: true}))
+	fmt.Print(result.PeakMemory)
+	os.Exit(result.Code)
 }
 
 func row(what, ours, against, ratio, target string, met bool) {

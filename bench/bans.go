@@ -1,0 +1,84 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/testenv"
+)
+
+func init() { benchmarks["bans"] = benchBans }
+
+const (
+	oneBan = "presets: []\nbans:\n  - {id: no-console, pattern: 'console\\.log\\('}\n"
+	// lefthookGrep is the same ban as lefthook's users write it.
+	lefthookGrep = "pre-commit:\n  commands:\n    bans:\n      glob: '*.js'\n      run: '! grep -n \"console\\.log(\" {staged_files}'\n"
+)
+
+// fiveStaged is a repository with five edited files staged.
+func (b *bench) fiveStaged(files int) string {
+	return b.fixture(fmt.Sprint("bans-", files), func(dir string) {
+		commitFiles(dir, files+2, func(i int) (string, string) {
+			switch i - files {
+			case 0:
+				return ".gatepost.yml", oneBan
+			case 1:
+				return "lefthook.yml", lefthookGrep
+			}
+			return sourceFile(i)
+		})
+		for i := range 5 {
+			path, content := sourceFile(i * files / 5)
+			write(dir, path, content+"export const edited = true;\n")
+		}
+		run(dir, "sleep", "1")
+		run(dir, "git", "add", "--update")
+	})
+}
+
+func benchBans(b *bench) {
+	// lefthook's own binary, as its hook script calls it, without npm's launcher in front.
+	native := must(filepath.Glob(filepath.Join(testenv.Outer("GATEPOST_TOOLS"), "npm/node_modules/lefthook-*/bin/lefthook")))
+	if len(native) == 0 {
+		check(fmt.Errorf("no lefthook; `source .ci/tools` installs it"))
+	}
+	contest := func(dir string) []timing {
+		return race(41,
+			job{dir: dir, args: []string{"gatepost-bans"}},
+			job{name: "lefthook", dir: dir, args: []string{native[0], "run", "pre-commit", "--no-auto-install"}},
+			job{name: "`git diff --cached`", dir: dir, args: []string{"git", "diff", "--cached"}},
+			job{dir: dir, args: []string{"gatepost", "check", "--hook", "pre-commit"}})
+	}
+	small := contest(b.fiveStaged(700))
+	faster("5 staged of 700 files", small[0], small[1], 1.5)
+	faster("the same, the installed hook with every check", small[3], small[1], 1)
+	large := contest(b.fiveStaged(100_000))
+	faster("5 staged of 100,000 files", large[0], large[1], 5)
+	within("the same", large[0], large[2], 2)
+	memory("the same, peak memory", large[0], 50)
+
+	dir, rules := b.fiveStaged(20_000), []string{oneBan}
+	for i := range 199 {
+		// The words are the fixture's own, so that the prefilter meets near misses all the time.
+		pattern := []string{`options\.legacy%d\(`, `\brequest\.unsafe%d\b`, `(?i)order total %d`, `(handleOld|formatOld)%d\s*\(`}[i%4]
+		rules = append(rules, fmt.Sprintf("  - {id: rule-%d, pattern: '"+pattern+"'}\n", i, i))
+	}
+	write(b.dir, "200-rules.yml", strings.Join(rules, ""))
+	all := race(7,
+		job{dir: dir, args: []string{"gatepost-bans", "--all", "--config", filepath.Join(b.dir, "200-rules.yml")}},
+		job{name: "1 rule", dir: dir, args: []string{"gatepost-bans", "--all"}})
+	within("200 rules on all of 20,000 files", all[0], all[1], 3)
+
+	ignoring := b.fixture("bans-ignored", func(dir string) {
+		run(dir, "cp", "-pR", b.fiveStaged(700)+"/.", ".")
+		run(dir, "git", "status")
+		write(dir, ".git/info/exclude", "node_modules\n")
+		for i := range 200_000 {
+			write(dir, fmt.Sprintf("node_modules/p%d/f%d.js", i/100, i), "")
+		}
+	})
+	ignored := race(41, job{dir: ignoring, args: []string{"gatepost-bans"}},
+		job{name: "without them", dir: b.fiveStaged(700), args: []string{"gatepost-bans"}})
+	within("700 files beside 200,000 ignored ones", ignored[0], ignored[1], 1.2)
+}
