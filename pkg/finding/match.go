@@ -140,7 +140,7 @@ func (m *matcher) pairMoved() {
 	m.pass(func(s *spot) (key, bool) {
 		return s.identity(), s.Status != Dismissed || s.Format != "" || s.Hashes.Subject == ""
 	}, m.pairInOrder)
-	for _, c := range []clue{surroundings, linesAbove, linesBelow} {
+	for _, c := range []clue{surroundings, linesAbove, linesBelow, lineAbove} {
 		m.pass(func(s *spot) (key, bool) {
 			k, ok := equalAnd(c)(s)
 			k.file = ""
