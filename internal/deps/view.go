@@ -41,7 +41,7 @@ type Edge struct {
 	Line  int    `json:"line"`
 	Cycle bool   `json:"cycle"`
 
-	kind imports.Kind
+	strength int
 }
 
 // Unresolved is a local import that leads nowhere.
@@ -135,14 +135,18 @@ func (v *View) addEdge(link Link, scope Scope, onCycle bool) {
 		return
 	}
 	if from, to := scope.nodeOf(link.From), scope.nodeOf(link.To); from != to || onCycle {
-		v.Edges = append(v.Edges, Edge{from, to, link.Kind.String(), link.From, link.Line, onCycle, link.Kind})
+		strength := slices.Index([]imports.Kind{imports.Type, imports.Lazy, imports.Test, imports.Load}, link.Kind)
+		if onCycle {
+			strength += 4
+		}
+		v.Edges = append(v.Edges, Edge{from, to, link.Kind.String(), link.From, link.Line, onCycle, strength})
 	}
 }
 
 // settle leaves one edge between two nodes, and lists each node once.
 func (v *View) settle() {
 	slices.SortStableFunc(v.Edges, func(a, b Edge) int {
-		return cmp.Or(strings.Compare(a.From, b.From), strings.Compare(a.To, b.To), cmp.Compare(a.kind, b.kind))
+		return cmp.Or(strings.Compare(a.From, b.From), strings.Compare(a.To, b.To), b.strength-a.strength)
 	})
 	v.Edges = slices.CompactFunc(v.Edges, func(a, b Edge) bool { return a.From == b.From && a.To == b.To })
 	for _, edge := range v.Edges {
@@ -158,7 +162,7 @@ func (v *View) Picture() graph.Picture {
 	for _, edge := range v.Edges {
 		from, _ := slices.BinarySearch(v.Nodes, edge.From)
 		to, _ := slices.BinarySearch(v.Nodes, edge.To)
-		picture.Lines = append(picture.Lines, graph.Line{From: from, To: to, Dashed: edge.kind != imports.Load, Marked: edge.Cycle})
+		picture.Lines = append(picture.Lines, graph.Line{From: from, To: to, Dashed: edge.Kind != imports.Load.String(), Marked: edge.Cycle})
 	}
 	return picture
 }

@@ -62,7 +62,7 @@ func (l Language) Family() Language {
 // Kind says when an import takes effect. The values are stored in caches.
 type Kind uint8
 
-// The kinds of import, strongest first.
+// The kinds of import.
 const (
 	// Load happens while the importing file is being loaded.
 	Load Kind = iota

@@ -75,6 +75,8 @@ func TestScripts(t *testing.T) {
 		{"cast and generics", "a.ts", "import { A } from 'a'\nconst f = <T>(x: T) => <A>x", "1 unused a"},
 		{"decorators", "a.ts", "import { D } from 'd'\n@D class A { constructor(@D x) {} }\nconst B = class { @D accessor #y }", "1 load d"},
 		{"declarations", "a.d.ts", "import 'a'\nexport * from 'b'\nexport const c: number\nexport function f(): void", "1 type a; 2 type b"},
+		{"namespace of declarations", "a.d.ts", "import { a } from 'a'\nexport namespace n { export { a } }\nexport default n", "1 type a"},
+		{"broken declarations", "a.d.ts", "\nexport const = 1", `! line 2: Expected identifier but found "="`},
 		{"escapes", "a.js", `import '.\/\u0061'`, "1 load ./a"},
 		{"syntax error", "a.ts", "import { a } from 'a'\nconst = 1\nrequire('b')", `1 load a; 3 load b; ! line 2: Expected identifier but found "="`},
 		{"cut off", "a.ts", "function f() {\n  g()\n", "! line 2: Unexpected end of file"},

@@ -41,8 +41,8 @@ func newScript(source Source, result *File) *script {
 	return s
 }
 
-// scanScripts fills in the result of each script. One that fails to parse gets a second try, as it was
-// written and with standard decorators in place of TypeScript's older ones.
+// scanScripts fills in the result of each script. One that fails to parse gets a second try, with
+// standard decorators in place of TypeScript's older ones.
 func scanScripts(scripts []*script) {
 	var pending []*script
 	var jobs []*parseJob
@@ -57,8 +57,7 @@ func scanScripts(scripts []*script) {
 	var retries []*parseJob
 	for i, s := range pending {
 		if !jobs[i].parsed {
-			s.requires = nil
-			jobs[i] = &parseJob{text: s.text, loader: s.loader}
+			jobs[i] = s.secondTry()
 			retries = append(retries, jobs[i])
 		}
 	}
@@ -69,6 +68,16 @@ func scanScripts(scripts []*script) {
 		}
 		s.finish(jobs[i])
 	}
+}
+
+// secondTry is the script with its require calls as they were written.
+func (s *script) secondTry() *parseJob {
+	s.requires = nil
+	if s.language == Declaration {
+		// esbuild takes all that a declaration file may hold only inside a declare block.
+		return &parseJob{text: `declare module "m" {` + s.text + "\n}", loader: s.loader}
+	}
+	return &parseJob{text: s.text, loader: s.loader}
 }
 
 // awaitRequires returns the text with each require("m") spelled await  ("m"). esbuild does not say

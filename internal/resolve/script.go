@@ -61,6 +61,9 @@ func (r *Resolver) resolveScript(from string, imp imports.Import) Result {
 	if file != "" {
 		result.Files = []string{file}
 	}
+	if language := imports.LanguageOf(from); file == from && (language == imports.Vue || language == imports.Svelte) {
+		result.Kind = imports.Lazy // how a component renders itself
+	}
 	return result
 }
 
@@ -92,7 +95,9 @@ func (q request) relative(spec string) (file string, missing bool) {
 			}
 		}
 	}
-	return file, file == "" && !q.opaque(place)
+	// SvelteKit and React Router generate these for every route, outside the repository's files.
+	generated := strings.HasPrefix(spec, "./$types") || strings.HasPrefix(spec, "./+types/")
+	return file, file == "" && !generated && !q.opaque(place)
 }
 
 func (q request) bare(spec string) (file string, missing bool) {
@@ -143,7 +148,7 @@ func (q request) private(spec string) (file string, missing bool) {
 func (q request) targets(entries *target, subpath string) []string {
 	atRun := func(condition string) bool {
 		switch condition {
-		case "default", "node", "module", "source", "development":
+		case "default", "node", "module", "source", "development", "svelte":
 			return true
 		case "import", "require":
 			return q.require == (condition == "require")

@@ -101,7 +101,7 @@ func (q request) sourceOf(pkgDir, output string) string {
 	rest, _ := below(pkgDir, stem)
 	places = append(places, path.Join(pkgDir, "src", rest))
 	for folder, inner, _ := strings.Cut(rest, "/"); isOutputFolder(folder); folder, inner, _ = strings.Cut(inner, "/") {
-		places = append(places, path.Join(pkgDir, "src", inner), path.Join(pkgDir, inner))
+		places = append(places, path.Join(pkgDir, "src", inner), path.Join(pkgDir, "src/lib", inner), path.Join(pkgDir, inner))
 	}
 	for _, place := range places {
 		if file := q.asFileOrIndex(place); file != "" {
