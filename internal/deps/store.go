@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"sync"
@@ -88,6 +89,12 @@ func (s *Store) fill(ctx context.Context, entries []change.Entry) error {
 	}
 	if s.rounds++; s.Progress != nil && len(missing) > maxRecent {
 		s.Progress("reading the imports of " + text.Count(len(missing), "file"))
+	}
+	if len(missing) >= batchFiles {
+		// Syntax trees are garbage at once, and on a small heap the collector would run all the time. This
+		// memory is never touched; it only spaces the collections out, without a process-wide setting.
+		const ballast = 32 << 20
+		defer runtime.KeepAlive(make([]byte, ballast))
 	}
 	p := parser{records: make([]string, len(missing))}
 	err := s.change.Head.Read(ctx, missing, func(i int, content change.Content) error {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"path"
 	"strings"
+	"unicode/utf8"
 )
 
 // Language selects a scanner. The values are stored in caches.
@@ -86,7 +87,7 @@ type Import struct {
 	Spec string
 	// Name is NAME in Python's "from Spec import NAME", which may be a module too.
 	Name string
-	// Line and Column, counted from 1, are where the statement or call starts.
+	// Line and Column, counted from 1 and in characters, are where the statement or call starts.
 	Line, Column int
 	Kind         Kind
 	// Require marks a CommonJS import, which selects other entries of a package's exports.
@@ -133,8 +134,8 @@ func problemAt(line int, cause string) string {
 
 // cursor turns rising byte offsets into lines and columns in one pass over the text.
 type cursor struct {
-	text                     string
-	offset, lines, lineStart int
+	text                   string
+	offset, lines, columns int
 }
 
 func (c *cursor) at(offset int) (line, column int) {
@@ -143,11 +144,11 @@ func (c *cursor) at(offset int) (line, column int) {
 	}
 	passed := c.text[c.offset:offset]
 	if last := strings.LastIndexByte(passed, '\n'); last >= 0 {
-		c.lines += strings.Count(passed, "\n")
-		c.lineStart = c.offset + last + 1
+		c.lines, c.columns = c.lines+strings.Count(passed, "\n"), 0
+		passed = passed[last+1:]
 	}
-	c.offset = offset
-	return c.lines + 1, offset - c.lineStart + 1
+	c.offset, c.columns = offset, c.columns+utf8.RuneCountInString(passed)
+	return c.lines + 1, c.columns + 1
 }
 
 // isWordByte reports whether b can be part of a name or number. Bytes outside ASCII all count.

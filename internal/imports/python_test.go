@@ -20,6 +20,7 @@ func pythonCases() []scanCase {
 		{"main", "a.py", "if __name__ == '__main__':\n  import a\nelse:\n  import b\nlazy import c\nlazy = 1", "2 lazy a; 4 load b; 5 lazy c"},
 		{"near misses", "a.py", "'''\nimport a\n'''\n# import b\nx = r'\\'import c', \"\\\nimport d\"\nraise E \\\n  from e\ny = (yield\nfrom f)\nimport g", "11 load g"},
 		{"f-strings", "a.py", "x = f'{d['k']:{w}#x} {{ \\N{EM DASH} {f\"{'\"'}\"!r}' rf'\\{a}' f'{a:\">3}'\nif'a': import b", "2 load b"},
+		{"not ASCII", "a.py", "é = 'ü'; import größe", "1 load größe"},
 		{"open string", "a.py", "import a\nx = 'b\nimport c", "1 load a; ! line 2: the string is never closed"},
 		{"open bracket", "a.py", "import a\ndef f(:\n  pass", "1 load a; ! line 2: '(' is never closed"},
 		{"wrong bracket", "a.py", "x = (1]", "! line 1: unmatched ']'"},
@@ -45,7 +46,7 @@ func FuzzPython(f *testing.F) {
 		file := scanPython(text)
 		lines := strings.Split(text, "\n")
 		for _, imp := range file.Imports {
-			statement := lines[imp.Line-1][imp.Column-1:]
+			statement := string([]rune(lines[imp.Line-1])[imp.Column-1:])
 			if word := statement[:wordEnd(statement, 0)]; word != "import" && word != "from" && word != "lazy" {
 				t.Fatalf("the import of %q starts at %q", imp.Spec, statement)
 			}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
 )
@@ -150,7 +151,7 @@ func (s *script) classify(job *parseJob) []placed {
 	}
 	for _, k := range job.kept {
 		if !mentioned[k] { // the lexer lost its way before this one
-			m := mention{spec: k.spec, form: k.form, offset: indexFrom(s.text, 0, k.spec) % max(len(s.text), 1)}
+			m := mention{spec: k.spec, form: k.form, offset: max(strings.Index(s.text, k.spec), 0)}
 			found = append(found, placed{m, s.kindOf(m, true)})
 		}
 	}

@@ -49,7 +49,7 @@ func (r *Resolver) resolveGo(from string, imp imports.Import) Result {
 }
 
 // findGoPackage tries the modules whose paths start the import path, longest first.
-func (r *Resolver) findGoPackage(s *goScope, importPath string) (result Result) {
+func (r *Resolver) findGoPackage(s *goScope, importPath string) Result {
 	for module := range upwards(importPath) {
 		dir, linked := s.modules[module]
 		if !linked {
@@ -68,7 +68,7 @@ func (r *Resolver) findGoPackage(s *goScope, importPath string) (result Result) 
 			return Result{Missing: linked && !r.opaque(child(dir, "go.mod"))}
 		}
 	}
-	return result
+	return Result{}
 }
 
 func (r *Resolver) goScope(dir string) *goScope {

@@ -115,7 +115,7 @@ func (r *Resolver) pythonRoots(dir string) []string {
 	}
 	for dir := range upwards(dir) {
 		switch {
-		case dir != "." && r.has(child(dir, "__init__.py")) && !r.isPythonProject(dir):
+		case dir != "." && r.has(child(dir, "__init__.py")) && !r.has(child(dir, "pyproject.toml")):
 		case len(r.under(child(dir, "src"))) > 0:
 			roots = append(roots, dir, child(dir, "src"))
 		default:
@@ -139,8 +139,6 @@ func isProjectFile(file string) bool {
 	name := file[strings.LastIndexByte(file, '/')+1:]
 	return name == "pyproject.toml" || name == "setup.py" || name == "setup.cfg"
 }
-
-func (r *Resolver) isPythonProject(dir string) bool { return r.has(child(dir, "pyproject.toml")) }
 
 // pythonProjects lists the source folders of every project that could be installed.
 func (r *Resolver) pythonProjects() []string {

@@ -32,11 +32,10 @@ func sourceEndings(ending string) []string {
 
 // at finds the module at a path, be it a file or a folder.
 func (q request) at(place string) string {
-	file := q.asFile(place)
-	if file == "" {
-		return q.asFolder(place)
+	if file := q.asFile(place); file != "" {
+		return file
 	}
-	return file
+	return q.asFolder(place)
 }
 
 func (q request) asFile(place string) string {
