@@ -65,7 +65,7 @@ type diskFile struct {
 }
 
 func (r *Repo) readDisk(ctx context.Context, paths []string) ([]diskFile, error) {
-	kinds, err := r.diskKinds(paths)
+	kinds, err := r.DiskKinds(paths)
 	if err != nil {
 		return nil, err
 	}
@@ -90,10 +90,10 @@ func (r *Repo) readDisk(ctx context.Context, paths []string) ([]diskFile, error)
 	return files, group.Wait()
 }
 
-// diskKinds says of each path whether it is a Regular file, a Symlink, a Folder or, with 0, none.
+// DiskKinds says of each path whether it is a Regular file, a Symlink, a Folder or, with 0, none.
 // It goes by the folders' listings, since opening a path would follow a symlink above it and, on
 // some systems, overlook the letter case.
-func (r *Repo) diskKinds(paths []string) ([]Mode, error) {
+func (r *Repo) DiskKinds(paths []string) ([]Mode, error) {
 	listings := map[string]map[string]Mode{}
 	var failure error
 	var kindOf func(file string) Mode
@@ -214,6 +214,9 @@ func OpenNested(ctx context.Context, dir string) (*Repo, error) {
 		return nil, nil
 	}
 	inner, err := Open(ctx, dir)
+	if errors.Is(err, ErrNoRepository) {
+		return nil, nil
+	}
 	if err != nil || inner.Root != dir {
 		return nil, err
 	}

@@ -1,6 +1,10 @@
 package git
 
-import "context"
+import (
+	"context"
+	"slices"
+	"strings"
+)
 
 // ChangedPaths compares a commit with another, or with the index if head is "", path by path: it
 // pairs no renames.
@@ -14,4 +18,90 @@ func (r *Repo) ChangedPaths(ctx context.Context, base, head string) ([]Delta, er
 		return nil, err
 	}
 	return parseRawDiff(fields)
+}
+
+// NamesIn lists the paths directly in a commit's root and in the given folders of it.
+func (r *Repo) NamesIn(ctx context.Context, commit string, folders []string) ([]string, error) {
+	args := []string{"ls-tree", "-z", "-t", "--name-only", "--full-tree", commit, "--", "./"}
+	for _, folder := range folders {
+		args = append(args, folder+"/")
+	}
+	return r.literal().fields(ctx, args...)
+}
+
+// VisiblePaths lists what `git add` would look at within literal paths: the index's entries, and
+// the untracked files and nested repositories that are not ignored.
+func (r *Repo) VisiblePaths(ctx context.Context, under []string) (index []IndexEntry, untracked []string, err error) {
+	records, err := r.literal().fields(ctx, append([]string{"ls-files", "-z", "-v", "--stage", "--others", "--exclude-standard", "--"}, under...)...)
+	if err != nil {
+		return nil, nil, err
+	}
+	// The untracked come first.
+	for ; len(records) > 0 && records[0][0] == '?'; records = records[1:] {
+		untracked = append(untracked, strings.TrimSuffix(records[0][2:], "/"))
+	}
+	index, err = parseIndex(records)
+	return index, untracked, err
+}
+
+// IgnoredOnDisk returns those of the paths that are on disk and match an ignore rule.
+func (r *Repo) IgnoredOnDisk(ctx context.Context, paths []string) (map[string]bool, error) {
+	kinds, err := r.DiskKinds(paths)
+	var present []string
+	for i, kind := range kinds {
+		if kind == Regular || kind == Symlink {
+			// The dot keeps git from reading a leading colon as pathspec magic.
+			present = append(present, "./"+paths[i])
+		}
+	}
+	if err != nil || len(present) == 0 {
+		return nil, err
+	}
+	out, err := r.with("GIT_FLUSH=0").run(ctx, terminated(present), "check-ignore", "--no-index", "-z", "--stdin")
+	if err != nil && !exitedWith(err, 1) {
+		return nil, err
+	}
+	ignored := map[string]bool{}
+	for path := range strings.SplitSeq(string(out), "\x00") {
+		ignored[strings.TrimPrefix(path, "./")] = true
+	}
+	return ignored, nil
+}
+
+// LastChange returns the latest commit, from the given one back, that changed anything at or below
+// a literal path, or "" if none did.
+func (r *Repo) LastChange(ctx context.Context, commit, path string) (string, error) {
+	return r.literal().line(ctx, "rev-list", "--max-count=1", commit, "--", path)
+}
+
+// Message is a commit's message.
+type Message struct {
+	Commit, Text string
+}
+
+// MessagesHolding returns, oldest first, the messages of the commits after base up to head that
+// hold a word in any letter case.
+func (r *Repo) MessagesHolding(ctx context.Context, base, head, word string) ([]Message, error) {
+	fields, err := r.fields(ctx, "rev-list", "--reverse", "--encoding=UTF-8", "--fixed-strings", "--regexp-ignore-case",
+		"--grep="+word, "--format=%x00%H%x00%B%x00", head, "^"+base, "--")
+	var messages []Message
+	for record := range slices.Chunk(fields, 3) {
+		if len(record) == 3 {
+			messages = append(messages, Message{record[1], record[2]})
+		}
+	}
+	return messages, err
+}
+
+// FirstParent returns the first parent that a commit names, even if a shallow clone lacks it, or
+// "" if it has none.
+func (r *Repo) FirstParent(ctx context.Context, commit string) (string, error) {
+	object, err := r.line(ctx, "cat-file", "commit", commit)
+	// The parents follow the tree, which is the first line.
+	_, rest, _ := strings.Cut(object, "\n")
+	second, _, _ := strings.Cut(rest, "\n")
+	if parent, ok := strings.CutPrefix(second, "parent "); ok {
+		return parent, err
+	}
+	return "", err
 }

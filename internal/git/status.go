@@ -27,6 +27,11 @@ func (r *Repo) IndexEntries(ctx context.Context, under ...string) ([]IndexEntry,
 	if err != nil {
 		return nil, err
 	}
+	return parseIndex(records)
+}
+
+// parseIndex reads records of "TAG MODE ID STAGE", a tab and a path.
+func parseIndex(records []string) ([]IndexEntry, error) {
 	entries := make([]IndexEntry, len(records))
 	for i, record := range records {
 		meta, path, _ := strings.Cut(record, "\t")

@@ -1,0 +1,87 @@
+package moves
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/git"
+)
+
+// spellings groups the files and folders that share a parent and differ only in letter case.
+// Most disks on macOS and Windows can hold only one of each group.
+func spellings(files listing) (groups [][]string) {
+	type folded struct{ parent, name string }
+	first, others := make(map[folded]string, len(files)), map[string][]string{}
+	previous := ""
+	for _, file := range files {
+		// Sorted paths bring each folder's files together, so a folder is new at its first file.
+		for name := file.Path; name != "" && !within(name, previous); {
+			parent, base := path.Split(name)
+			key := folded{parent, strings.ToLower(base)}
+			if other, seen := first[key]; seen {
+				others[other] = append(others[other], name)
+			} else {
+				first[key] = name
+			}
+			name = strings.TrimSuffix(parent, "/")
+		}
+		previous = file.Path
+	}
+	for name, rest := range others {
+		groups = append(groups, append([]string{name}, rest...))
+	}
+	return groups
+}
+
+// clashes reports, once each, the groups of spellings that the move brought about.
+func (m Move) clashes(before, after listing, groups [][]string) (faults []Fault) {
+	existed := func(name string) bool { return len(before.under(name)) > 0 }
+	carried := func(name string) bool { return within(m.New, name) && existed(m.origin(name)) }
+	for _, group := range groups {
+		for _, ours := range group {
+			arrival := m.firstArrival(before, after, ours)
+			other := slices.IndexFunc(group, func(other string) bool {
+				old := existed(ours) && existed(other) || carried(ours) && carried(other)
+				return other != ours && !old
+			})
+			if arrival.Path != "" && other >= 0 {
+				clash := m.fault(CaseClash, git.Entry{}, arrival)
+				clash.Path = after.under(group[other])[0].Path
+				faults = append(faults, clash)
+				break
+			}
+		}
+	}
+	return faults
+}
+
+// firstArrival returns the first new file that lies both in the new folder and at or under name.
+func (m Move) firstArrival(before, after listing, name string) git.Entry {
+	for _, file := range after.under(m.New).under(name) {
+		if !before.has(file.Path) {
+			return file
+		}
+	}
+	return git.Entry{}
+}
+
+// lineage lists a path and the folders above it, short of the root.
+func lineage(file string) (names []string) {
+	for ; file != "."; file = path.Dir(file) {
+		names = append(names, file)
+	}
+	return names
+}
+
+// respelt keeps those of the names that are the new folder, or one above it, in another letter case.
+func (m Move) respelt(names []string) (variants []string) {
+	for _, ours := range lineage(m.New) {
+		for _, name := range names {
+			if name != ours && strings.EqualFold(name, ours) {
+				variants = append(variants, name)
+			}
+		}
+	}
+	return variants
+}
