@@ -29,5 +29,10 @@ func (c *checkCmd) selectChecks(_ context.Context, pass *check.Pass) ([]check.Ch
 		// Moves are left to the commit-msg hook: only there is a Move-Allow trailer known.
 		checks = slices.DeleteFunc(checks, func(c check.Check) bool { return c.Name == "move" })
 	}
+	for i := range checks {
+		if checks[i].Name == "move" && len(c.Names) == 0 && insideCommit(pass.Change) {
+			checks[i].Run = previewMoves
+		}
+	}
 	return checks, err
 }

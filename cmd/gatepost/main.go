@@ -15,6 +15,11 @@ type commands struct {
 
 	Format formatCmd `cmd:"" help:"Format files with the formatters that the project uses."`
 
+	Move     moveCmd     `cmd:"" help:"Prove that a moved folder arrived unchanged."`
+	Gate     gateCmd     `cmd:"" help:"Run a gate by its long name: move-integrity."`
+	Worktree worktreeCmd `cmd:"" help:"Prove that a step left the working tree alone."`
+	Claims   claimsCmd   `cmd:"" help:"Hold a change to the paths it may touch."`
+
 	Install   installCmd   `cmd:"" help:"Install the git hooks."`
 	Uninstall uninstallCmd `cmd:"" help:"Remove what install added."`
 }

@@ -46,6 +46,9 @@ type Flags struct {
 	Config  string `placeholder:"FILE" help:"Read this config in place of .gatepost.yml."`
 	FailOn  string `placeholder:"SEVERITY" help:"Block from this severity: critical, major, minor, trivial or none."`
 	NoCache bool   `help:"Bypass every cache."`
+
+	// Quiet leaves out the text of a pass that has nothing more to say.
+	Quiet bool `kong:"-"`
 }
 
 // LoadConfig reads the config that the flags choose.

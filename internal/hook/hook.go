@@ -71,6 +71,9 @@ func (f *Flags) judge(ctx context.Context, streams cli.Streams, c *change.Change
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
+	if f.Quiet && f.Format == "text" && result.Verdict == verdict.Pass && len(result.Findings)+len(result.Notes) == 0 {
+		return nil
+	}
 	return Print(streams, f.Format, result)
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/gatepost/gatepost/pkg/check/bans"
 	"github.com/gatepost/gatepost/pkg/check/cycles"
 	"github.com/gatepost/gatepost/pkg/check/format"
+	"github.com/gatepost/gatepost/pkg/check/move"
 	"github.com/gatepost/gatepost/pkg/config"
 )
 
@@ -29,6 +30,7 @@ func Members(cfg *config.Config) []Member {
 	members := []Member{
 		{Check: bans.Check},
 		{Check: cycles.Check},
+		{Check: move.Check},
 		{Check: format.Check, OnRequest: cfg.Format == nil, RunsCode: true},
 	}
 	return members

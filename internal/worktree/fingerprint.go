@@ -11,6 +11,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/text"
@@ -18,6 +22,9 @@ import (
 
 // version is that of the stored fingerprint.
 const version = 1
+
+// untracked is the Status of a file that neither HEAD nor the index has.
+const untracked = "??"
 
 // Fingerprint is the state of a working tree, held as its difference from HEAD. It is stored as JSON.
 type Fingerprint struct {
@@ -44,8 +51,9 @@ type Entry struct {
 }
 
 // Take fingerprints the whole working tree that holds dir; "" is the current folder. It writes
-// nothing to the repository.
-func Take(ctx context.Context, dir string) (*Fingerprint, error) {
+// nothing to the repository. The own files, such as the one that will hold the fingerprint, are
+// left out if they are untracked.
+func Take(ctx context.Context, dir string, own ...os.FileInfo) (*Fingerprint, error) {
 	repo, err := open(ctx, dir)
 	if err != nil {
 		return nil, err
@@ -55,7 +63,11 @@ func Take(ctx context.Context, dir string) (*Fingerprint, error) {
 	if err != nil {
 		return nil, err
 	}
-	return take(ctx, repo, ignores)
+	f, err := take(ctx, repo, ignores)
+	if err != nil {
+		return nil, err
+	}
+	return f.without(repo.Root, own), nil
 }
 
 // Dirty lists, sorted, the paths of a repository that differ from HEAD on disk or in the index.
@@ -92,6 +104,19 @@ func take(ctx context.Context, repo *git.Repo, ignores string) (*Fingerprint, er
 	f := &Fingerprint{Version: version, Head: repo.Head, Branch: branch, Entries: map[string]Entry{}, Ignores: ignores}
 	s.flatten("", f.Entries)
 	return f, nil
+}
+
+// without returns f less those of its untracked files that are among the given ones.
+func (f *Fingerprint) without(root string, files []os.FileInfo) *Fingerprint {
+	rest := *f
+	rest.Entries = maps.Clone(f.Entries)
+	maps.DeleteFunc(rest.Entries, func(path string, entry Entry) bool {
+		return entry.Status == untracked && slices.ContainsFunc(files, func(file os.FileInfo) bool {
+			info, err := os.Lstat(filepath.Join(root, path))
+			return err == nil && os.SameFile(info, file)
+		})
+	})
+	return &rest
 }
 
 // Parse reads a stored fingerprint.

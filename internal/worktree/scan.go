@@ -121,7 +121,7 @@ func describe(head git.Entry, index git.IndexEntry, disk git.Entry) (entry Entry
 	case index.Conflict:
 		entry.Status = "UU"
 	case entry.Status == " A":
-		entry.Status = "??"
+		entry.Status = untracked
 	case index.Entry != head && index.Entry != disk && index.Mode != 0:
 		entry.Staged = fmt.Sprintf("%06o %s", index.Mode, index.ID)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -54,8 +55,8 @@ type Violation struct {
 }
 
 // Verify compares the working tree that holds dir with an earlier fingerprint of it. Drift is in
-// the report; an error means that the tree could not be read.
-func Verify(ctx context.Context, dir string, before *Fingerprint) (*Report, error) {
+// the report; an error means that the tree could not be read. The own files are as for Take.
+func Verify(ctx context.Context, dir string, before *Fingerprint, own ...os.FileInfo) (*Report, error) {
 	repo, err := open(ctx, dir)
 	if err != nil {
 		return nil, err
@@ -65,7 +66,7 @@ func Verify(ctx context.Context, dir string, before *Fingerprint) (*Report, erro
 	if err != nil {
 		return nil, err
 	}
-	return compare(before, after), nil
+	return compare(before.without(repo.Root, own), after.without(repo.Root, own)), nil
 }
 
 func compare(before, after *Fingerprint) *Report {

@@ -1,0 +1,128 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/gatepost/gatepost/internal/cli"
+	"github.com/gatepost/gatepost/internal/proc"
+	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/internal/worktree"
+)
+
+type worktreeCmd struct {
+	Fingerprint worktreeFingerprintCmd `cmd:"" help:"Print the state of a working tree as JSON."`
+	Verify      worktreeVerifyCmd      `cmd:"" help:"Compare a working tree with an earlier fingerprint."`
+	Guard       worktreeGuardCmd       `cmd:"" help:"Run a command, and fail if it changes the working tree."`
+}
+
+type worktreeFingerprintCmd struct {
+	Dir string `arg:"" optional:"" help:"Any folder of the working tree (default: the current one)."`
+}
+
+func (c *worktreeFingerprintCmd) Run(ctx context.Context, streams cli.Streams) error {
+	fingerprint, err := worktree.Take(ctx, c.Dir, filesBehind(streams.Out)...)
+	if err != nil {
+		return err
+	}
+	return cli.WriteJSON(streams.Out, fingerprint)
+}
+
+// filesBehind returns the file, if any, that a stream was redirected to or from. A fingerprint
+// saved inside the tree is not a change to it.
+func filesBehind[S any](stream S) []os.FileInfo {
+	if file, ok := any(stream).(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			return []os.FileInfo{info}
+		}
+	}
+	return nil
+}
+
+type worktreeVerifyCmd struct {
+	Dir    string `arg:"" optional:"" help:"Any folder of the working tree (default: the current one)."`
+	Before string `required:"" placeholder:"FILE" help:"The earlier fingerprint, or - for standard input."`
+	Format string `enum:"text,json" default:"text" help:"Output format: ${enum}."`
+}
+
+func (c *worktreeVerifyCmd) Run(ctx context.Context, streams cli.Streams) error {
+	in := streams.In
+	if c.Before != "-" {
+		file, err := os.Open(c.Before)
+		if err != nil {
+			return fmt.Errorf("read the fingerprint: %w", err)
+		}
+		defer func() { _ = file.Close() }()
+		in = file
+	}
+	data, err := io.ReadAll(in)
+	if err != nil {
+		return fmt.Errorf("read the fingerprint: %w", err)
+	}
+	before, err := worktree.Parse(data)
+	if err != nil {
+		return fmt.Errorf("%s: %w", c.Before, err)
+	}
+	report, err := worktree.Verify(ctx, c.Dir, before, append(filesBehind(in), filesBehind(streams.Out)...)...)
+	switch {
+	case err != nil:
+		return err
+	case c.Format == "json":
+		if err := cli.WriteJSON(streams.Out, report); err != nil || report.Unchanged {
+			return err
+		}
+		return cli.Exit(1)
+	case report.Unchanged:
+		streams.Printf("worktree: unchanged\n")
+	}
+	return printDrift(streams, report)
+}
+
+// printDrift returns the exit code as an error.
+func printDrift(streams cli.Streams, report *worktree.Report) error {
+	if report.Unchanged {
+		return nil
+	}
+	for _, drift := range report.Drift {
+		streams.Warnf("%s\n", drift)
+	}
+	streams.Warnf("worktree: %s since the fingerprint\n", text.Count(len(report.Drift), "change"))
+	return cli.Exit(1)
+}
+
+type worktreeGuardCmd struct {
+	Command []string `arg:"" passthrough:"" help:"The program and its arguments, after --."`
+}
+
+func (c *worktreeGuardCmd) Run(ctx context.Context, streams cli.Streams) error {
+	args := c.Command
+	if args[0] == "--" {
+		args = args[1:]
+	}
+	if len(args) == 0 {
+		return errors.New("name a command to run: gatepost worktree guard -- COMMAND")
+	}
+	before, err := worktree.Take(ctx, "")
+	if err != nil {
+		return err
+	}
+	result, err := proc.Run(ctx, proc.Command{
+		Args: args, Env: os.Environ(), Stdin: streams.In, Stdout: streams.Out, Stderr: streams.Err, Foreground: true,
+	})
+	if err != nil {
+		return err
+	}
+	report, err := worktree.Verify(ctx, "", before)
+	switch {
+	case err != nil:
+		return err
+	case !report.Unchanged:
+		return printDrift(streams, report)
+	case result.Code < 0:
+		return fmt.Errorf("%s was ended by a signal; the working tree is unchanged", args[0])
+	}
+	return cli.Exit(result.Code)
+}

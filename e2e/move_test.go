@@ -1,0 +1,20 @@
+package e2e
+
+import (
+	"regexp"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+func TestMove(t *testing.T)      { runScripts(t, "move", scriptCommands{"restore": cmdRestore}) }
+func TestTreeGates(t *testing.T) { runScripts(t, "gates", nil) }
+
+// restore runs the command that the last output offered for restoring moved files.
+func cmdRestore(ts *testscript.TestScript, _ bool, _ []string) {
+	offer := regexp.MustCompile(`from the top of the repository: (.*)`).FindStringSubmatch(ts.ReadFile("stdout") + ts.ReadFile("stderr"))
+	if offer == nil {
+		ts.Fatalf("no command was offered")
+	}
+	ts.Check(ts.Exec("sh", "-c", offer[1]))
+}
