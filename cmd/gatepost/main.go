@@ -20,6 +20,9 @@ type commands struct {
 	Worktree worktreeCmd `cmd:"" help:"Prove that a step left the working tree alone."`
 	Claims   claimsCmd   `cmd:"" help:"Hold a change to the paths it may touch."`
 
+	Publish publishCmd `cmd:"" help:"Post saved results to a pull request."`
+	Action  actionCmd  `cmd:"" help:"Run as a step of a GitHub workflow."`
+
 	Install   installCmd   `cmd:"" help:"Install the git hooks."`
 	Uninstall uninstallCmd `cmd:"" help:"Remove what install added."`
 }

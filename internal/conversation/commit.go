@@ -15,7 +15,7 @@ const maxCommitLookups = 100
 // Conclude judges a pushed commit, or a merge queue's, by the decisions in the pull requests
 // behind it, and posts the status there. queued is the pull request that the queue names, or 0.
 func Conclude(ctx context.Context, client *github.Client, result *verdict.Result, queued int, o Options) Outcome {
-	h := &heir{client: client, key: o.Key, result: Prepare(result, o.Expect)}
+	h := &heir{client: client, key: o.Key, result: prepare(result, o.Expect)}
 	var warnings []string
 	if err := h.inherit(ctx, queued); err != nil {
 		// Decisions only ever let a change through, so the verdict without them is the safe one.
@@ -28,7 +28,8 @@ func Conclude(ctx context.Context, client *github.Client, result *verdict.Result
 		st.Entries = append(st.Entries, entry{Row: row})
 	}
 	w := newWriter(client, 0, o.DryRun)
-	w.out = Outcome{Result: st.judge(h.result), Summary: page{state: st, key: o.Key}.render(stepSummaryBudget), Warnings: warnings}
+	w.out.Warnings = warnings
+	w.out.show(page{state: st, key: o.Key}, h.result)
 
 	// A push covers only its own commits, so it must not speak for a whole pull request.
 	if queued == 0 {

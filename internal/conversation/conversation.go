@@ -46,6 +46,7 @@ type Job struct {
 type Outcome struct {
 	// Result is the verdict with earlier findings and people's decisions taken into account.
 	Result *verdict.Result
+	Counts Counts
 	// Summary is Markdown that lists every finding, for a job's summary page.
 	Summary string
 	// Writes describes each change that was made, or that a dry run would make.
@@ -65,7 +66,7 @@ type Outcome struct {
 
 // Publish enters a result into a pull request, and honours the commands that it finds there.
 func Publish(ctx context.Context, client *github.Client, number int, result *verdict.Result, o Options) Outcome {
-	return newRun(client, number, Prepare(result, o.Expect), o).converge(ctx)
+	return newRun(client, number, prepare(result, o.Expect), o).converge(ctx)
 }
 
 // Refresh honours a pull request's commands from its comments alone.
@@ -99,11 +100,17 @@ func recall(ctx context.Context, client *github.Client, number int, key string) 
 
 // Alone is the outcome of a result that no pull request knows of.
 func Alone(result *verdict.Result, o Options) Outcome {
-	result = Prepare(result, o.Expect)
+	result = prepare(result, o.Expect)
 	st := &state{}
 	st.adopt(result)
 	st.record(result, o, position{}, nil)
-	return Outcome{Result: st.judge(result), Summary: page{state: st, key: o.Key}.render(stepSummaryBudget)}
+	var out Outcome
+	out.show(page{state: st, key: o.Key}, result)
+	return out
+}
+
+func (out *Outcome) show(view page, result *verdict.Result) {
+	out.Result, out.Counts, out.Summary = view.judge(result), view.counts(), view.render(stepSummaryBudget)
 }
 
 // CheckKey refuses a key that would not fit a status or a marker.

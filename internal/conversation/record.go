@@ -19,9 +19,9 @@ const maxNotes = 200
 // listedAside is how many suppressed findings of one source the summary can name.
 var listedAside = map[finding.Status]int{finding.Allowed: 1000, finding.OutsideDiff: 50, finding.Suppressed: 50}
 
-// Prepare returns a copy of a result that is fit to publish. Decisions in it are undone, for
+// prepare returns a copy of a result that is fit to publish. Decisions in it are undone, for
 // only the pull request's own count. Its text is bounded, and a missing source has failed.
-func Prepare(result *verdict.Result, expect []string) *verdict.Result {
+func prepare(result *verdict.Result, expect []string) *verdict.Result {
 	r := *result
 	r.Findings, r.Suppressed, r.Checks, r.Notes = nil, nil, nil, nil
 	for _, f := range result.Findings {
@@ -66,7 +66,8 @@ func bounded(f finding.Finding) finding.Finding {
 	return f
 }
 
-func withFailure(result *verdict.Result, name string, err error) *verdict.Result {
+// WithFailure returns a copy of a result with one more check, which could not run.
+func WithFailure(result *verdict.Result, name string, err error) *verdict.Result {
 	r := *result
 	r.Checks = append(slices.Clone(r.Checks), verdict.Check{Name: name, Status: verdict.Failed, Reason: clip(err.Error(), 1000)})
 	r.Finish()
@@ -75,7 +76,11 @@ func withFailure(result *verdict.Result, name string, err error) *verdict.Result
 
 // adopt takes a result's rules, by which commands are judged.
 func (st *state) adopt(r *verdict.Result) {
-	st.FailOn, st.CommentOn, st.Approvals = r.FailOn, r.CommentOn, r.Approvals
+	// A run that could check nothing may not have read the config either.
+	checked := len(r.Findings) > 0 || slices.ContainsFunc(r.Checks, func(c verdict.Check) bool { return c.Status != verdict.Failed })
+	if checked || st.FailOn == "" {
+		st.FailOn, st.CommentOn, st.Approvals = r.FailOn, r.CommentOn, r.Approvals
+	}
 }
 
 // record enters a result. now is the last command written so far.

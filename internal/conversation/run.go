@@ -50,7 +50,7 @@ func (r *run) pass(ctx context.Context) (again bool, err error) {
 	}
 	if r.result == nil && (snap.stored == nil || snap.damage != nil) {
 		r.out.Unchecked = snap.damage == nil
-		r.out.Result = withFailure(&verdict.Result{Head: snap.pull.Head}, earlierState, errUnchecked)
+		r.out.Result = WithFailure(&verdict.Result{Head: snap.pull.Head}, earlierState, errUnchecked)
 		return false, snap.damage
 	}
 	st, refusals := r.reckon(ctx, snap)
@@ -90,7 +90,7 @@ func (r *run) reckon(ctx context.Context, snap *snapshot) (*state, []refusal) {
 		r.damage = snap.damage
 	}
 	if r.damage != nil {
-		result = withFailure(result, earlierState, r.damage)
+		result = WithFailure(result, earlierState, r.damage)
 	}
 	return reckon(snap, result, r.Options, r.carry(ctx, result.Head))
 }
@@ -108,12 +108,13 @@ func (r *run) planPosts(ctx context.Context, st *state) []post {
 
 // describe fills in the outcome as it stands, in case this pass is the last.
 func (r *run) describe(view page, snap *snapshot) {
-	r.out.Result, r.out.Summary, r.out.Warnings = view.judge(r.result), view.render(stepSummaryBudget), nil
+	r.out.show(view, r.result)
+	r.out.Warnings = nil
 	if view.advice != "" && !r.out.ReadOnly {
 		r.out.Warnings = append(r.out.Warnings, view.advice)
 	}
 	if r.out.Unchecked = r.result == nil && view.Head != snap.pull.Head; r.out.Unchecked {
-		r.out.Result = withFailure(r.out.Result, earlierState, errUnchecked)
+		r.out.Result = WithFailure(r.out.Result, earlierState, errUnchecked)
 	}
 }
 
@@ -168,8 +169,8 @@ func (r *run) giveUp(ctx context.Context, err error) {
 	if result == nil {
 		result = &verdict.Result{Head: r.head}
 	}
-	alone := Alone(withFailure(result, earlierState, err), r.Options)
-	r.out.Result, r.out.Summary = alone.Result, alone.Summary
+	alone := Alone(WithFailure(result, earlierState, err), r.Options)
+	r.out.Result, r.out.Counts, r.out.Summary = alone.Result, alone.Counts, alone.Summary
 	r.out.Stale = r.head != "" && r.head != result.Head
 	if result.Head == "" {
 		r.out.StatusErr = err

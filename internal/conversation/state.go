@@ -75,9 +75,14 @@ type round struct {
 	N       int             `json:"n"`
 	Head    string          `json:"head"`
 	Verdict verdict.Verdict `json:"verdict"`
-	New     int             `json:"new"`
-	Fixed   int             `json:"fixed"`
-	Open    int             `json:"open"`
+	Counts
+}
+
+// Counts is how many findings the head opened and fixed, and how many are open or waived in all.
+type Counts struct {
+	New   int `json:"new"`
+	Fixed int `json:"fixed"`
+	Open  int `json:"open"`
 }
 
 func (st *state) ledger() ledger.Ledger {
@@ -106,7 +111,7 @@ func (st *state) judge(result *verdict.Result) *verdict.Result {
 	if result != nil {
 		r = *result
 	}
-	r.Notes, r.Suppressed = st.Notes, slices.Clone(r.Suppressed)
+	r.FailOn, r.Notes, r.Suppressed = st.FailOn, st.Notes, slices.Clone(r.Suppressed)
 	l := st.ledger()
 	for _, s := range st.Sources {
 		if s.Head == st.Head && !hasCheck(&r, s.Name) {
@@ -135,9 +140,8 @@ func (st *state) awaited() []string {
 	return names
 }
 
-// tally brings the head's line in the table of rounds up to date.
-func (st *state) tally() {
-	now := round{N: 1, Head: st.Head, Verdict: st.judge(nil).Verdict}
+func (st *state) counts() Counts {
+	var now Counts
 	for i := range st.Entries {
 		switch e := &st.Entries[i]; {
 		case e.Status == finding.Resolved && e.Closure != nil && e.Closure.Head == st.Head:
@@ -152,6 +156,12 @@ func (st *state) tally() {
 	for _, s := range st.Sources {
 		now.Open += s.Unlisted
 	}
+	return now
+}
+
+// tally brings the head's line in the table of rounds up to date.
+func (st *state) tally() {
+	now := round{N: 1, Head: st.Head, Verdict: st.judge(nil).Verdict, Counts: st.counts()}
 	rounds := slices.Clone(st.Rounds)
 	if last := len(rounds) - 1; last >= 0 {
 		if now.N = rounds[last].N + 1; rounds[last].Head == st.Head {

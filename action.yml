@@ -1,0 +1,83 @@
+name: Gatepost
+description: Check what a pull request introduces, keep one thread for each finding, and mark it when it is fixed.
+branding: {icon: shield, color: green}
+
+inputs:
+  token:
+    description: The token for comments and the commit status.
+    default: ${{ github.token }}
+  checks:
+    description: The checks to run, by name. Empty is all that apply, and `none` is none.
+    default: ""
+  config:
+    description: The config's path, if it is not `.gatepost.yml`. It is read from the base branch.
+    default: ""
+  key:
+    description: A name that keeps this step's comments and status apart from another's.
+    default: ""
+  fail-on:
+    description: The severity that blocks (critical, major, minor, trivial or none). Empty leaves it to the config.
+    default: ""
+  gate:
+    description: What carries the verdict, the `job` or the commit `status`.
+    default: job
+  max-comments:
+    description: The most open threads on a pull request. The rest go in the summary.
+    default: "50"
+  result:
+    description: Saved results to merge and publish, one path or glob a line.
+    default: ""
+  expect:
+    description: Sources that must be in the result. A missing one makes the verdict INCOMPLETE.
+    default: ""
+  publish:
+    description: Set it to `false` to only check and save the result, for a later job to publish.
+    default: "true"
+
+outputs:
+  verdict:
+    description: PASS, CONCERNS, WAIVED, INCOMPLETE or FAIL.
+    value: ${{ steps.gatepost.outputs.verdict }}
+  result:
+    description: The path of the result, as JSON.
+    value: ${{ steps.gatepost.outputs.result }}
+  open:
+    description: How many findings are open or waived.
+    value: ${{ steps.gatepost.outputs.open }}
+  blocking:
+    description: How many of them block.
+    value: ${{ steps.gatepost.outputs.blocking }}
+  new:
+    description: How many of them this head opened.
+    value: ${{ steps.gatepost.outputs.new }}
+  fixed:
+    description: How many findings this head fixed.
+    value: ${{ steps.gatepost.outputs.fixed }}
+  dismissed:
+    description: How many findings are still there and dismissed.
+    value: ${{ steps.gatepost.outputs.dismissed }}
+
+runs:
+  using: composite
+  steps:
+    - id: build
+      name: Get Gatepost
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/build.sh"
+    - id: gatepost
+      name: Run Gatepost
+      shell: bash
+      # exec lets the runner's cancel signal reach the binary.
+      run: exec "$GATEPOST_BINARY" action
+      env:
+        GATEPOST_BINARY: ${{ steps.build.outputs.binary }}
+        INPUT_TOKEN: ${{ inputs.token }}
+        INPUT_CHECKS: ${{ inputs.checks }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_KEY: ${{ inputs.key }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_GATE: ${{ inputs.gate }}
+        INPUT_MAX_COMMENTS: ${{ inputs.max-comments }}
+        INPUT_RESULT: ${{ inputs.result }}
+        INPUT_EXPECT: ${{ inputs.expect }}
+        INPUT_PUBLISH: ${{ inputs.publish }}

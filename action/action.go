@@ -1,0 +1,179 @@
+// Package action runs Gatepost as a step of a GitHub workflow: it turns inputs and an event into
+// checks, hands the result to the publisher, and reports through outputs, annotations and the
+// exit code.
+package action
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/gatepost/gatepost/internal/conversation"
+	"github.com/gatepost/gatepost/internal/github"
+	"github.com/gatepost/gatepost/pkg/verdict"
+)
+
+// Run runs the action and returns its exit code. getenv gives the runner's variables and the
+// inputs, as INPUT_TOKEN, INPUT_FAIL_ON and so on; log is the step's log.
+func Run(ctx context.Context, getenv func(string) string, log io.Writer) int {
+	s := &step{runner: runner{getenv, log}}
+	out, err := s.run(ctx)
+	if idle, ok := errors.AsType[nothingToDo](err); ok {
+		s.Info("gatepost: nothing to do: " + string(idle))
+		return 0
+	}
+	if err != nil {
+		s.Annotate(levelError, "gatepost: "+err.Error())
+		_ = s.report(conversation.Alone(conversation.WithFailure(&verdict.Result{}, setup, err), conversation.Options{}))
+		return verdict.Incomplete.ExitCode()
+	}
+	s.annotateFindings(out.Result)
+	code := s.explain(out)
+	if err := s.report(out); err != nil {
+		// A later step that reads a missing verdict must not take it for a pass.
+		s.Annotate(levelError, "gatepost: "+err.Error())
+		return cmp.Or(code, verdict.Incomplete.ExitCode())
+	}
+	return code
+}
+
+// setup is the check that fails when no other could start.
+const setup = "setup"
+
+// nothingToDo ends a run that has no change to judge.
+type nothingToDo string
+
+func (n nothingToDo) Error() string { return string(n) }
+
+// step is one run of the action.
+type step struct {
+	runner
+	in    inputs
+	event *event
+	// client is nil without a token, and when nothing is to be published.
+	client *github.Client
+	// reported names the sources that were taken from a fork's result file.
+	reported []string
+}
+
+func (s *step) run(ctx context.Context) (out conversation.Outcome, err error) {
+	if s.in, err = readInputs(s.GetInput); err != nil {
+		return out, err
+	}
+	if s.event, err = readEvent(s.getenv); err != nil {
+		return out, err
+	}
+	if token := cmp.Or(s.in.token, s.getenv("GITHUB_TOKEN")); token != "" && s.in.publish {
+		s.client, err = github.New(github.Config{
+			Repository: s.getenv("GITHUB_REPOSITORY"), Token: token,
+			APIURL: s.getenv("GITHUB_API_URL"), GraphQLURL: s.getenv("GITHUB_GRAPHQL_URL"),
+		})
+		if err != nil {
+			return out, err
+		}
+	}
+	switch s.event.name {
+	case "issue_comment", "pull_request_review_comment", "pull_request_review":
+		return s.obey(ctx)
+	default:
+		return s.judge(ctx)
+	}
+}
+
+var errNoToken = errors.New("this needs the input token, and publish: true")
+
+// obey acts on commands. It needs no checkout and runs no check.
+func (s *step) obey(ctx context.Context) (conversation.Outcome, error) {
+	number := s.event.PullRequest.Number
+	if s.event.Issue.PullRequest != nil {
+		number = s.event.Issue.Number
+	}
+	switch {
+	case number == 0:
+		return conversation.Outcome{}, nothingToDo("the comment is not on a pull request")
+	case s.client == nil:
+		return conversation.Outcome{}, fmt.Errorf("read the pull request's comments: %w", errNoToken)
+	}
+	return conversation.Refresh(ctx, s.client, number, s.options()), nil
+}
+
+// judge checks the event's change and publishes the result.
+func (s *step) judge(ctx context.Context) (conversation.Outcome, error) {
+	subject, err := s.subject(ctx)
+	if err == nil {
+		err = subject.validate()
+	}
+	if err != nil {
+		return conversation.Outcome{}, err
+	}
+	result := s.result(ctx, subject)
+	if err := context.Cause(ctx); err != nil {
+		return conversation.Outcome{}, err
+	}
+	switch {
+	case s.client == nil:
+		out := conversation.Alone(result, s.options())
+		if s.in.publish {
+			out.StatusErr, out.Err = errNoToken, fmt.Errorf("publish the result: %w", errNoToken)
+		}
+		return out, nil
+	case subject.pull != 0:
+		return conversation.Publish(ctx, s.client, subject.pull, result, s.options()), nil
+	default:
+		return conversation.Conclude(ctx, s.client, result, subject.queued, s.options()), nil
+	}
+}
+
+func (s *step) subject(ctx context.Context) (subject, error) {
+	switch e := s.event; e.name {
+	case "pull_request", "pull_request_target":
+		if e.PullRequest.Number < 1 || e.PullRequest.Base.SHA == "" {
+			return subject{}, errors.New("the event holds no pull request")
+		}
+		return subject{base: e.PullRequest.Base.SHA, head: e.PullRequest.Head.SHA, pull: e.PullRequest.Number}, nil
+	case "workflow_run":
+		return s.pullBehindRun(ctx)
+	case "merge_group":
+		return subject{base: e.MergeGroup.BaseSHA, head: e.MergeGroup.HeadSHA, queued: e.queued()}, nil
+	case "push":
+		if isNull(e.After) {
+			return subject{}, nothingToDo("the push deleted " + e.Ref)
+		}
+		// For an annotated tag, After is the tag's own id.
+		return subject{base: e.Before, head: cmp.Or(e.HeadCommit.ID, e.After)}, nil
+	default:
+		return subject{}, fmt.Errorf("the event %s has no change to check: use pull_request, merge_group, push, workflow_run or a comment event", e.name)
+	}
+}
+
+// pullBehindRun asks GitHub for the pull request. The event does not name a fork's, and the
+// result file, which does, is the fork's own word.
+func (s *step) pullBehindRun(ctx context.Context) (subject, error) {
+	run := s.event.WorkflowRun
+	switch {
+	case run.Event != "pull_request":
+		return subject{}, nothingToDo("the run was not for a pull request")
+	case s.client == nil:
+		return subject{}, fmt.Errorf("find the pull request: %w", errNoToken)
+	}
+	pulls, err := s.client.PullsFrom(ctx, run.HeadRepository.Owner.Login, run.HeadBranch)
+	if err != nil {
+		return subject{}, err
+	}
+	i := slices.IndexFunc(pulls, func(p github.Pull) bool { return p.Head == run.HeadSHA })
+	if i < 0 {
+		return subject{}, nothingToDo(fmt.Sprintf("%.7s is not the head of an open pull request", run.HeadSHA))
+	}
+	return subject{base: pulls[i].Base, head: pulls[i].Head, pull: pulls[i].Number}, nil
+}
+
+func (s *step) options() conversation.Options {
+	return conversation.Options{
+		Key: s.in.key, MaxComments: s.in.maxComments, Expect: s.in.expect, Reported: s.reported,
+		Job: conversation.Job{Name: s.getenv("GITHUB_JOB"), Task: fmt.Sprintf("%.4x", sha256.Sum256([]byte(s.in.task())))},
+	}
+}

@@ -1,0 +1,92 @@
+package action
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/conversation"
+	"github.com/gatepost/gatepost/internal/text"
+)
+
+// event is the part of a workflow's event that the action uses.
+type event struct {
+	name string
+
+	PullRequest struct {
+		Number     int
+		Base, Head struct{ SHA string }
+	} `json:"pull_request"`
+	Issue struct {
+		Number      int
+		PullRequest *struct{} `json:"pull_request"`
+	}
+	WorkflowRun struct {
+		Event          string
+		HeadSHA        string                                 `json:"head_sha"`
+		HeadBranch     string                                 `json:"head_branch"`
+		HeadRepository struct{ Owner struct{ Login string } } `json:"head_repository"`
+	} `json:"workflow_run"`
+	MergeGroup struct {
+		BaseSHA string `json:"base_sha"`
+		HeadSHA string `json:"head_sha"`
+		HeadRef string `json:"head_ref"`
+	} `json:"merge_group"`
+	// Those of a push.
+	Ref, Before, After string
+	HeadCommit         struct{ ID string } `json:"head_commit"`
+	Repository         struct {
+		DefaultBranch string `json:"default_branch"`
+	}
+}
+
+func readEvent(getenv func(string) string) (*event, error) {
+	e := &event{name: getenv("GITHUB_EVENT_NAME")}
+	path := getenv("GITHUB_EVENT_PATH")
+	if e.name == "" || path == "" {
+		return nil, errors.New("GITHUB_EVENT_NAME and GITHUB_EVENT_PATH are not both set: outside a workflow, use `gatepost check` and `gatepost publish`")
+	}
+	data, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(text.Decode(data), e)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read the event: %w", err)
+	}
+	return e, nil
+}
+
+// privileged events hand a write token and secrets to a run that a stranger can start.
+func (e *event) privileged() bool { return e.name == "workflow_run" || e.name == "pull_request_target" }
+
+// subject is the change that a run judges.
+type subject struct {
+	// base is the tip of the branch that the change goes into; empty if there is nothing before it.
+	base, head string
+	// pull is the pull request to comment on, and queued the one at the end of a merge queue.
+	pull, queued int
+}
+
+func (s subject) validate() error {
+	if !conversation.IsCommit(s.head) || s.base != "" && !conversation.IsCommit(s.base) {
+		return fmt.Errorf("the event's base %q or head %q is not a commit id", s.base, s.head)
+	}
+	return nil
+}
+
+var queueRef = regexp.MustCompile(`gh-readonly-queue/.*/pr-(\d+)-[0-9a-f]+$`)
+
+func (e *event) queued() int {
+	number := 0
+	if match := queueRef.FindStringSubmatch(e.MergeGroup.HeadRef); match != nil {
+		number, _ = strconv.Atoi(match[1])
+	}
+	return number
+}
+
+// isNull reports whether id is the zeros that stand for a branch that did not, or does not, exist.
+func isNull(id string) bool { return id != "" && strings.Trim(id, "0") == "" }

@@ -1,0 +1,87 @@
+package action
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/gatepost/gatepost/internal/conversation"
+	"github.com/gatepost/gatepost/pkg/finding"
+)
+
+// inputs are those of action.yml. A test holds the two lists and their defaults together.
+type inputs struct {
+	token, config, key string
+	checks, expect     []string
+	results            []string
+	failOn             finding.Severity // empty leaves it to the config
+	maxComments        int
+	// statusGate means that the commit status carries the verdict, and not the job.
+	statusGate bool
+	publish    bool
+}
+
+func readInputs(get func(name string) string) (inputs, error) {
+	var errs []error
+	check := func(name string, err error) {
+		if err != nil {
+			errs = append(errs, fmt.Errorf("input %s: %w", name, err))
+		}
+	}
+	// choice returns one of the choices, the first of which is the default.
+	choice := func(name string, choices ...string) string {
+		value := strings.ToLower(cmp.Or(get(name), choices[0]))
+		if !slices.Contains(choices, value) {
+			check(name, fmt.Errorf("%q: want %s", value, strings.Join(choices, " or ")))
+		}
+		return value
+	}
+	in := inputs{
+		token: get("token"), config: get("config"), key: get("key"),
+		checks: names(get("checks")), expect: names(get("expect")), results: lines(get("result")),
+		statusGate: choice("gate", "job", "status") == "status",
+		publish:    choice("publish", "true", "false") == "true",
+	}
+	check("key", conversation.CheckKey(in.key))
+	var err error
+	if value := get("fail-on"); value != "" {
+		in.failOn, err = finding.ParseSeverity(value)
+		check("fail-on", err)
+	}
+	value := cmp.Or(get("max-comments"), strconv.Itoa(conversation.DefaultMaxComments))
+	if in.maxComments, err = strconv.Atoi(value); err != nil || in.maxComments < 0 {
+		check("max-comments", fmt.Errorf("%q: want a number, 0 or more", value))
+	}
+	if in.statusGate && !in.publish {
+		check("gate", errors.New("status needs publish: true"))
+	}
+	return in, errors.Join(errs...)
+}
+
+// task is the inputs that choose what is checked.
+func (in inputs) task() string { return fmt.Sprint(in.checks, in.results, in.config) }
+
+// names splits a list that has commas, spaces or line breaks between its items.
+func names(list string) []string {
+	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+}
+
+// lines splits a list of paths, which may hold commas and spaces.
+func lines(list string) []string {
+	var items []string
+	for line := range strings.Lines(list) {
+		if line = strings.TrimSpace(line); line != "" {
+			items = append(items, line)
+		}
+	}
+	return items
+}
+
+// runsChecks is false for a job that only publishes saved results, which needs no checkout.
+func (in inputs) runsChecks() bool {
+	return len(in.results) == 0 || slices.ContainsFunc(in.checks, func(name string) bool { return !strings.EqualFold(name, "none") })
+}

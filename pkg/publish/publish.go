@@ -1,0 +1,92 @@
+// Package publish posts results to a GitHub pull request: one thread for each finding, one
+// summary comment and a commit status. The comments are its only store.
+package publish
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/gatepost/gatepost/internal/conversation"
+	"github.com/gatepost/gatepost/internal/github"
+	"github.com/gatepost/gatepost/pkg/ledger"
+	"github.com/gatepost/gatepost/pkg/verdict"
+)
+
+// PullRequest is where to publish.
+type PullRequest struct {
+	Repository string // OWNER/NAME
+	Number     int
+	// Key tells apart several Gateposts on one pull request. They never touch each other's comments.
+	Key   string
+	Token string
+	// APIURL and GraphQLURL are both empty for github.com, and both given for any other server.
+	APIURL, GraphQLURL string
+}
+
+// Options adjusts Publish. The zero value is the default.
+type Options struct {
+	// MaxComments limits the open threads: 0 means 50, and a negative number none.
+	MaxComments int
+	// Expect names sources that the results must hold. A missing one makes the verdict INCOMPLETE.
+	Expect []string
+	// DryRun only reads, and reports the writes that it would make.
+	DryRun bool
+}
+
+// Report is what Publish did.
+type Report struct {
+	// Result takes in earlier findings that are still open, and people's dismissals and waivers.
+	Result *verdict.Result
+	// Writes describes each change to the pull request. A repeat run has none.
+	Writes   []string
+	Warnings []string
+	// Stale means that the pull request has moved on to another head, so publishing stopped.
+	Stale bool
+}
+
+// Publish merges results for one commit and brings the pull request up to date with them.
+// It is safe to interrupt and to repeat. If GitHub fails, the Report beside the error still has
+// a Result, which is INCOMPLETE or FAIL if the earlier comments could not be read.
+func (p PullRequest) Publish(ctx context.Context, o Options, results ...*verdict.Result) (Report, error) {
+	client, err := p.client()
+	switch {
+	case err != nil:
+		return Report{}, err
+	case len(results) == 0 || !conversation.IsCommit(results[0].Head):
+		return Report{}, errors.New("the result is not for a commit: make it with `gatepost check --base REV --format json`")
+	}
+	out := conversation.Publish(ctx, client, p.Number, conversation.Merge(results[0].Head, results), conversation.Options{
+		Key: p.Key, MaxComments: cmp.Or(o.MaxComments, conversation.DefaultMaxComments), Expect: o.Expect, DryRun: o.DryRun,
+	})
+	if out.ReadOnly {
+		out.Err = errors.Join(out.Err, errors.New("the token may not comment: it needs write access to pull requests"))
+	}
+	if errors.Is(out.StatusErr, github.ErrForbidden) {
+		out.Warnings = append(out.Warnings, "No commit status was posted: that needs write access to commit statuses.")
+	} else if out.Err == nil {
+		out.Err = out.StatusErr
+	}
+	return Report{out.Result, out.Writes, out.Warnings, out.Stale}, out.Err
+}
+
+// Ledger reads what earlier rounds found and what people decided. It writes nothing. A reviewer
+// takes from it the open findings to answer for, and the head on which it last finished.
+func (p PullRequest) Ledger(ctx context.Context) (ledger.Ledger, error) {
+	client, err := p.client()
+	if err != nil {
+		return ledger.Ledger{}, err
+	}
+	return conversation.Recall(ctx, client, p.Number, p.Key)
+}
+
+func (p PullRequest) client() (*github.Client, error) {
+	if p.Number < 1 {
+		return nil, fmt.Errorf("pull request number %d: want 1 or more", p.Number)
+	}
+	if err := conversation.CheckKey(p.Key); err != nil {
+		return nil, err
+	}
+	return github.New(github.Config{Repository: p.Repository, Token: p.Token, APIURL: p.APIURL, GraphQLURL: p.GraphQLURL})
+}
