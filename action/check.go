@@ -28,7 +28,7 @@ func (s *step) result(ctx context.Context, subject subject) *verdict.Result {
 	if s.in.runsChecks() || s.event.privileged() {
 		own, err := s.check(ctx, subject)
 		if err != nil {
-			own = conversation.WithFailure(&verdict.Result{Head: subject.head}, setup, err)
+			return conversation.WithFailure(&verdict.Result{Head: subject.head, FailOn: s.in.failOn}, setup, err)
 		}
 		results = append(results, own)
 	}

@@ -11,13 +11,14 @@ import (
 	"github.com/gatepost/gatepost/pkg/verdict"
 )
 
-// withoutProjectCode keeps the checks that only read git objects. Any other is left to the
-// result file where there is one, and otherwise fails: it must not pass unchecked.
+// withoutProjectCode keeps the checks that only read git objects. Any other is expected in
+// the result file where there is one, and otherwise fails: it must not pass unchecked.
 func (s *step) withoutProjectCode(checks []check.Check, members []suite.Member) []check.Check {
 	var kept []check.Check
 	for _, c := range checks {
 		if !slices.ContainsFunc(members, func(m suite.Member) bool { return m.Name == c.Name && !m.RunsCode }) {
 			if len(s.in.results) > 0 {
+				s.in.expect = append(s.in.expect, c.Name)
 				continue
 			}
 			c.Run = func(context.Context, *check.Pass) (check.Outcome, error) {

@@ -77,6 +77,7 @@ type standing struct {
 var (
 	commandLine = regexp.MustCompile(`(?i)^/gatepost(?:\s|$)`)
 	blankLine   = regexp.MustCompile(`\n\s*\n`)
+	quotation   = regexp.MustCompile(`(?m)^\s*>|wrote:\s*$`)
 	fingerprint = regexp.MustCompile(`^[0-9a-f]{16}$`)
 )
 
@@ -101,7 +102,7 @@ func parseCommand(c github.Comment) (command, bool) {
 			cmd.Target, words = target, words[1:]
 		}
 	}
-	if next := paragraphs[1]; len(words) == 0 && !strings.HasPrefix(next, ">") && !strings.HasSuffix(strings.TrimSpace(next), "wrote:") {
+	if next := paragraphs[1]; len(words) == 0 && !quotation.MatchString(next) {
 		words = strings.Fields(next)
 	}
 	cmd.Reason = clip(strings.Join(words, " "), 300)

@@ -31,6 +31,10 @@ func (l Ledger) Advance(r *verdict.Result, carry Carry) Ledger {
 	for i := range rows {
 		rows[i].Found = false
 		earlier[i], places[i] = rows[i].Finding, round.place(&rows[i], carry)
+		if rows[i].Decision != nil {
+			// The matcher wants more evidence for a dismissed finding, and a waiver is no less at stake.
+			earlier[i].Status = finding.Dismissed
+		}
 	}
 	// An allowed line competes for its old row, or an equal line nearby would take that row over.
 	present := slices.Clone(r.Findings)
