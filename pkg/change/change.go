@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/gatepost/gatepost/internal/git"
 )
@@ -54,7 +55,7 @@ type Change struct {
 	// Git is for this module's own checks.
 	Git git.Handle
 
-	cleanup []func()
+	release func()
 }
 
 // Open computes a change. The caller must Close it.
@@ -63,38 +64,37 @@ func Open(ctx context.Context, spec Spec) (*Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	cleanup := []func(){repo.Close}
-	c, err := func() (*Change, error) {
-		switch {
-		case spec.Comparison == Commits:
-			return compareCommits(ctx, repo, spec)
-		case repo.Root == "":
-			return nil, errors.New("there is no working tree here: run from one, or compare commits with --base")
-		case spec.Comparison == Staged:
-			return compareIndex(ctx, repo, Staged)
+	release := repo.Close
+	var c *Change
+	switch {
+	case spec.Comparison == Commits:
+		c, err = compareCommits(ctx, repo, spec)
+	case repo.Root == "":
+		err = errors.New("there is no working tree here: run from one, or compare commits with --base")
+	case spec.Comparison == Staged:
+		c, err = compareIndex(ctx, repo, Staged)
+	default:
+		var scratch *git.Scratch
+		if scratch, err = repo.NewScratch(); err != nil {
+			break
 		}
-		scratch, err := repo.NewScratch()
-		if err != nil {
-			return nil, err
+		release = func() { scratch.Close(); repo.Close() }
+		if err = scratch.StageDisk(ctx); err == nil {
+			c, err = compareIndex(ctx, scratch.Repo, spec.Comparison)
 		}
-		cleanup = append(cleanup, scratch.Close)
-		if err := scratch.StageDisk(ctx); err != nil {
-			return nil, err
-		}
-		return compareIndex(ctx, scratch.Repo, spec.Comparison)
-	}()
+	}
 	if err != nil {
-		(&Change{cleanup: cleanup}).Close()
+		release()
 		return nil, err
 	}
-	c.cleanup = cleanup
+	c.release = release
 	return c, nil
 }
 
 // Close releases the processes and temporary files behind c.
 func (c *Change) Close() {
-	for _, release := range c.cleanup {
-		release()
+	if c.release != nil {
+		c.release()
 	}
 }
 
@@ -112,11 +112,10 @@ func compareCommits(ctx context.Context, repo *git.Repo, spec Spec) (*Change, er
 			return nil, err
 		}
 	}
-	files, err := repo.DiffCommits(ctx, base, head)
+	c, err := compare(ctx, repo, Commits, base, func() ([]File, error) { return repo.DiffCommits(ctx, base, head) })
 	if err != nil {
 		return nil, err
 	}
-	c := assemble(repo, Commits, base, files)
 	c.Head.Commit = head
 	return c, nil
 }
@@ -132,21 +131,29 @@ func compareIndex(ctx context.Context, repo *git.Repo, comparison Comparison) (*
 	}
 	changes := make([]*Change, len(parents))
 	for i, parent := range parents {
-		files, err := repo.DiffIndex(ctx, parent)
+		c, err := compare(ctx, repo, comparison, parent, func() ([]File, error) { return repo.DiffIndex(ctx, parent) })
 		if err != nil {
 			return nil, err
 		}
-		changes[i] = assemble(repo, comparison, parent, files)
+		changes[i] = c
 	}
 	changes[0].OtherParents = changes[1:]
 	return changes[0], nil
 }
 
-func assemble(repo *git.Repo, comparison Comparison, base string, files []File) *Change {
+func compare(ctx context.Context, repo *git.Repo, comparison Comparison, base string, diff func() ([]File, error)) (*Change, error) {
+	// Every run goes on to look for the config, so read the top folder while git compares.
+	// An error there shows when the folder is asked for.
+	tree := &commitTree{repo: repo, commit: base}
+	var prefetch sync.WaitGroup
+	prefetch.Go(func() { _, _ = tree.children(ctx, ".") })
+	files, err := diff()
+	if prefetch.Wait(); err != nil {
+		return nil, err
+	}
 	slices.SortFunc(files, func(a, b File) int {
 		return cmp.Compare(cmp.Or(a.New.Path, a.Old.Path), cmp.Or(b.New.Path, b.Old.Path))
 	})
-	tree := &commitTree{repo: repo, commit: base}
 	return &Change{
 		Comparison: comparison,
 		Root:       repo.Root,
@@ -154,7 +161,7 @@ func assemble(repo *git.Repo, comparison Comparison, base string, files []File) 
 		Head:       newSnapshot(tree, "", files),
 		Files:      files,
 		Git:        repo.Handle(),
-	}
+	}, nil
 }
 
 // At returns the snapshot of any other revision of the same repository.
