@@ -36,11 +36,7 @@ func Parse(name string, data []byte) (*Config, error) {
 	}
 	file, err := parser.ParseBytes([]byte(strings.Join(lines, "\n")+"\n"), 0)
 	if err != nil {
-		var syntax yaml.Error
-		if errors.As(err, &syntax) && syntax.GetToken() != nil {
-			return nil, fmt.Errorf("%s:%d: invalid YAML: %s", name, syntax.GetToken().Position.Line, syntax.GetMessage())
-		}
-		return nil, fmt.Errorf("%s: invalid YAML: %w", name, err)
+		return nil, syntaxError(name, lines, err)
 	}
 	cfg := Default()
 	cfg.Path = name
@@ -57,6 +53,23 @@ func Parse(name string, data []byte) (*Config, error) {
 		}
 	}
 	return cfg, nil
+}
+
+// syntaxError adds the causes that cannot be seen on the screen.
+func syntaxError(name string, lines []string, err error) error {
+	var syntax yaml.Error
+	if !errors.As(err, &syntax) || syntax.GetToken() == nil {
+		return fmt.Errorf("%s: invalid YAML: %w", name, err)
+	}
+	number, cause := syntax.GetToken().Position.Line, syntax.GetMessage()
+	if number >= 1 && number <= len(lines) {
+		if line := lines[number-1]; strings.HasPrefix(strings.TrimLeft(line, " "), "\t") {
+			cause = "indent with spaces, not tabs"
+		} else if strings.ContainsRune(line, '\u00a0') {
+			cause += " (the line holds a no-break space)"
+		}
+	}
+	return fmt.Errorf("%s:%d: invalid YAML: %s", name, number, cause)
 }
 
 // decoder fills a Config from the syntax tree, which keeps a line at hand for every error.

@@ -98,6 +98,8 @@ var faults = map[string]string{
 	"tools: [{name: a, run: b, timeout: 5}]":            `"5" is not a length of time`,
 	"tools: [{name: a, run: b, dir: ../x}]":             `not a folder inside the repository`,
 	"tools: [{name: bans, run: b}]":                     `is Gatepost's own`,
+	"bans:\n\t- id: a":                                  `c.yml:2: invalid YAML: indent with spaces`,
+	"version:\u00a01\nbans: []":                         `no-break space`,
 	"version: 2":                                        `upgrade`,
 	"fail_on: none\n---\nfail_on: major":                `c.yml:3: a second YAML document`,
 	"just words":                                        `the config takes keys and values`,
