@@ -13,7 +13,8 @@ type commands struct {
 	Check checkCmd `cmd:"" help:"Check a change and print the verdict."`
 	Graph graphCmd `cmd:"" help:"Draw the import graph."`
 
-	Format formatCmd `cmd:"" help:"Format files with the formatters that the project uses."`
+	Format    formatCmd    `cmd:"" help:"Format files with the formatters that the project uses."`
+	AgentHook agentHookCmd `cmd:"" help:"Answer a hook of Claude Code or Codex."`
 
 	Move     moveCmd     `cmd:"" help:"Prove that a moved folder arrived unchanged."`
 	Gate     gateCmd     `cmd:"" help:"Run a gate by its long name: move-integrity."`

@@ -1,0 +1,112 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/formatter"
+	"github.com/gatepost/gatepost/internal/git"
+	"github.com/gatepost/gatepost/internal/hook"
+	"github.com/gatepost/gatepost/pkg/change"
+	"github.com/gatepost/gatepost/pkg/check"
+	"github.com/gatepost/gatepost/pkg/check/bans"
+	"github.com/gatepost/gatepost/pkg/config"
+	"github.com/gatepost/gatepost/pkg/report"
+	"github.com/gatepost/gatepost/pkg/verdict"
+)
+
+// afterEdit formats files and reports their new ban findings, each in its own repository.
+func afterEdit(ctx context.Context, files []string) (string, error) {
+	paths, err := byRepository(ctx, files)
+	if err != nil {
+		return "", err
+	}
+	var feedback strings.Builder
+	var errs []error
+	for _, root := range slices.Sorted(maps.Keys(paths)) {
+		errs = append(errs, followUp(ctx, &feedback, root, paths[root]))
+	}
+	return feedback.String(), errors.Join(errs...)
+}
+
+// byRepository maps roots to paths from them. It leaves out files in no working tree.
+func byRepository(ctx context.Context, files []string) (map[string][]string, error) {
+	paths, roots := map[string][]string{}, map[string]string{}
+	for _, file := range files {
+		// An edit through a symlink lands in its target.
+		file, err := filepath.EvalSymlinks(file)
+		if errors.Is(err, os.ErrNotExist) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		dir := filepath.Dir(file)
+		if _, seen := roots[dir]; !seen {
+			if roots[dir], err = rootOf(ctx, dir); err != nil {
+				return nil, err
+			}
+		}
+		if root := roots[dir]; root != "" {
+			path, err := hook.RepositoryPath(root, file)
+			if err != nil {
+				return nil, err
+			}
+			paths[root] = append(paths[root], path)
+		}
+	}
+	return paths, nil
+}
+
+// rootOf returns the top of the working tree around dir, or "".
+func rootOf(ctx context.Context, dir string) (string, error) {
+	repo, err := git.Open(ctx, dir)
+	if errors.Is(err, git.ErrNoRepository) {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	defer repo.Close()
+	return repo.Root, nil
+}
+
+func followUp(ctx context.Context, feedback *strings.Builder, root string, edited []string) error {
+	spec := change.Spec{Dir: root, Comparison: change.Worktree}
+	c, err := change.Open(ctx, spec)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	// This leaves out ignored files, and those that the edit put back as they are in HEAD.
+	var paths []string
+	for _, f := range c.Files {
+		if slices.Contains(edited, f.New.Path) {
+			paths = append(paths, f.New.Path)
+		}
+	}
+	if len(paths) == 0 {
+		return nil
+	}
+	cfg, err := config.Load(ctx, c)
+	if err != nil {
+		return err
+	}
+	outcomes := formatter.NewProject(c, cfg).Rewrite(ctx, paths)
+	if slices.ContainsFunc(outcomes, func(o formatter.Outcome) bool { return o.By != "" }) {
+		// Findings must point at the lines as they are now.
+		if c, err = change.Open(ctx, spec); err != nil {
+			return err
+		}
+		defer c.Close()
+	}
+	result := check.Run(ctx, check.Pass{Change: c, Config: cfg, Paths: paths}, []check.Check{bans.Check})
+	if len(result.Findings) > 0 || result.Verdict == verdict.Incomplete {
+		feedback.WriteString("gatepost: the edit was made, but it needs another:\n")
+		err = report.Text(feedback, result, false)
+	}
+	return errors.Join(err, formatter.Failures(outcomes))
+}

@@ -1,0 +1,95 @@
+package shell
+
+import (
+	"maps"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/proc"
+)
+
+// Git is a call of git. Its Dir has -C applied, and its Args are those after the subcommand.
+type Git struct {
+	Command
+	Subcommand string
+	// Settings holds what -c and --config-env set, by lower-case key.
+	Settings map[string]string
+	// Relocated is whether it names its own git folder, working tree or index.
+	Relocated bool
+}
+
+const (
+	// gitReaders change neither the index nor the files on disk.
+	gitReaders names = " status diff log show branch tag remote config fetch push rev-parse rev-list ls-files ls-tree ls-remote" +
+		" cat-file blame grep describe shortlog reflog merge-base show-ref for-each-ref check-ignore name-rev version help "
+	// gitOthers make no commit that a pre-commit hook would see. No alias can take a built-in's name.
+	gitOthers names = " add stage rm mv reset restore checkout switch stash clean apply am rebase cherry-pick revert clone init" +
+		" worktree submodule bisect gc fsck archive format-patch update-index sparse-checkout symbolic-ref notes "
+)
+
+// OnlyReads reports whether the call is sure to leave the index and the files on disk alone.
+func (g *Git) OnlyReads() bool { return g.Subcommand == "" || gitReaders.has(g.Subcommand) }
+
+// MayCommit reports whether the subcommand commits, or may be an alias of one that does.
+func (g *Git) MayCommit() bool {
+	return !g.OnlyReads() && !gitOthers.has(g.Subcommand) && Known(g.Subcommand)
+}
+
+// Git reads the command as a call of git, or returns nil.
+func (c Command) Git() *Git {
+	if name := c.Name(); name != "git" && Known(name) {
+		return nil
+	}
+	g := &Git{Command: c, Settings: map[string]string{}}
+	for _, name := range []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"} {
+		g.Relocated = g.Relocated || c.Env[name] != ""
+	}
+	args := c.Args[1:]
+	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
+		option, value, attached := strings.Cut(args[0], "=")
+		if args = args[1:]; !attached && len(args) > 0 && names(" -C -c --config-env --git-dir --work-tree --namespace ").has(option) {
+			value, args = args[0], args[1:]
+		}
+		switch option {
+		case "-C":
+			g.Dir = Join(g.Dir, value)
+		case "-c", "--config-env":
+			key, setting, _ := strings.Cut(value, "=")
+			g.Settings[strings.ToLower(key)] = setting
+		case "--git-dir", "--work-tree":
+			g.Relocated = true
+		case "-h", "--help", "-v", "--version":
+			args = nil
+		}
+	}
+	if g.Args = nil; len(args) > 0 {
+		g.Subcommand, g.Args = args[0], args[1:]
+	}
+	// A program that a variable names is taken for git only if it is told to commit.
+	if c.Name() != "git" && g.Subcommand != "commit" {
+		return nil
+	}
+	return g
+}
+
+// Expand returns the commands that the call stands for, given the value of its alias.
+func (g *Git) Expand(alias string) ([]Command, error) {
+	script, isShell := strings.CutPrefix(alias, "!")
+	dir, env := topOf(g.Dir), maps.Clone(g.Env)
+	if !isShell {
+		script, dir = "git "+alias, g.Dir
+	}
+	for _, arg := range g.Args {
+		script += " " + strings.ReplaceAll(proc.Quote(arg), Unknown, `'"`+unknownText+`"'`)
+	}
+	// Git hands its settings on in this way.
+	for key, value := range g.Settings {
+		if !strings.HasPrefix(key, "alias.") {
+			env["GIT_CONFIG_PARAMETERS"] += proc.Quote(key + "=" + value)
+		}
+	}
+	commands, err := Trace(script, dir, env)
+	for i := range commands {
+		commands[i].branch = g.branch + commands[i].branch
+	}
+	return commands, err
+}
