@@ -1,0 +1,140 @@
+package config
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/goccy/go-yaml"
+	"github.com/google/go-cmp/cmp"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+)
+
+const schemaPath = "../../gatepost.schema.json"
+
+// schemaNode is as much of JSON Schema as it takes to walk ours beside the structs.
+type schemaNode struct {
+	Ref                  string `json:"$ref"`
+	Description          string
+	Default              json.RawMessage
+	Enum                 []any
+	Items                *schemaNode
+	AnyOf                []*schemaNode
+	Properties           map[string]*schemaNode
+	AdditionalProperties *bool
+	Definitions          map[string]*schemaNode
+}
+
+func readSchema(t *testing.T) *schemaNode {
+	t.Helper()
+	var schema schemaNode
+	data, err := os.ReadFile(schemaPath)
+	if err == nil {
+		err = json.Unmarshal(data, &schema)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &schema
+}
+
+// object looks through references, lists and alternatives for the node that has the keys.
+func (n *schemaNode) object(top *schemaNode) *schemaNode {
+	switch {
+	case n.Ref != "":
+		return top.Definitions[strings.TrimPrefix(n.Ref, "#/definitions/")].object(top)
+	case n.Items != nil:
+		return n.Items.object(top)
+	case n.Properties == nil && n.AnyOf != nil:
+		return n.AnyOf[0].object(top)
+	}
+	return n
+}
+
+func TestSchemaHasTheKeysAndDefaultsOfTheCode(t *testing.T) {
+	top := readSchema(t)
+	var compare func(path string, node *schemaNode, value reflect.Value)
+	compare = func(path string, node *schemaNode, value reflect.Value) {
+		if value.Kind() == reflect.Slice {
+			value = reflect.Zero(value.Type().Elem())
+		}
+		if value.Kind() != reflect.Struct {
+			return
+		}
+		node = node.object(top)
+		keys := keysOf(value.Type())
+		if diff := cmp.Diff(slices.Sorted(slices.Values(keys)), slices.Sorted(maps.Keys(node.Properties))); diff != "" {
+			t.Fatalf("%s: the keys under %q differ (-code +schema):\n%s", schemaPath, path, diff)
+		}
+		if node.AdditionalProperties == nil || *node.AdditionalProperties {
+			t.Errorf("%q takes unknown keys", path)
+		}
+		for i, key := range keys {
+			property, field := node.Properties[key], value.Field(i)
+			if property.Description == "" {
+				t.Errorf("%s.%s has no description", path, key)
+			}
+			want, _ := json.Marshal(field.Interface())
+			got, _ := json.Marshal(property.Default)
+			if (property.Default != nil || !field.IsZero() && field.Kind() != reflect.Struct) && !bytes.Equal(got, want) {
+				t.Errorf("%s.%s: the default is %s, and the schema says %s", path, key, want, got)
+			}
+			compare(path+"."+key, property, field)
+		}
+	}
+	compare("", top, reflect.ValueOf(*Default()))
+
+	for _, choice := range []struct {
+		node *schemaNode
+		want []string
+	}{{top.Definitions["preset"], Default().Presets}, {top.Definitions["formatter"].Properties["use"], formatters}} {
+		if got, want := fmt.Sprint(choice.node.Enum), fmt.Sprint(choice.want); got != want {
+			t.Errorf("the schema offers %s, and the code %s", got, want)
+		}
+	}
+}
+
+func TestSchemaAndParserAgree(t *testing.T) {
+	schema, err := jsonschema.NewCompiler().Compile(schemaPath)
+	if err != nil {
+		t.Fatal(err)
+	}
+	samples := map[bool][]string{true: {
+		"{}", "bans:", "version: 1", "fail_on: none\ncomment_on: trivial", "approvals: {by: [a], self: false}",
+		"exclude: vendor/**", "presets: []", "presets: debuggers", "typecheck: off", "typecheck: false", "format: on",
+		"bans: [{id: é/a, pattern: x, message: m, paths: [a], exclude: b, severity: minor, replace: '', waivable: false}]",
+		"bans: [{id: a, text: 404}, {id: b, paths: '*.env'}]",
+		"tools: [{name: a, dir: web, run: b, format: tsc, paths: [c], timeout: 1m30s}]",
+		"cycles: {layers: [a, b], types: true}\nmoves: {strict: [], allow: [a]}\nsensitive: [a]",
+		"format: [{use: black}, {run: shfmt, paths: '*.sh'}, {use: none, paths: [gen]}]",
+	}, false: {
+		"words", "exclud: []", "version: 2", "fail_on: high", "approvals: {self: maybe}", "approvals: {who: a}",
+		"exclude: ['']", "presets: [debugger]", "bans: {id: a}", "bans: [{id: a}]", "bans: [{text: x}]",
+		"bans: [{id: a b, text: x}]", "bans: [{id: a, text: x, pattern: y}]", "bans: [{id: a, pattern: ''}]",
+		"bans: [{id: a, paths: x, replace: y}]", "bans: [{id: a, text: x, severity: none}]", "tools: off",
+		"tools: [{name: a}]", "tools: [{name: a, run: b, timeout: 5}]", "typecheck: tsc", "format: prettier",
+		"format: [{use: yapf}]", "format: [{use: ruff, run: a, paths: b}]", "format: [{run: a}]", "format: [{use: none}]",
+	}}
+	for valid, sources := range samples {
+		for _, source := range sources {
+			asJSON, err := yaml.YAMLToJSON([]byte(source))
+			if err != nil {
+				t.Fatal(err)
+			}
+			value, err := jsonschema.UnmarshalJSON(bytes.NewReader(asJSON))
+			if err != nil {
+				t.Fatal(err)
+			}
+			_, parsed := Parse("c.yml", []byte(source))
+			if checked := schema.Validate(value); (parsed == nil) != valid || (checked == nil) != valid {
+				t.Errorf("%s\nwant valid = %t; parser: %v; schema: %v", source, valid, parsed, checked)
+			}
+		}
+	}
+}
