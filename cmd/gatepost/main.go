@@ -24,8 +24,12 @@ type commands struct {
 	Publish publishCmd `cmd:"" help:"Post saved results to a pull request."`
 	Action  actionCmd  `cmd:"" help:"Run as a step of a GitHub workflow."`
 
-	Install   installCmd   `cmd:"" help:"Install the git hooks."`
-	Uninstall uninstallCmd `cmd:"" help:"Remove what install added."`
+	Init       initCmd       `cmd:"" help:"Set this repository up: config, hooks and workflow."`
+	Install    installCmd    `cmd:"" help:"Install the git hooks."`
+	Uninstall  uninstallCmd  `cmd:"" help:"Remove what install added."`
+	Doctor     doctorCmd     `cmd:"" help:"Say whether a commit here would be checked."`
+	Completion completionCmd `cmd:"" help:"Print a shell's completion script."`
+	Complete   completeCmd   `cmd:"" name:"__complete" hidden:"" passthrough:""`
 }
 
 func main() {

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"strings"
 )
@@ -9,6 +10,12 @@ import (
 // HooksDir returns the folder in which git looks for this working tree's hooks.
 func (r *Repo) HooksDir(ctx context.Context) (string, error) {
 	dir, err := r.line(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
+	if err != nil {
+		// An empty core.hooksPath switches hooks off, and git cannot make it absolute.
+		if value, scope, _ := r.Setting(ctx, "core.hooksPath"); value == "" && scope != "" {
+			return os.DevNull, nil
+		}
+	}
 	return filepath.FromSlash(dir), err
 }
 
@@ -20,4 +27,14 @@ func (r *Repo) Setting(ctx context.Context, key string) (value, scope string, er
 	}
 	scope, value, _ = strings.Cut(answer, "\t")
 	return value, scope, err
+}
+
+// DefaultBranch guesses the branch that changes go into: origin's, or else the present one.
+func (r *Repo) DefaultBranch(ctx context.Context) string {
+	for _, ref := range [][2]string{{"refs/remotes/origin/HEAD", "refs/remotes/origin/"}, {"HEAD", "refs/heads/"}} {
+		if target, err := r.line(ctx, "symbolic-ref", "--quiet", ref[0]); err == nil {
+			return strings.TrimPrefix(target, ref[1])
+		}
+	}
+	return "main"
 }

@@ -33,12 +33,12 @@ func (s site) shell(name, script string, errexit bool) Status {
 		if len(words) > 0 && words[0] == "set" {
 			errexit = setsErrexit(words) || errexit && !slices.Contains(words, "+e")
 		}
-		if len(words) > 0 && words[0] == "exit" || len(words) > 1 && words[0] == "exec" {
+		if len(words) > 0 && words[0] == "exit" || mayEndWell(stmt) {
 			break
 		}
 	}
 	if len(found) == 0 && strings.Contains(script, "gatepost") {
-		return problem(name+" names gatepost, but may skip it or ignore its exit code", runInstall)
+		return problem(name+" names gatepost, but may skip it, aim it elsewhere or ignore its exit code", runInstall)
 	}
 	return combine(found, name)
 }
@@ -105,6 +105,18 @@ func heeded(stmt *syntax.Stmt, errexit, last bool) [][]string {
 	return nil
 }
 
+// mayEndWell reports whether a statement could end the script with success.
+func mayEndWell(stmt *syntax.Stmt) (ends bool) {
+	syntax.Walk(stmt, func(node syntax.Node) bool {
+		if inner, ok := node.(*syntax.Stmt); ok {
+			words := wordsOf(inner)
+			ends = ends || len(words) > 1 && (words[0] == "exec" || words[0] == "exit" && words[1] == "0")
+		}
+		return true
+	})
+	return ends
+}
+
 func setsErrexit(words []string) bool {
 	return slices.ContainsFunc(words, func(word string) bool {
 		return word == "errexit" || strings.HasPrefix(word, "-") && strings.Contains(word, "e")
@@ -128,13 +140,20 @@ func (s site) invocation(words []string) (status Status, ok bool) {
 	default:
 		return Status{}, false
 	}
-	if slices.Contains(status.Only, "none") {
+	if slices.Contains(status.Only, "none") || !s.judgesOwnChange(strings.Join(args, " ")) {
 		return Status{}, false
 	}
 	if !s.finds(program) {
 		return problem(program+" is not on PATH, so the hook fails", "put the folder that holds "+name+" on PATH"), true
 	}
 	return status, true
+}
+
+// judgesOwnChange reports whether arguments aim Gatepost at what this hook guards: commits for a
+// push, and otherwise what is about to be committed.
+func (s site) judgesOwnChange(args string) bool {
+	commits := strings.Contains(args, "pre-push") || strings.Contains(args, "--base")
+	return commits == (s.hook == "pre-push") && !strings.Contains(args, "--help") && !strings.Contains(args, "--version")
 }
 
 // checkNames picks the names out of the arguments of `gatepost check`.
@@ -155,6 +174,15 @@ func (s site) finds(program string) bool {
 	}
 	_, err := proc.LookPath(program)
 	return err == nil
+}
+
+// ProgramOf returns the program of a command line that is one simple command, and otherwise "".
+func ProgramOf(line string) string {
+	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
+	if err != nil || len(file.Stmts) != 1 {
+		return ""
+	}
+	return append(wordsOf(file.Stmts[0]), "")[0]
 }
 
 // wordsOf returns the words of a simple command, with "" for each that only the shell can tell.

@@ -54,7 +54,8 @@ func Inspect(ctx context.Context, repo *git.Repo, hook string) (Status, error) {
 		return Status{}, err
 	}
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-		return problem("core.hooksPath is "+dir+", so git runs no hooks", "git config --unset core.hooksPath"), nil
+		value, scope, err := repo.Setting(ctx, "core.hooksPath")
+		return problem(fmt.Sprintf("core.hooksPath is %q, so git runs no hooks", value), "unset it in your "+scope+" git config"), err
 	}
 	s := site{root: repo.Root, hook: hook, path: filepath.Join(dir, hook)}
 	script, err := os.ReadFile(s.path)

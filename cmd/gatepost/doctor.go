@@ -1,0 +1,36 @@
+package main
+
+import (
+	"context"
+
+	"github.com/gatepost/gatepost/internal/cli"
+	"github.com/gatepost/gatepost/internal/install"
+	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/pkg/change"
+)
+
+type doctorCmd struct{}
+
+func (*doctorCmd) Run(ctx context.Context, streams cli.Streams) error {
+	staged, err := change.Open(ctx, change.Spec{})
+	if err != nil {
+		return err
+	}
+	defer staged.Close()
+	found, err := install.Diagnose(ctx, staged)
+	if err != nil {
+		return err
+	}
+	answer, exit := "would be checked", cli.Exit(0)
+	for _, o := range found {
+		streams.Printf("%-4s  %s\n", o.Level, text.Printable(o.Subject+": "+o.Message))
+		if o.Fix != "" {
+			streams.Printf("      fix: %s\n", text.Printable(o.Fix))
+		}
+		if o.Level == install.Fail {
+			answer, exit = "would NOT be checked", 1
+		}
+	}
+	streams.Printf("gatepost: a commit here %s\n", answer)
+	return exit
+}
