@@ -60,8 +60,16 @@ outputs:
 runs:
   using: composite
   steps:
+    - id: download
+      name: Download Gatepost
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/download.sh"
+      env:
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        ACTION_REF: ${{ github.action_ref }}
     - id: build
-      name: Get Gatepost
+      name: Build Gatepost
+      if: steps.download.outputs.binary == ''
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/action/build.sh"
     - id: gatepost
@@ -70,7 +78,7 @@ runs:
       # exec lets the runner's cancel signal reach the binary.
       run: exec "$GATEPOST_BINARY" action
       env:
-        GATEPOST_BINARY: ${{ steps.build.outputs.binary }}
+        GATEPOST_BINARY: ${{ steps.download.outputs.binary || steps.build.outputs.binary }}
         INPUT_TOKEN: ${{ inputs.token }}
         INPUT_CHECKS: ${{ inputs.checks }}
         INPUT_CONFIG: ${{ inputs.config }}
