@@ -97,7 +97,7 @@ var repositoryKinds = map[string]repositoryKind{
 }
 
 // hookManagers install the gate in the current repository.
-var hookManagers = map[string]string{"native": "gatepost install", "lefthook": "lefthook install"}
+var hookManagers = map[string]string{"native": "gatepost install --native", "lefthook": "lefthook install"}
 
 func runSteps(t *testing.T, path string, steps ...string) {
 	t.Helper()
