@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/gatepost/gatepost/internal/text"
 )
@@ -21,11 +22,16 @@ var (
 		// A bare address becomes a link that swallows the escapes and code spans after it.
 		"://", ":"+zeroWidthSpace+"//", "www.", "www"+zeroWidthSpace+".",
 	)
-	blockOpener = regexp.MustCompile(`^(\d*)([-+=.):])`)
-	backticks   = regexp.MustCompile("`+")
-	fenceLine   = regexp.MustCompile("^\\s*(```+|~~~+)[^`]*$")
-	listItem    = regexp.MustCompile(`^\s*[-*] +(\S.*)`)
+	blockOpener = lazily(`^(\d*)([-+=.):])`)
+	backticks   = lazily("`+")
+	fenceLine   = lazily("^\\s*(```+|~~~+)[^`]*$")
+	listItem    = lazily(`^\s*[-*] +(\S.*)`)
 )
+
+// lazily keeps a pattern out of the start-up of the hook binaries.
+func lazily(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
 
 func oneLine(s string) string {
 	return text.Printable(strings.Join(strings.Fields(s), " "))
@@ -33,7 +39,7 @@ func oneLine(s string) string {
 
 // Text shows s as it is, on one line.
 func Text(s string) string {
-	return blockOpener.ReplaceAllString(escaper.Replace(oneLine(s)), `$1\$2`)
+	return blockOpener().ReplaceAllString(escaper.Replace(oneLine(s)), `$1\$2`)
 }
 
 // Code shows s as one code span. It is not for a table's cells, where a pipe would end it.
@@ -60,7 +66,7 @@ func Prose(s string) string {
 			parts[i] = Code(part)
 		}
 	}
-	return blockOpener.ReplaceAllString(strings.Join(parts, ""), `$1\$2`)
+	return blockOpener().ReplaceAllString(strings.Join(parts, ""), `$1\$2`)
 }
 
 // Paragraphs is Prose for many lines. It keeps blank lines, bullets and fenced code.
@@ -68,7 +74,7 @@ func Paragraphs(s string) string {
 	var out, code []string
 	fence := ""
 	for _, line := range text.Lines([]byte(strings.TrimSpace(s))) {
-		switch opener, item := fenceLine.FindStringSubmatch(line), listItem.FindStringSubmatch(line); {
+		switch opener, item := fenceLine().FindStringSubmatch(line), listItem().FindStringSubmatch(line); {
 		case fence == "" && opener != nil:
 			fence = opener[1]
 		case fence != "" && strings.HasPrefix(strings.TrimSpace(line), fence):
@@ -116,7 +122,7 @@ func defuse(s string) string { return strings.ReplaceAll(s, "<!-- gatepost", "<!
 
 func longestRun(s string) int {
 	longest := 0
-	for _, run := range backticks.FindAllString(s, -1) {
+	for _, run := range backticks().FindAllString(s, -1) {
 		longest = max(longest, len(run))
 	}
 	return longest
