@@ -59,10 +59,11 @@ type Outcome struct {
 	Skipped string
 	// AllParents says that the check has itself compared a merge with each of Change.OtherParents.
 	AllParents bool
-	// Partial, Rules and Floor are as in verdict.Check.
+	// Partial, Rules, Floor and Reports are as in verdict.Check.
 	Partial bool
 	Rules   []string
 	Floor   verdict.Verdict
+	Reports []string
 
 	Dispositions []verdict.Disposition
 	Notes        []string

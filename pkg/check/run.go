@@ -28,7 +28,7 @@ func Run(ctx context.Context, pass Pass, checks []Check) *verdict.Result {
 	for i, r := range runs {
 		row := verdict.Check{
 			Name: checks[i].Name, Status: verdict.OK, Format: checks[i].Format,
-			Partial: r.Partial, Rules: r.Rules, Floor: r.Floor,
+			Partial: r.Partial, Rules: r.Rules, Floor: r.Floor, Reports: r.Reports,
 		}
 		if r.err != nil {
 			row.Status, row.Reason = verdict.Failed, r.err.Error()

@@ -144,6 +144,10 @@ func withFreeFingerprints(fresh []finding.Finding, rows []Row) []finding.Finding
 func (r *round) sources(earlier []Source) []Source {
 	sources := slices.DeleteFunc(slices.Clone(earlier), func(s Source) bool { _, ran := r.checks[s.Name]; return ran })
 	for _, c := range r.checks {
+		sources = slices.DeleteFunc(sources, func(s Source) bool {
+			_, ran := r.checks[s.Name]
+			return !ran && s.Status == verdict.Failed && slices.Contains(c.Reports, s.Name)
+		})
 		s := Source{Check: c, Head: r.Head, Finished: r.Head}
 		var was Source
 		if i := slices.IndexFunc(earlier, func(s Source) bool { return s.Name == c.Name }); i >= 0 {

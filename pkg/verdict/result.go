@@ -69,6 +69,9 @@ type Check struct {
 	Rules []string `json:"rules,omitzero"`
 	// Floor is the source's own word, which can make the verdict worse and never better.
 	Floor Verdict `json:"floor,omitempty"`
+	// Reports names the files that it was read from. A file that cannot be read fails as a check
+	// of that name, whose place this one takes.
+	Reports []string `json:"reports,omitempty"`
 	// Waived means that a person waived its failure or its floor on this head.
 	Waived bool `json:"waived,omitempty"`
 }
