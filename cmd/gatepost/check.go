@@ -2,22 +2,35 @@ package main
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"strings"
 
 	"github.com/gatepost/gatepost/internal/cli"
 	"github.com/gatepost/gatepost/internal/hook"
 	"github.com/gatepost/gatepost/internal/suite"
 	"github.com/gatepost/gatepost/pkg/check"
+	"github.com/gatepost/gatepost/pkg/ingest"
 )
 
 type checkCmd struct {
 	hook.Flags
-	Hook  *string  `xor:"comparison" enum:"pre-commit,pre-merge-commit,pre-push" placeholder:"NAME" help:"Run as this git hook: ${enum}."`
-	Names []string `arg:"" optional:"" name:"name" help:"Checks to run (default: all that apply), or none."`
+	Hook     *string  `xor:"comparison" enum:"pre-commit,pre-merge-commit,pre-push" placeholder:"NAME" help:"Run as this git hook: ${enum}."`
+	Findings []string `sep:"none" placeholder:"[FORMAT:]FILE" help:"Take findings from a ready-made report: a file, a glob, or - for standard input. Repeatable."`
+	Baseline []string `sep:"none" placeholder:"[FORMAT:]FILE" help:"The same tools' reports on the base, to subtract. Repeatable."`
+	Names    []string `arg:"" optional:"" name:"name" help:"Checks to run (default: all that apply), or none."`
+
+	reports ingest.Reports
 }
 
 func (c *checkCmd) Run(ctx context.Context, streams cli.Streams) error {
+	// An unset variable in a script must not turn into a pass.
+	if slices.ContainsFunc(slices.Concat(c.Findings, c.Baseline), func(s string) bool { return strings.TrimSpace(s) == "" }) {
+		return errors.New("--findings or --baseline is empty: name a file")
+	}
+	c.reports = ingest.Reports{Findings: c.Findings, Baseline: c.Baseline, Stdin: streams.In}
 	if c.Hook != nil && *c.Hook == "pre-push" {
+		c.reports.Stdin = nil
 		return c.CheckPush(ctx, streams, c.selectChecks)
 	}
 	return c.Check(ctx, streams, nil, c.selectChecks)
@@ -34,5 +47,8 @@ func (c *checkCmd) selectChecks(_ context.Context, pass *check.Pass) ([]check.Ch
 			checks[i].Run = previewMoves
 		}
 	}
-	return checks, err
+	if err != nil {
+		return nil, err
+	}
+	return c.reports.Checks(checks...)
 }

@@ -113,7 +113,7 @@ func (a *Auditor) Outcome(source string) check.Outcome {
 	for _, item := range a.AdvisoryItems {
 		outcome.Head = append(outcome.Head, BlockingItem{advisory, item.RuleSource, item.Finding}.finding())
 	}
-	outcome.Head = mergeEqual(outcome.Head)
+	outcome.Head = MergeEqual(outcome.Head)
 	if floor := a.floor(); floor != verdict.Pass {
 		outcome.Floor = floor
 	}

@@ -22,7 +22,7 @@ func (r *Review) Outcome(source string) check.Outcome {
 	r.EachResult(func(_ string, kind finding.Kind, result *Result) {
 		outcome.Head = append(outcome.Head, result.finding(kind))
 	})
-	outcome.Head = mergeEqual(outcome.Head)
+	outcome.Head = MergeEqual(outcome.Head)
 	for _, s := range r.Suppressions {
 		f := Identify(finding.Finding{
 			Format: finding.FormatReview, Kind: finding.Advisory, Severity: finding.Trivial, Rule: s.Reason,
@@ -34,7 +34,7 @@ func (r *Review) Outcome(source string) check.Outcome {
 		}
 		outcome.Suppressed = append(outcome.Suppressed, f)
 	}
-	outcome.Suppressed = mergeEqual(outcome.Suppressed)
+	outcome.Suppressed = MergeEqual(outcome.Suppressed)
 	for _, prior := range r.PriorFindings {
 		outcome.Dispositions = append(outcome.Dispositions, verdict.Disposition{
 			Source: source, Fingerprint: prior.Fingerprint, Status: prior.Status, Evidence: prior.Evidence,
@@ -81,9 +81,9 @@ func Identify(f finding.Finding, category string) finding.Finding {
 	return f
 }
 
-// mergeEqual keeps one finding for each fingerprint: the most severe, then the first in its file.
+// MergeEqual keeps one finding for each fingerprint: the most severe, then the first in its file.
 // The places of the others go to its AlsoApplies.
-func mergeEqual(findings []finding.Finding) []finding.Finding {
+func MergeEqual(findings []finding.Finding) []finding.Finding {
 	slices.SortStableFunc(findings, func(a, b finding.Finding) int {
 		return cmp.Or(b.Severity.Rank()-a.Severity.Rank(), a.Line-b.Line)
 	})

@@ -31,6 +31,7 @@ type diagnostic struct {
 	identity string
 	// suppressed is the reason, if the tool set the finding aside.
 	suppressed string
+	secret     bool
 	// fix is edits to the same file that belong together.
 	fix []edit
 	// whole is set in place of all the above by a format that has findings like ours.
@@ -41,7 +42,7 @@ func (r *Run) add(d diagnostic) { r.diagnostics = append(r.diagnostics, d) }
 
 func (r *Run) addWhole(findings []finding.Finding) {
 	for i := range findings {
-		r.add(diagnostic{path: findings[i].File, whole: &findings[i]})
+		r.add(diagnostic{whole: &findings[i]})
 	}
 }
 
@@ -62,7 +63,7 @@ func (d *diagnostic) finding(message string) finding.Finding {
 	message = text.Clip(cmp.Or(message, d.rule, "(no message)"), maxBody)
 	first, rest, _ := strings.Cut(message, "\n")
 	f := finding.Finding{
-		Rule: text.Clip(d.rule, maxTitle), URL: d.url,
+		Rule: text.Clip(d.rule, maxTitle), URL: d.url, Secret: d.secret,
 		Title: text.Clip(strings.TrimSpace(first), maxTitle), Body: strings.Trim(rest, "\n"),
 		Subject: cmp.Or(d.subject, withoutPositions(message)),
 	}

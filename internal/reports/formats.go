@@ -38,6 +38,9 @@ func formats() []format {
 		{name: "tsc", lines: true, parse: parseText},
 		{name: "diff", lines: true, parse: parseDiff},
 		{name: "gatepost", keys: []string{"checks", "findings"}, parse: parseResult},
+		{name: "review", keys: []string{"defects", "advisories"}, parse: parseReview},
+		{name: "auditor", keys: []string{"risk_score", "blocking_items", "advisory_items"}, parse: parseAuditor},
+		{name: "audit", itemKeys: []string{"file_path", "failure_scenario"}, parse: parseAudit},
 	}
 }
 
@@ -75,14 +78,14 @@ func (f format) read(data []byte) ([]*Run, error) {
 	}
 	for _, run := range runs {
 		if run.Saved == nil {
-			run.Source = cmp.Or(slug(run.Source), f.name)
+			run.Source = cmp.Or(Slug(run.Source), f.name)
 		}
 	}
 	return runs, nil
 }
 
-// slug makes a tool's name one lower-case word, fit for an allow comment.
-func slug(name string) string {
+// Slug makes a tool's name one lower-case word, fit for an allow comment.
+func Slug(name string) string {
 	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '.' && r != '_'
 	})
@@ -107,7 +110,8 @@ func recognise(data []byte) (string, error) {
 	case data[0] == '{':
 		return recogniseObject(data, func(f format) []string { return f.keys })
 	case data[0] == '[' && bytes.Equal(inside, []byte("]")):
-		return "eslint", nil
+		// ESLint lists even the files that are clean.
+		return "audit", nil
 	case data[0] == '[' && (len(inside) == 0 || inside[0] == '{'):
 		return recogniseObject(inside, func(f format) []string { return f.itemKeys })
 	case bytes.HasPrefix(data, []byte("<?xml")), bytes.HasPrefix(data, []byte("<checkstyle")), bytes.HasPrefix(data, []byte("<!")):
@@ -146,6 +150,8 @@ func recogniseObject(data []byte, telling func(format) []string) (string, error)
 	case has("message") && (has("location") || has("severity") || has("source")) && len(bytes.TrimSpace(data[decoder.InputOffset():])) == 0,
 		has("message") && bytes.HasPrefix(bytes.TrimSpace(data[decoder.InputOffset():]), []byte("{")):
 		return "rdjsonl", nil
+	case has("verdict") && !has("version"):
+		return "auditor", nil
 	case isCleanRDJSON(keys) && has("source"):
 		return "rdjson", nil
 	case len(keys) == 0:

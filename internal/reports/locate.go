@@ -30,7 +30,9 @@ func (r *Run) Locate(ctx context.Context, origin Origin) ([]finding.Finding, err
 	for i := range r.diagnostics {
 		d, f := &r.diagnostics[i], &findings[i]
 		if d.whole != nil {
-			*f = *d.whole
+			if *f = *d.whole; r.Reviewer == finding.FormatAudit && r.Saved == nil {
+				refile(f, paths.resolve(f.File))
+			}
 			continue
 		}
 		*f = d.finding(paths.relativise(d.message))

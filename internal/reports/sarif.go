@@ -41,8 +41,8 @@ func (s *sarifRun) read() *Run {
 		reference := r.reference()
 		component, rule := s.rule(reference)
 		d := diagnostic{
-			rule: cmp.Or(reference.ID, rule.ID), url: rule.HelpURI, message: r.Message.render(rule, component),
-			level: "none", suppressed: r.suppression(), identity: r.identity(),
+			rule: cmp.Or(reference.ID, rule.ID), url: rule.HelpURI, message: withoutLinks(r.Message.render(rule, component)),
+			level: "none", suppressed: r.suppression(), identity: r.identity(), secret: rule.findsSecrets(s.Tool.Driver.Name),
 		}
 		if r.Kind == "" || r.Kind == "fail" {
 			invocation := r.Provenance.Invocation

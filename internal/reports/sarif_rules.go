@@ -2,8 +2,11 @@ package reports
 
 import (
 	"cmp"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // reference gathers the three ways in which a result names its rule.
@@ -78,10 +81,10 @@ func (s *sarifRun) overrides() []map[string]string {
 	return levels
 }
 
-// render gives a message's text. Few tools double the braces in a plain text without arguments,
-// and it often quotes code, so that is left as it is.
+// render gives a message's text. A plain text with a single brace in it comes from a tool that
+// does not double them, and is left as it is.
 func (m *sarifMessage) render(rule *sarifRule, component *sarifComponent) string {
-	if m.Text != "" && len(m.Arguments) == 0 {
+	if m.Text != "" && len(m.Arguments) == 0 && !allBracesDoubled(m.Text) {
 		return m.Text
 	}
 	template := cmp.Or(m.Text, rule.Messages[m.ID].Text, component.Messages[m.ID].Text, m.Markdown, rule.Short.Text, m.ID)
@@ -99,6 +102,27 @@ func (m *sarifMessage) render(rule *sarifRule, component *sarifComponent) string
 		}
 	}
 	return b.String()
+}
+
+func allBracesDoubled(s string) bool {
+	return strings.ContainsAny(s, "{}") && !strings.ContainsAny(strings.ReplaceAll(strings.ReplaceAll(s, "{{", ""), "}}", ""), "{}")
+}
+
+var relatedLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|\s)\[([^\[\]]+)\]\(\d+\)`) })
+
+// withoutLinks keeps only the words of each [link](1) to a related location.
+func withoutLinks(message string) string {
+	if !strings.Contains(message, "](") {
+		return message
+	}
+	return relatedLink().ReplaceAllString(message, "$1$2")
+}
+
+// findsSecrets reports whether the lines that a rule points at must not be shown.
+func (rule *sarifRule) findsSecrets(tool string) bool {
+	return slices.ContainsFunc(rule.Properties.Tags, func(tag string) bool {
+		return strings.EqualFold(tag, "secret") || strings.EqualFold(tag, "secrets")
+	}) || strings.EqualFold(tool, "gitleaks") || strings.EqualFold(tool, "trufflehog")
 }
 
 // placeholder reads the {N} at the start of a template.

@@ -32,12 +32,15 @@ type sarifComponent struct {
 }
 
 type sarifRule struct {
-	ID       string                  `json:"id"`
-	GUID     string                  `json:"guid"`
-	HelpURI  string                  `json:"helpUri"`
-	Short    sarifMessage            `json:"shortDescription"`
-	Messages map[string]sarifMessage `json:"messageStrings"`
-	Default  sarifConfiguration      `json:"defaultConfiguration"`
+	ID         string                  `json:"id"`
+	GUID       string                  `json:"guid"`
+	HelpURI    string                  `json:"helpUri"`
+	Short      sarifMessage            `json:"shortDescription"`
+	Messages   map[string]sarifMessage `json:"messageStrings"`
+	Default    sarifConfiguration      `json:"defaultConfiguration"`
+	Properties struct {
+		Tags []string `json:"tags"`
+	} `json:"properties"`
 }
 
 type sarifConfiguration struct {

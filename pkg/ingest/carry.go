@@ -1,0 +1,156 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gatepost/gatepost/pkg/change"
+	"github.com/gatepost/gatepost/pkg/finding"
+)
+
+// presence says whether the code that a finding points at is in the change's snapshot.
+type presence int
+
+const (
+	present   presence = iota // or the finding has no place
+	elsewhere                 // only where the tool looked: on the other branch, unstaged, or ignored
+	folder                    // the path names a folder
+	nowhere                   // the path names no file at all
+)
+
+type placed struct {
+	*finding.Finding
+	presence presence
+}
+
+// carry moves findings from the lines that the tool saw to the target's.
+func (v *view) carry(ctx context.Context, findings []placed) error {
+	inFile := map[string][]*placed{}
+	for i := range findings {
+		if f := &findings[i]; f.File != "" {
+			inFile[f.File] = append(inFile[f.File], f)
+		}
+	}
+	var seenPaths, targetPaths []string
+	for file, within := range inFile {
+		seen, err := v.origin.Snapshot.Lookup(ctx, file)
+		if err != nil {
+			return err
+		}
+		now, err := v.target.Lookup(ctx, cmp.Or(v.renames[file], file))
+		if err != nil {
+			return err
+		}
+		missing := present
+		if now.Path == "" {
+			missing = v.whereElse(seen, file)
+		} else if seen.Path != "" && seen.ID != now.ID {
+			seenPaths, targetPaths = append(seenPaths, file), append(targetPaths, now.Path)
+		}
+		for _, f := range within {
+			f.File, f.presence = cmp.Or(now.Path, file), missing
+		}
+	}
+	seenLines, err := v.origin.Snapshot.ReadLines(ctx, seenPaths)
+	if err != nil {
+		return err
+	}
+	targetLines, err := v.target.ReadLines(ctx, targetPaths)
+	for i, file := range seenPaths {
+		if seen, now := seenLines[file], targetLines[targetPaths[i]]; seen != nil && now != nil {
+			lineMap := change.MapLines(seen, now)
+			back := reversed(lineMap)
+			for _, f := range inFile[file] {
+				f.move(lineMap, back)
+			}
+		}
+	}
+	return err
+}
+
+func (v *view) whereElse(seen change.Entry, file string) presence {
+	if seen.Path != "" {
+		return elsewhere
+	}
+	// A folder is no file, but the change may well have caused what is said of it.
+	if info, err := os.Lstat(filepath.Join(v.origin.Root, file)); err == nil && info.IsDir() {
+		return folder
+	} else if err == nil {
+		return elsewhere
+	}
+	return nowhere
+}
+
+func reversed(m change.LineMap) change.LineMap {
+	back := make(change.LineMap, len(m))
+	for i, h := range m {
+		back[i] = change.Hunk{OldStart: h.NewStart, OldLines: h.NewLines, NewStart: h.OldStart, NewLines: h.OldLines}
+	}
+	return back
+}
+
+// move follows a finding through a diff. A suggestion survives only on the very lines it was made for.
+func (f *placed) move(forth, back change.LineMap) {
+	if f.Line == 0 {
+		return
+	}
+	line, last := f.Line, max(f.Line, f.EndLine)
+	from, _ := forth.Carry(line)
+	_, to := forth.Carry(last)
+	if back.Touches(line, last) || forth.Touches(from, to) {
+		f.Suggestion = nil
+	}
+	if back.Touches(line, line) {
+		f.Column = 0
+	}
+	if f.Line, f.EndLine = from, 0; from == 0 {
+		f.presence = elsewhere
+		f.Body = strings.TrimSpace(fmt.Sprintf("%s\n\nReported at line %d, which this revision of the file does not have.", f.Body, line))
+	} else if to > from && last > line {
+		f.EndLine = to
+	}
+}
+
+// setAsideOutsideDiff stands in for a baseline: it keeps the findings on changed lines, and those
+// that cannot be shown to lie anywhere else.
+func setAsideOutsideDiff(ctx context.Context, c *change.Change, findings []placed) error {
+	oldPath := map[string]string{}
+	for _, f := range c.Files {
+		if f.New.Path != "" && f.New.ID != f.Old.ID {
+			oldPath[f.New.Path] = f.Old.Path
+		}
+	}
+	var oldPaths, newPaths []string
+	for _, f := range findings {
+		if old := oldPath[f.File]; old != "" && f.Line > 0 {
+			oldPaths, newPaths = append(oldPaths, old), append(newPaths, f.File)
+		}
+	}
+	oldLines, err := c.Base.ReadLines(ctx, oldPaths)
+	if err != nil {
+		return err
+	}
+	newLines, err := c.Head.ReadLines(ctx, newPaths)
+	if err != nil {
+		return err
+	}
+	lineMaps := map[string]change.LineMap{}
+	for file, lines := range newLines {
+		lineMaps[file] = change.MapLines(oldLines[oldPath[file]], lines)
+	}
+	for _, f := range findings {
+		if f.Status != "" || f.File == "" || f.presence == nowhere || f.presence == folder {
+			continue
+		}
+		_, changed := oldPath[f.File]
+		onALine := f.Line > 0 && f.Line <= len(newLines[f.File])
+		if !changed || f.presence == elsewhere || onALine && !lineMaps[f.File].Touches(f.Line, max(f.Line, f.EndLine)) {
+			f.Status, f.Reason = finding.OutsideDiff, "outside the diff, not compared"
+		}
+	}
+	return nil
+}

@@ -1,0 +1,155 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/gatepost/gatepost/internal/answer"
+	"github.com/gatepost/gatepost/internal/reports"
+	"github.com/gatepost/gatepost/pkg/check"
+	"github.com/gatepost/gatepost/pkg/finding"
+	"github.com/gatepost/gatepost/pkg/verdict"
+)
+
+// source is all that one tool or reviewer said, in any number of reports.
+type source struct {
+	name           string
+	runs, baseline []*reports.Run
+	// files labels the arguments behind it.
+	files []string
+	// partial is true if a report that could not be read might have been this source's too.
+	partial bool
+	notes   []string
+	reports *Reports
+}
+
+func (s *source) run(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
+	outcome, failure := s.summarise(pass)
+	head, err := s.reports.described(ctx, pass.Change)
+	if err != nil {
+		return outcome, errors.Join(failure, err)
+	}
+	defer head.close()
+	if note := head.unstaged(ctx, pass.Change); note != "" && s.runs[0].Saved == nil {
+		outcome.Partial, outcome.Notes = true, append(outcome.Notes, s.name+" "+note)
+	}
+	all, err := head.gather(ctx, s.runs)
+	if err != nil {
+		return outcome, errors.Join(failure, err)
+	}
+
+	subtracting := s.baseline != nil && !slices.ContainsFunc(s.baseline, func(r *reports.Run) bool { return r.Failure != nil })
+	if subtracting {
+		outcome.Base, err = s.baseFindings(ctx, pass, head, all)
+	} else if !s.alreadyJudged(pass) {
+		err = setAsideOutsideDiff(ctx, pass.Change, all)
+	}
+	for i := range all {
+		if f := &all[i]; f.Status == "" && f.File != "" && pass.Config.Excludes(f.File) {
+			f.Status, f.Reason = finding.Suppressed, "excluded by the config"
+		} else if f.Status == "" && f.presence == elsewhere && head.isDisk && f.Format == "" {
+			f.Status, f.Reason = finding.OutsideDiff, "not staged"
+		}
+	}
+	outcome.Head, outcome.Suppressed = split(all)
+	if s.runs[0].Reviewer != "" {
+		outcome.Head = answer.MergeEqual(outcome.Head)
+	}
+	outcome.Notes = append(outcome.Notes, s.noteUnknownFiles(all)...)
+	return outcome, errors.Join(failure, err)
+}
+
+// summarise gathers what the runs say apart from their findings.
+func (s *source) summarise(pass *check.Pass) (outcome check.Outcome, err error) {
+	outcome = check.Outcome{Partial: s.partial, Reports: s.files, Notes: slices.Clone(s.notes)}
+	floors := verdict.Result{}
+	for _, run := range s.runs {
+		err = errors.Join(err, run.Failure)
+		outcome.Partial = outcome.Partial || run.Partial
+		outcome.Notes = append(outcome.Notes, run.Notes...)
+		floors.Checks = append(floors.Checks, verdict.Check{Floor: run.Floor})
+		for _, d := range run.Dispositions {
+			d.Source = s.name
+			outcome.Dispositions = append(outcome.Dispositions, d)
+		}
+		if saved, head := run.Saved, pass.Change.Head.Commit; saved != nil && saved.Head != "" && head != "" && saved.Head != head {
+			err = errors.Join(err, fmt.Errorf("the result is for commit %.12s, not for the head, %.12s", saved.Head, head))
+		}
+	}
+	for _, run := range s.baseline {
+		err = errors.Join(err, run.Failure)
+	}
+	if worst := verdict.Compute(&floors); worst != verdict.Pass {
+		outcome.Floor = worst
+	}
+	if only := s.runs[0]; len(s.runs) == 1 && only.Saved != nil {
+		outcome.Rules, outcome.Skipped = only.Rules, only.Saved.Skipped
+	}
+	return outcome, err
+}
+
+// alreadyJudged reports whether every finding counts wherever it is: a reviewer speaks of the
+// change, and one of our results has had its base subtracted.
+func (s *source) alreadyJudged(pass *check.Pass) bool {
+	return !slices.ContainsFunc(s.runs, func(r *reports.Run) bool {
+		return r.Reviewer == "" && (r.Saved == nil || r.Saved.Base == "" && pass.Change.Base.Commit != "")
+	})
+}
+
+// baseFindings returns the baseline's findings on the lines of the base.
+func (s *source) baseFindings(ctx context.Context, pass *check.Pass, head *view, present []placed) ([]finding.Finding, error) {
+	base, err := s.reports.describedByBaseline(ctx, pass.Change, head)
+	if err != nil {
+		return nil, err
+	}
+	all, err := base.gather(ctx, s.baseline)
+	// A tool's own fingerprint ties two findings together even if it words them differently.
+	subjects := map[string]string{}
+	for i := range present {
+		if f := &present[i]; f.Fingerprint != "" && f.Subject != "" {
+			subjects[f.Fingerprint] = f.Subject
+		}
+	}
+	for i := range all {
+		f := &all[i]
+		if subject, ok := subjects[f.Fingerprint]; ok && f.Subject != "" {
+			f.Subject = subject
+		}
+		if f.Status == finding.Preexisting || f.Status == finding.OutsideDiff {
+			f.Status = ""
+		}
+	}
+	findings, _ := split(all)
+	return findings, err
+}
+
+// split parts the findings that count from those that are set aside.
+func split(all []placed) (open, aside []finding.Finding) {
+	count := 0
+	for i := range all {
+		if all[i].Status == "" {
+			count++
+		}
+	}
+	open, aside = make([]finding.Finding, 0, count), make([]finding.Finding, 0, len(all)-count)
+	for _, f := range all {
+		if f.Status == "" {
+			open = append(open, *f.Finding)
+		} else {
+			aside = append(aside, *f.Finding)
+		}
+	}
+	return open, aside
+}
+
+// noteUnknownFiles explains findings whose path leads nowhere, most often because the tool ran
+// in another folder or on another revision.
+func (s *source) noteUnknownFiles(all []placed) []string {
+	i := slices.IndexFunc(all, func(f placed) bool { return f.presence == nowhere && f.Status == "" && f.Format == "" })
+	if i < 0 || s.baseline != nil {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s names files that the repository does not have, such as %s; their findings count", s.name, all[i].File)}
+}

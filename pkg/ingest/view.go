@@ -1,0 +1,143 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/gatepost/gatepost/internal/git"
+	"github.com/gatepost/gatepost/internal/reports"
+	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/pkg/change"
+	"github.com/gatepost/gatepost/pkg/finding"
+)
+
+// view is the files as a tool saw them, and the way from there to one side of the change.
+type view struct {
+	origin reports.Origin
+	target *change.Snapshot
+	// renames maps paths that the tool saw to those of the target.
+	renames map[string]string
+	// isDisk is true if the tool saw the files on disk, and the target is the index.
+	isDisk bool
+	close  func()
+}
+
+func (r *Reports) newView(c *change.Change, target *change.Snapshot) *view {
+	dir := r.Dir
+	if real, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = real
+	}
+	return &view{origin: reports.Origin{Root: c.Root, Dir: dir, Snapshot: target}, target: target, close: func() {}}
+}
+
+// described returns the view of the reports on the head. The caller must close it.
+func (r *Reports) described(ctx context.Context, c *change.Change) (*view, error) {
+	v := r.newView(c, c.Head)
+	switch checkedOut := git.From(c.Git).Head; {
+	case r.Revision != "":
+		return v, v.lookAt(ctx, c, r.Revision)
+	case c.Comparison == change.Commits && c.Root != "" && checkedOut != "":
+		return v, v.lookAt(ctx, c, checkedOut)
+	case c.Comparison == change.Staged:
+		disk, err := change.Open(ctx, change.Spec{Dir: c.Root, Comparison: change.Worktree})
+		if err != nil {
+			return nil, err
+		}
+		v.origin.Snapshot, v.isDisk, v.close = disk.Head, true, disk.Close
+	}
+	return v, nil
+}
+
+// describedByBaseline returns the view of the reports on the base.
+func (r *Reports) describedByBaseline(ctx context.Context, c *change.Change, head *view) (*view, error) {
+	v, revision := r.newView(c, c.Base), r.BaselineRevision
+	if seen := head.origin.Snapshot.Commit; revision == "" && seen != "" && seen != c.Head.Commit {
+		if merged, err := git.From(c.Git).Commit(ctx, seen+"^2"); err == nil && merged == c.Head.Commit {
+			revision = seen + "^1"
+		}
+	}
+	if revision == "" {
+		return v, nil
+	}
+	return v, v.lookAt(ctx, c, revision)
+}
+
+// lookAt makes a commit what the tool saw.
+func (v *view) lookAt(ctx context.Context, c *change.Change, revision string) error {
+	if revision == v.target.Commit {
+		return nil
+	}
+	seen, err := c.At(ctx, revision)
+	if err != nil {
+		return fmt.Errorf("find the revision that the report describes: %w", err)
+	}
+	if v.origin.Snapshot = seen; v.target.Commit == "" {
+		return nil
+	}
+	files, err := git.From(c.Git).DiffCommits(ctx, seen.Commit, v.target.Commit)
+	v.renames = (&change.Change{Files: files}).Renames()
+	return err
+}
+
+// unstaged warns of staged files that the tool saw with other content: an unstaged fix would hide
+// a staged fault from it.
+func (v *view) unstaged(ctx context.Context, c *change.Change) string {
+	if !v.isDisk {
+		return ""
+	}
+	var files []string
+	for _, f := range c.Files {
+		if seen, _ := v.origin.Snapshot.Lookup(ctx, f.New.Path); f.New.Path != "" && seen.ID != f.New.ID {
+			files = append(files, f.New.Path)
+		}
+	}
+	if files == nil {
+		return ""
+	}
+	return "saw the files on disk, which differ from what is staged: " + text.List(files, 3)
+}
+
+// gather locates the findings of a source's runs on the target. What a second report repeats,
+// as the jobs of a build matrix do, counts once.
+func (v *view) gather(ctx context.Context, runs []*reports.Run) ([]placed, error) {
+	type sameness struct {
+		file, rule, title, subject string
+		line, column               int
+		severity                   finding.Severity
+		status                     finding.Status
+	}
+	var all []placed
+	firstIn := map[sameness]int{}
+	var taken finding.Fingerprints
+	for n, run := range runs {
+		findings, err := run.Locate(ctx, v.origin)
+		if err != nil {
+			return nil, err
+		}
+		from := len(all)
+		all = slices.Grow(all, len(findings))
+		for i := range findings {
+			f := &findings[i]
+			if len(runs) > 1 && run.Reviewer == "" {
+				key := sameness{f.File, f.Rule, f.Title, cmp.Or(f.Subject, f.Hashes.Subject), f.Line, f.Column, f.Severity, f.Status}
+				if first, seen := firstIn[key]; seen && first != n {
+					continue
+				}
+				if firstIn[key] = n; f.Fingerprint != "" {
+					f.Fingerprint = taken.Claim(f.Fingerprint)
+				}
+			}
+			all = append(all, placed{Finding: f})
+		}
+		// One of our results has the lines of the head already.
+		if run.Saved == nil {
+			if err := v.carry(ctx, all[from:]); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return all, nil
+}
