@@ -10,8 +10,9 @@ import (
 type commands struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
-	Check checkCmd `cmd:"" help:"Check a change and print the verdict."`
-	Graph graphCmd `cmd:"" help:"Draw the import graph."`
+	Check  checkCmd  `cmd:"" help:"Check a change and print the verdict."`
+	Report reportCmd `cmd:"" help:"Write a saved result as Markdown, HTML or another format."`
+	Graph  graphCmd  `cmd:"" help:"Draw the import graph."`
 
 	Format    formatCmd    `cmd:"" help:"Format files with the formatters that the project uses."`
 	AgentHook agentHookCmd `cmd:"" help:"Answer a hook of Claude Code or Codex."`

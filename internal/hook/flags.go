@@ -42,7 +42,7 @@ func (c *Comparison) Open(ctx context.Context) (*change.Change, error) {
 // Flags are common to `gatepost check` and the hook binaries.
 type Flags struct {
 	Comparison
-	Format  string `enum:"text,json" default:"text" help:"Output format: ${enum}."`
+	Format  string `enum:"text,json,sarif,rdjson,markdown" default:"text" help:"Output format: ${enum}."`
 	Config  string `placeholder:"FILE" help:"Read this config in place of .gatepost.yml."`
 	FailOn  string `placeholder:"SEVERITY" help:"Block from this severity: critical, major, minor, trivial or none."`
 	NoCache bool   `help:"Bypass every cache."`

@@ -78,17 +78,27 @@ func (f *Flags) judge(ctx context.Context, streams cli.Streams, c *change.Change
 }
 
 // Print writes a result in a --format and returns its exit code as an error.
-func Print(streams cli.Streams, format string, result *verdict.Result) (err error) {
-	switch format {
-	case "json":
-		err = report.JSON(streams.Out, result)
-	default:
-		err = report.Text(streams.Out, result, streams.Color())
-	}
-	if err != nil {
+func Print(streams cli.Streams, format string, result *verdict.Result) error {
+	if err := Write(streams, format, result); err != nil {
 		return err
 	}
 	return cli.Exit(result.Verdict.ExitCode())
+}
+
+// Write writes a result in a --format.
+func Write(streams cli.Streams, format string, result *verdict.Result) error {
+	switch format {
+	case "json":
+		return report.JSON(streams.Out, result)
+	case "sarif":
+		return report.SARIF(streams.Out, result)
+	case "rdjson":
+		return report.RDJSON(streams.Out, result)
+	case "markdown":
+		return report.Markdown(streams.Out, result)
+	default:
+		return report.Text(streams.Out, result, streams.Color())
+	}
 }
 
 // withSkips stands in for each check that GATEPOST_SKIP names with one that says so.

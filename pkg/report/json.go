@@ -9,9 +9,11 @@ import (
 )
 
 // JSON writes the result in the form that verdict.Parse reads.
-func JSON(w io.Writer, r *verdict.Result) error {
+func JSON(w io.Writer, r *verdict.Result) error { return writeJSON(w, r) }
+
+func writeJSON[T any](w io.Writer, value T) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(r)
+	return encoder.Encode(value)
 }
