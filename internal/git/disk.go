@@ -1,23 +1,15 @@
 package git
 
 import (
-	"bytes"
 	"context"
-	"crypto/sha1"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
-	"fmt"
-	"hash"
-	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"runtime"
-	"strconv"
-	"sync/atomic"
-	"syscall"
+	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -64,28 +56,37 @@ type diskFile struct {
 	hasCR, hasNUL bool
 }
 
+// batchSize is how many files of one folder a worker takes at a time.
+const batchSize = 128
+
 func (r *Repo) readDisk(ctx context.Context, paths []string) ([]diskFile, error) {
 	kinds, err := r.DiskKinds(paths)
 	if err != nil {
 		return nil, err
 	}
 	files := make([]diskFile, len(paths))
-	var next atomic.Int64
+	hashers := sync.Pool{New: func() any { return newBlobHasher(r.sha256) }}
 	group, ctx := errgroup.WithContext(ctx)
-	for range min(runtime.GOMAXPROCS(0), len(paths)) {
-		group.Go(func() (err error) {
-			h := blobHasher{sum: sha1.New(), buffer: make([]byte, 64<<10)}
-			if r.sha256 {
-				h.sum = sha256.New()
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for next := 0; next < len(paths); {
+		dir, _ := path.Split(paths[next])
+		var batch []*diskFile
+		for ; next < len(paths) && len(batch) < batchSize; next++ {
+			if parent, _ := path.Split(paths[next]); parent != dir {
+				break
 			}
-			for i := int(next.Add(1)) - 1; i < len(paths) && err == nil; i = int(next.Add(1)) - 1 {
-				if kinds[i] != 0 {
-					files[i], err = h.read(ctx, filepath.Join(r.Root, paths[i]), kinds[i])
-					files[i].Path = paths[i]
-				}
+			if kinds[next] != 0 {
+				files[next].Entry = Entry{Path: paths[next], Mode: kinds[next]}
+				batch = append(batch, &files[next])
 			}
-			return err
-		})
+		}
+		if len(batch) > 0 {
+			group.Go(func() error {
+				h, _ := hashers.Get().(*blobHasher)
+				defer hashers.Put(h)
+				return h.readBatch(ctx, filepath.Join(r.Root, dir), batch)
+			})
+		}
 	}
 	return files, group.Wait()
 }
@@ -98,10 +99,11 @@ func (r *Repo) DiskKinds(paths []string) ([]Mode, error) {
 	var failure error
 	var kindOf func(file string) Mode
 	kindOf = func(file string) Mode {
-		if file == "." {
+		if file == "" {
 			return Folder
 		}
-		dir := path.Dir(file)
+		dir, name := path.Split(file)
+		dir = strings.TrimSuffix(dir, "/")
 		listing, listed := listings[dir]
 		if !listed {
 			if failure == nil && kindOf(dir) == Folder {
@@ -109,7 +111,7 @@ func (r *Repo) DiskKinds(paths []string) ([]Mode, error) {
 			}
 			listings[dir] = listing
 		}
-		return listing[path.Base(file)]
+		return listing[name]
 	}
 	kinds := make([]Mode, len(paths))
 	for i, file := range paths {
@@ -119,7 +121,12 @@ func (r *Repo) DiskKinds(paths []string) ([]Mode, error) {
 }
 
 func listFolder(dir string) (map[string]Mode, error) {
-	children, err := os.ReadDir(dir)
+	folder, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = folder.Close() }()
+	children, err := folder.ReadDir(-1)
 	listing := make(map[string]Mode, len(children))
 	for _, child := range children {
 		kind := Mode(0)
@@ -135,76 +142,6 @@ func listFolder(dir string) (map[string]Mode, error) {
 		listing[precomposed(child.Name())] = kind
 	}
 	return listing, err
-}
-
-// blobHasher computes blob ids, one at a time.
-type blobHasher struct {
-	sum    hash.Hash
-	buffer []byte
-}
-
-func (h blobHasher) read(ctx context.Context, name string, kind Mode) (diskFile, error) {
-	switch kind {
-	case Symlink:
-		target, err := os.Readlink(name)
-		h.start(int64(len(target)))
-		h.sum.Write([]byte(filepath.ToSlash(target)))
-		return diskFile{Entry: Entry{Mode: Symlink, ID: h.id()}}, err
-	case Folder:
-		entry, err := folderEntry(ctx, name)
-		return diskFile{Entry: entry}, err
-	}
-	return h.readFile(ctx, name)
-}
-
-func (h blobHasher) readFile(ctx context.Context, name string) (diskFile, error) {
-	// Asking for O_NONBLOCK spares the calls with which Go would set and clear it for each file.
-	f, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return diskFile{}, err
-	}
-	defer func() { _ = f.Close() }()
-	info, err := f.Stat()
-	if err != nil {
-		return diskFile{}, err
-	}
-	file := diskFile{Entry: Entry{Mode: Regular}}
-	if info.Mode()&0o100 != 0 {
-		file.Mode = Executable
-	}
-	h.start(info.Size())
-	for left := info.Size(); left > 0; {
-		chunk := h.buffer[:min(left, int64(len(h.buffer)))]
-		_, err := io.ReadFull(f, chunk)
-		if err = errors.Join(err, ctx.Err()); err != nil {
-			return diskFile{}, fmt.Errorf("read %s: %w", name, err)
-		}
-		h.sum.Write(chunk)
-		file.hasCR = file.hasCR || bytes.IndexByte(chunk, '\r') >= 0
-		file.hasNUL = file.hasNUL || bytes.IndexByte(chunk, 0) >= 0
-		left -= int64(len(chunk))
-	}
-	file.ID = h.id()
-	return file, nil
-}
-
-func (h blobHasher) start(size int64) {
-	h.sum.Reset()
-	h.sum.Write(append(strconv.AppendInt(append(h.buffer[:0], "blob "...), size, 10), 0))
-}
-
-func (h blobHasher) id() string { return hex.EncodeToString(h.sum.Sum(h.buffer[:0])) }
-
-func folderEntry(ctx context.Context, dir string) (Entry, error) {
-	inner, err := OpenNested(ctx, dir)
-	if inner == nil {
-		return Entry{Mode: Folder}, err
-	}
-	defer inner.Close()
-	if inner.Head == "" {
-		return Entry{Mode: Folder}, nil
-	}
-	return Entry{Mode: Submodule, ID: inner.Head}, nil
 }
 
 // OpenNested opens the repository whose top is exactly dir. It returns nil if there is none, as

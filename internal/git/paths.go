@@ -6,18 +6,42 @@ import (
 	"strings"
 )
 
-// ChangedPaths compares a commit with another, or with the index if head is "", path by path: it
-// pairs no renames.
+// ChangedPaths compares two commits path by path: it pairs no renames.
 func (r *Repo) ChangedPaths(ctx context.Context, base, head string) ([]Delta, error) {
-	args := []string{"diff-tree", r.treeish(base), head}
-	if head == "" {
-		args = []string{"diff-index", "--cached", "--ita-invisible-in-index", r.treeish(base)}
-	}
-	fields, err := r.fields(ctx, append(args, "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none", "--")...)
+	return r.unpaired(ctx, []string{"diff-tree", r.treeish(base), head})
+}
+
+func (r *Repo) unpaired(ctx context.Context, command []string, under ...string) ([]Delta, error) {
+	flags := []string{"-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none", "--"}
+	fields, err := r.literal().fields(ctx, slices.Concat(command, flags, under)...)
 	if err != nil {
 		return nil, err
 	}
 	return parseRawDiff(fields)
+}
+
+// StagedFiles is Files for the commit that git is about to make.
+func (r *Repo) StagedFiles(ctx context.Context, under ...string) ([]Entry, error) {
+	index, err := r.IndexEntries(ctx, under...)
+	if err != nil {
+		return nil, err
+	}
+	hasher := newBlobHasher(r.sha256)
+	hasher.start(0)
+	empty := hasher.id()
+	files := make([]Entry, 0, len(index))
+	if !slices.ContainsFunc(index, func(e IndexEntry) bool { return e.ID == empty || e.Conflict }) {
+		for _, e := range index {
+			files = append(files, e.Entry)
+		}
+		return files, nil
+	}
+	// Only the slower diff tells an empty file from a path of `git add -N`, which stays out of the commit.
+	deltas, err := r.unpaired(ctx, []string{"diff-index", "--cached", "--ita-invisible-in-index", r.treeish("")}, under...)
+	for _, d := range deltas {
+		files = append(files, d.New)
+	}
+	return files, err
 }
 
 // NamesIn lists the paths directly in a commit's root and in the given folders of it.

@@ -68,12 +68,7 @@ func (r *Repo) IsSparse(ctx context.Context) (bool, error) {
 // StagedPaths compares a commit, or nothing if it is "", with the index, path by path: it pairs
 // no renames, and leaves out paths with a conflict.
 func (r *Repo) StagedPaths(ctx context.Context, commit string) ([]Delta, error) {
-	fields, err := r.fields(ctx, "diff-index", "--cached", "--ita-invisible-in-index", "-z", "--raw", "--no-abbrev",
-		"--no-renames", "--diff-filter=u", "--ignore-submodules=none", r.treeish(commit), "--")
-	if err != nil {
-		return nil, err
-	}
-	return parseRawDiff(fields)
+	return r.unpaired(ctx, []string{"diff-index", "--cached", "--ita-invisible-in-index", "--diff-filter=u", r.treeish(commit)})
 }
 
 // TouchedPaths lists the tracked files whose size, times or mode on disk are not those that the

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -20,6 +21,8 @@ import (
 // Gate verifies a move whose folders are as the user typed them, prints the report in a --format,
 // and returns the exit code as an error.
 func Gate(ctx context.Context, streams cli.Streams, request moves.Request, format string, diff bool) error {
+	// Nearly all that is allocated lives to the end, so collecting early frees little.
+	debug.SetGCPercent(800)
 	repo, err := git.Open(ctx, "")
 	if err != nil {
 		return err

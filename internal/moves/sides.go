@@ -38,56 +38,41 @@ func loadSides(ctx context.Context, repo *git.Repo, req Request) (s *sides, err 
 	case Worktree:
 		return s, s.loadDisk(ctx, repo, req.Move)
 	case Staged:
-		return s, s.loadStored(ctx, repo, req.Move, "")
+		// A name in the index is on disk too or, if the disk cannot hold it, in the last commit.
+		return s, s.loadStored(ctx, repo, req.Move, s.commit, diskNeighbours(repo.Root, req.New), repo.StagedFiles)
 	}
 	target, err := repo.Commit(ctx, req.To)
 	if err != nil {
 		return nil, fmt.Errorf("--to takes worktree, staged or a revision: %w", err)
 	}
-	return s, s.loadStored(ctx, repo, req.Move, target)
+	return s, s.loadStored(ctx, repo, req.Move, target, nil, func(ctx context.Context, under ...string) ([]git.Entry, error) {
+		return repo.Files(ctx, target, under...)
+	})
 }
 
-// loadStored takes the after side from a commit, or from the index if target is "".
-func (s *sides) loadStored(ctx context.Context, repo *git.Repo, m Move, target string) error {
-	var deltas []git.Delta
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) {
-		deltas, err = repo.ChangedPaths(ctx, s.commit, target)
-		return err
-	})
-	group.Go(func() error {
-		neighbours, err := repo.NamesIn(ctx, s.commit, lineage(path.Dir(m.New)))
-		if err != nil {
-			return err
-		}
-		return s.loadBefore(ctx, repo, append(m.respelt(neighbours), m.Old, m.New))
-	})
-	if err := group.Wait(); err != nil {
-		return err
+// lister lists the files at or below some paths.
+type lister func(ctx context.Context, under ...string) ([]git.Entry, error)
+
+// loadStored takes the after side from a commit or the index. It looks for other spellings of the
+// new folder among the known names and in the names commit.
+func (s *sides) loadStored(ctx context.Context, repo *git.Repo, m Move, names string, known []string, list lister) error {
+	var before, after []git.Entry
+	var neighbours []string
+	load := func(roots []string, beside func() error) error {
+		var group errgroup.Group
+		group.Go(func() (err error) { after, err = list(ctx, roots...); return })
+		group.Go(func() (err error) { before, err = repo.Files(ctx, s.commit, roots...); return })
+		return cmp.Or(beside(), group.Wait())
 	}
-	s.after = s.before.edited(deltas)
-	return nil
-}
-
-func (s *sides) loadBefore(ctx context.Context, repo *git.Repo, roots []string) error {
-	files, err := repo.Files(ctx, s.commit, roots...)
-	s.before = newListing(files)
+	err := load([]string{m.Old, m.New}, func() (err error) {
+		neighbours, err = repo.NamesIn(ctx, names, lineage(path.Dir(m.New)))
+		return err
+	})
+	if variants := m.respelt(append(neighbours, known...)); err == nil && len(variants) > 0 {
+		err = load(append(variants, m.Old, m.New), func() error { return nil })
+	}
+	s.before, s.after = newListing(before), newListing(after)
 	return err
-}
-
-// edited applies deltas that pair no renames.
-func (l listing) edited(deltas []git.Delta) listing {
-	files := make([]git.Entry, 0, len(l))
-	for _, d := range deltas {
-		i, found := l.search(cmp.Or(d.New.Path, d.Old.Path))
-		if files = append(files, l[:i]...); found {
-			i++
-		}
-		if l = l[i:]; d.New.Path != "" {
-			files = append(files, d.New)
-		}
-	}
-	return append(files, l...)
 }
 
 // loadDisk takes the after side from the files on disk that git tracks or would add.
@@ -105,10 +90,12 @@ func (s *sides) loadDisk(ctx context.Context, repo *git.Repo, m Move) error {
 	})
 	// Hashing need not wait for git to say which files it sees.
 	group.Go(func() error {
-		if err := s.loadBefore(groupCtx, repo, roots); err != nil {
+		before, err := repo.Files(groupCtx, s.commit, roots...)
+		if err != nil {
 			return err
 		}
-		var paths []string
+		s.before = newListing(before)
+		paths := make([]string, 0, len(before))
 		for _, was := range s.before.under(m.Old) {
 			paths = append(paths, m.destination(was.Path))
 		}
@@ -119,31 +106,32 @@ func (s *sides) loadDisk(ctx context.Context, repo *git.Repo, m Move) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	return s.gather(repo, expected, index, untracked)
+	return s.gather(ctx, repo, expected, index, untracked)
 }
 
 // gather builds the after side from the paths that git sees. Only the expected ones are hashed.
-func (s *sides) gather(repo *git.Repo, expected listing, index []git.IndexEntry, untracked []string) error {
-	var files []git.Entry
-	var rest []string
-	add := func(file string) {
-		if e := expected.find(file); e.Mode == 0 {
-			rest = append(rest, file)
-		} else if e.Mode != git.Folder {
-			files = append(files, e)
-		}
-	}
-	for _, e := range index {
-		// What was rightly never checked out is as the index has it.
-		onDisk := expected.find(e.Path).Mode
-		if e.Skipped && onDisk == 0 || e.Mode == git.Submodule && onDisk == git.Folder {
-			files = append(files, e.Entry)
-		} else {
-			add(e.Path)
+func (s *sides) gather(ctx context.Context, repo *git.Repo, expected listing, index []git.IndexEntry, untracked []string) (err error) {
+	sparse := false
+	if slices.ContainsFunc(index, func(e git.IndexEntry) bool { return e.Skipped }) {
+		if sparse, err = repo.IsSparse(ctx); err != nil {
+			return err
 		}
 	}
 	for _, file := range untracked {
-		add(file)
+		index = append(index, git.IndexEntry{Entry: git.Entry{Path: file}})
+	}
+	files := make([]git.Entry, 0, len(index))
+	var rest []string
+	for _, e := range index {
+		switch disk := expected.find(e.Path); {
+		// What was rightly never checked out is as the index has it.
+		case disk.Mode == 0 && e.Skipped && sparse, disk.Mode == git.Folder && e.Mode == git.Submodule:
+			files = append(files, e.Entry)
+		case disk.Mode == 0:
+			rest = append(rest, e.Path)
+		case disk.Mode != git.Folder:
+			files = append(files, disk)
+		}
 	}
 	kinds, err := repo.DiskKinds(rest)
 	for i, kind := range kinds {

@@ -92,19 +92,33 @@ func (m Move) sources(before, after listing) listing {
 }
 
 func (m Move) compare(sources, before, after listing) (faults []Fault) {
-	isDestination := func(file string) bool { return within(m.New, file) && sources.has(m.origin(file)) }
+	gain := func(now git.Entry) {
+		if !before.has(now.Path) {
+			faults = append(faults, m.fault(Extra, git.Entry{}, now))
+		}
+	}
+	// Both lists are in the order of the paths inside their folders.
+	arrivals := after.under(m.New)
 	for _, was := range sources {
-		now := after.find(m.destination(was.Path))
+		var now git.Entry
+		for to := m.destination(was.Path); len(arrivals) > 0 && arrivals[0].Path <= to; arrivals = arrivals[1:] {
+			if arrivals[0].Path == to {
+				now = arrivals[0]
+			} else {
+				gain(arrivals[0])
+			}
+		}
 		if kind := damage(was, now); kind != "" {
 			faults = append(faults, m.fault(kind, was, now))
 		}
-		if after.has(was.Path) && !isDestination(was.Path) {
-			faults = append(faults, m.fault(Leftover, was, now))
-		}
 	}
-	for _, now := range after.under(m.New) {
-		if !isDestination(now.Path) && !before.has(now.Path) {
-			faults = append(faults, m.fault(Extra, git.Entry{}, now))
+	for _, now := range arrivals {
+		gain(now)
+	}
+	for _, left := range after.under(m.Old) {
+		isDestination := within(m.New, left.Path) && sources.has(m.origin(left.Path))
+		if was := sources.find(left.Path); was.Mode != 0 && !isDestination {
+			faults = append(faults, m.fault(Leftover, was, git.Entry{}))
 		}
 	}
 	faults = append(faults, m.clashes(before, after, spellings(after))...)

@@ -1,0 +1,106 @@
+package git
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"hash"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"strconv"
+)
+
+// blobHasher computes blob ids, one at a time.
+type blobHasher struct {
+	sum    hash.Hash
+	buffer []byte
+}
+
+func newBlobHasher(isSHA256 bool) *blobHasher {
+	if isSHA256 {
+		return &blobHasher{sha256.New(), make([]byte, 64<<10)}
+	}
+	return &blobHasher{sha1.New(), make([]byte, 64<<10)}
+}
+
+// readBatch completes files of one folder, given their paths and their kinds.
+func (h *blobHasher) readBatch(ctx context.Context, dir string, files []*diskFile) error {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = folder.Close() }()
+	for _, file := range files {
+		switch name := path.Base(file.Path); file.Mode {
+		case Symlink:
+			err = h.readLink(filepath.Join(dir, name), file)
+		case Folder:
+			err = readFolder(ctx, filepath.Join(dir, name), file)
+		default:
+			err = h.readFile(ctx, folder, name, file)
+		}
+		if err != nil {
+			return fmt.Errorf("read %s: %w", file.Path, err)
+		}
+	}
+	return nil
+}
+
+func (h *blobHasher) readLink(name string, file *diskFile) error {
+	target, err := os.Readlink(name)
+	h.start(int64(len(target)))
+	h.sum.Write([]byte(filepath.ToSlash(target)))
+	file.ID = h.id()
+	return err
+}
+
+func (h *blobHasher) readFile(ctx context.Context, folder *os.File, name string, file *diskFile) error {
+	content, size, executable, err := openIn(folder, name)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = content.Close() }()
+	if executable {
+		file.Mode = Executable
+	}
+	for h.start(size); size > 0; {
+		chunk := h.buffer[:min(size, int64(len(h.buffer)))]
+		if _, err := io.ReadFull(content, chunk); err != nil {
+			return err
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		h.sum.Write(chunk)
+		file.hasCR = file.hasCR || bytes.IndexByte(chunk, '\r') >= 0
+		file.hasNUL = file.hasNUL || bytes.IndexByte(chunk, 0) >= 0
+		size -= int64(len(chunk))
+	}
+	file.ID = h.id()
+	return nil
+}
+
+func (h *blobHasher) start(size int64) {
+	h.sum.Reset()
+	h.sum.Write(append(strconv.AppendInt(append(h.buffer[:0], "blob "...), size, 10), 0))
+}
+
+func (h *blobHasher) id() string { return hex.EncodeToString(h.sum.Sum(h.buffer[:0])) }
+
+// readFolder makes a Submodule of a folder that is a repository with a commit.
+func readFolder(ctx context.Context, dir string, file *diskFile) error {
+	inner, err := OpenNested(ctx, dir)
+	if inner == nil {
+		return err
+	}
+	defer inner.Close()
+	if inner.Head != "" {
+		file.Mode, file.ID = Submodule, inner.Head
+	}
+	return nil
+}
