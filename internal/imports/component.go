@@ -2,6 +2,8 @@ package imports
 
 import (
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/evanw/esbuild/pkg/api"
 )
@@ -137,7 +139,7 @@ func (m *markup) uses(names []string) bool {
 	if m.words == nil {
 		m.words = map[string]bool{}
 		for _, text := range m.outside {
-			for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r < 0x80 && r != '-' && !isWordByte(byte(r)) }) {
+			for word := range strings.FieldsFuncSeq(text, separatesWords) {
 				m.addWord(word)
 			}
 		}
@@ -148,6 +150,10 @@ func (m *markup) uses(names []string) bool {
 		}
 	}
 	return false
+}
+
+func separatesWords(r rune) bool {
+	return unicode.IsSpace(r) || r < utf8.RuneSelf && r != '-' && !isWordByte(byte(r))
 }
 
 func (m *markup) addWord(word string) {

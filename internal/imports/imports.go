@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"path"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -157,10 +158,18 @@ func isWordByte(b byte) bool {
 }
 
 func wordEnd(text string, i int) int {
-	for i < len(text) && isWordByte(text[i]) {
+	for i < len(text) && isWordByte(text[i]) && (text[i] < utf8.RuneSelf || wideSpace(text[i:]) == 0) {
 		i++
 	}
 	return i
+}
+
+// wideSpace is the length of the no-break space, or other blank outside ASCII, that text starts with.
+func wideSpace(text string) int {
+	if r, size := utf8.DecodeRuneInString(text); size > 1 && (unicode.IsSpace(r) || r == '\ufeff') {
+		return size
+	}
+	return 0
 }
 
 // indexFrom is the offset of the first sub at or after i, or the length of text.

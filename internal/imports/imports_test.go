@@ -90,6 +90,7 @@ func TestComponents(t *testing.T) {
 	runCases(t, []scanCase{
 		{"template uses", "a.vue", "<template>\n<template v-if='a > 1'><my-card v-auto-focus/></template><B/>\n</template>\n<script setup lang=\"ts\" generic=\"T extends Set<U>\">\nimport MyCard from 'card'\nimport B from 'b'\nimport { vAutoFocus } from 'focus'\nimport { Props } from 'props'\ndefineProps<Props>()\n</script>",
 			"5 load card; 6 load b; 7 load focus; 8 unused props"},
+		{"no-break spaces", "a.vue", "<template>{{\u00a0a\u00a0}}</template><script lang=ts>\u00a0import\u00a0a\u00a0from 'a'</script>", "1 load a"},
 		{"two blocks", "a.vue", "<script>import 'a'</script><script setup>\nimport 'b'\n</script>", "1 load a; 2 load b"},
 		{"src", "a.vue", "<!-- <script>import 'a'</script> -->\n<script lang=ts src='./b.ts' />", "2 load ./b.ts"},
 		{"no script", "a.vue", "<template><script>import 'a'</script></template>", ""},

@@ -1,6 +1,9 @@
 package imports
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 type tokenKind uint8
 
@@ -49,6 +52,8 @@ func (l *jsLexer) skipBlanks() {
 		switch {
 		case rest[0] <= ' ':
 			l.pos++
+		case rest[0] >= utf8.RuneSelf && wideSpace(rest) > 0:
+			l.pos += wideSpace(rest)
 		case rest[0] != '/':
 			return
 		case strings.HasPrefix(rest, "//"):

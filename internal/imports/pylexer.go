@@ -78,6 +78,10 @@ func (l *pyLexer) readTokens() {
 			}
 		default:
 			start := l.pos
+			if size := wideSpace(l.text[start:]); size > 0 {
+				l.fail(start, fmt.Sprintf("unexpected %+q", l.text[start:start+size]))
+				return
+			}
 			kind := l.readToken(0)
 			if kind == markToken {
 				l.checkMark(start)

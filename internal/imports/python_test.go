@@ -21,6 +21,7 @@ func pythonCases() []scanCase {
 		{"near misses", "a.py", "'''\nimport a\n'''\n# import b\nx = r'\\'import c', \"\\\nimport d\"\nraise E \\\n  from e\ny = (yield\nfrom f)\nimport g", "11 load g"},
 		{"f-strings", "a.py", "x = f'{d['k']:{w}#x} {{ \\N{EM DASH} {f\"{'\"'}\"!r}' rf'\\{a}' f'{a:\">3}'\nif'a': import b", "2 load b"},
 		{"not ASCII", "a.py", "é = 'ü'; import größe", "1 load größe"},
+		{"no-break space", "a.py", "import\u00a0a", `! line 1: unexpected "\u00a0"`},
 		{"open string", "a.py", "import a\nx = 'b\nimport c", "1 load a; ! line 2: the string is never closed"},
 		{"open bracket", "a.py", "import a\ndef f(:\n  pass", "1 load a; ! line 2: '(' is never closed"},
 		{"wrong bracket", "a.py", "x = (1]", "! line 1: unmatched ']'"},

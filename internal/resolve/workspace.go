@@ -50,12 +50,13 @@ func splitPackage(spec string) (name, subpath string) {
 	return name, "." + spec[len(name):]
 }
 
-// Declared reports whether a package.json at or above the file lists the package that spec names.
+// Declared reports whether the package that spec names is installed from outside the repository, by the
+// word of a package.json at or above the file.
 func (r *Resolver) Declared(file, spec string) bool {
 	name, _ := splitPackage(spec)
 	for dir := range upwards(dirOf(file)) {
 		if m := r.manifest(dir); m != nil && m.dependency(name) != "" {
-			return true
+			return !strings.HasPrefix(m.dependency(name), "workspace:")
 		}
 	}
 	return false
