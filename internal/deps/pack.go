@@ -63,7 +63,10 @@ func (p pack) find(key string) (string, bool) {
 
 func (p pack) all() iter.Seq2[string, string] {
 	return func(yield func(key, record string) bool) {
-		for i := 0; i < p.count() && yield(p.key(i), p.record(i)); i++ {
+		for i := range p.count() {
+			if !yield(p.key(i), p.record(i)) {
+				return
+			}
 		}
 	}
 }

@@ -25,6 +25,8 @@ func pythonCases() []scanCase {
 		{"open string", "a.py", "import a\nx = 'b\nimport c", "1 load a; ! line 2: the string is never closed"},
 		{"open bracket", "a.py", "import a\ndef f(:\n  pass", "1 load a; ! line 2: '(' is never closed"},
 		{"wrong bracket", "a.py", "x = (1]", "! line 1: unmatched ']'"},
+		{"unfinished", "a.py", "x = 1 == 2\ny = x +", "! line 2: '+' lacks an operand"},
+		{"doubled", "a.py", "x = = 1", "! line 1: '=' lacks an operand"},
 		{"no colon", "a.py", "def f()\n  pass", "! line 1: expected ':'"},
 		{"no body", "a.py", "if x:\nimport a", "2 load a; ! line 1: expected an indented block"},
 		{"cut off", "a.py", "class A:\n", "! line 1: expected an indented block"},

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +15,7 @@ import (
 	"github.com/gatepost/gatepost/pkg/check"
 	"github.com/gatepost/gatepost/pkg/check/cycles"
 	"github.com/gatepost/gatepost/pkg/config"
+	"github.com/gatepost/gatepost/pkg/finding"
 	"github.com/gatepost/gatepost/pkg/verdict"
 )
 
@@ -82,6 +84,26 @@ func TestFindingsAreTheNewEdgesOnACycle(t *testing.T) {
 		}
 		r.Commit(nil)
 		base = head
+	}
+}
+
+func TestTheOrderOfFilesDoesNotMatter(t *testing.T) {
+	files := modules([][]int{{1, 2}, {3}, {3}, {0, 4}, {2, 9}})
+	random := rand.New(rand.NewPCG(7, 8))
+	var first []finding.Finding
+	for range 3 {
+		r := testenv.NewRepo(t)
+		for _, n := range random.Perm(len(files)) {
+			name := fmt.Sprintf("m%d.ts", n)
+			r.Stage(map[string]string{name: files[name]})
+		}
+		findings := judge(t, r, change.Staged, true).Findings
+		if first == nil {
+			first = findings
+		}
+		if len(findings) != 8 || !reflect.DeepEqual(findings, first) {
+			t.Fatalf("got %+v\nwant seven edges and one advisory, as in %+v", findings, first)
+		}
 	}
 }
 
