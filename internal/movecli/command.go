@@ -39,6 +39,8 @@ func (c *Command) Run(ctx context.Context, streams cli.Streams) error {
 		return fmt.Errorf("want two folders, OLD and NEW, or none, but got %d: quote any glob, and let no hook manager pass file names", len(c.Folders))
 	case c.Comparison != hook.Comparison{} || c.CommitMsg != nil || c.PostCommit || c.Config != "" || c.FailOn != "":
 		return errors.New("with two folders, the flags are --from, --to, --allow, --diff and --format")
+	case c.Format != "text" && c.Format != "json":
+		return fmt.Errorf("with two folders, --format is text or json, not %s", c.Format)
 	}
 	request := moves.Request{Move: moves.Move{Old: c.Folders[0], New: c.Folders[1]}, From: "HEAD", To: moves.Worktree, Allow: c.Allow}
 	if c.From != nil {
