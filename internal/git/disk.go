@@ -147,7 +147,7 @@ func listFolder(dir string) (map[string]Mode, error) {
 // OpenNested opens the repository whose top is exactly dir. It returns nil if there is none, as
 // for a submodule that is not checked out.
 func OpenNested(ctx context.Context, dir string) (*Repo, error) {
-	if _, err := os.Lstat(filepath.Join(dir, ".git")); err != nil {
+	if _, err := os.Lstat(filepath.Join(dir, ".git")); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	inner, err := Open(ctx, dir)
