@@ -32,9 +32,11 @@ func (in *Installer) activate(ctx context.Context, manager wiring.Manager, dir s
 	program, err := in.findProgram(string(manager))
 	switch {
 	case err != nil:
+		in.pending = true
 		in.Warn(fmt.Sprintf("%s is not installed, so git does not read its hooks yet; install it and run `%s`", manager, command))
 		return nil //nolint:nilerr // The config is written, and the warning says what is left.
 	case !inUse && (len(others) > 0 || !within(in.Repo.CommonDir, dir) && !within(in.Repo.Root, dir)):
+		in.pending = true
 		in.Warn(fmt.Sprintf("git does not read %s's hooks yet; run `%s`, which takes the place of the hooks in %s", manager, command, in.shown(dir)))
 		return nil
 	}

@@ -77,8 +77,8 @@ func TestInstallIsUndoneExactly(t *testing.T) {
 
 func TestWhatTheUserAddedToOursStays(t *testing.T) {
 	content, _ := insertYAML("", "pre-push", []setting{{"run", `"gatepost"`}})
-	got := newOutline(content + "    # mine\n    test:\n      run: a\n").remove(commandName).String()
-	if want := "pre-push:\n  commands:\n    # mine\n    test:\n      run: a\n"; got != want {
+	got := newOutline(content + "    # mine:" + mark + "\n    test:\n      run: a\n").remove(commandName).String()
+	if want := "pre-push:\n  commands:\n    # mine:" + mark + "\n    test:\n      run: a\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 
@@ -145,6 +145,7 @@ func FuzzOutline(f *testing.F) {
 	for _, content := range usersFiles["lefthook.yml"] {
 		f.Add(content)
 	}
+	f.Add(" indented: 1")
 	f.Fuzz(func(t *testing.T, content string) {
 		if content += "\n"; strings.Contains(content, commandName) {
 			return

@@ -25,6 +25,9 @@ type Installer struct {
 	NoPrePush bool
 	// Say is told each thing done, and Warn each thing left for the user to do.
 	Say, Warn func(line string)
+
+	// pending is whether the user was told to start the manager.
+	pending bool
 }
 
 // Targets is what to install into or remove from.
@@ -71,11 +74,11 @@ func (in *Installer) installHooks(ctx context.Context, manager wiring.Manager) e
 	default:
 		err = in.installNative(ctx, dir)
 	}
-	if err != nil || in.DryRun {
+	if err != nil || in.DryRun || in.pending {
 		return err
 	}
 	status, err := wiring.Commit(ctx, in.Repo)
-	if err == nil && !status.Runs() && (status.Manager == manager || manager == wiring.Native) {
+	if err == nil && !status.Runs() {
 		in.Warn(fmt.Sprintf("commits are not checked yet: %s; fix: %s", status.Problem, status.Fix))
 	}
 	return err

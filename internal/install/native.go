@@ -31,6 +31,9 @@ func (in *Installer) installNative(ctx context.Context, dir string) error {
 			return fmt.Errorf("install %s: %w", h.name, err)
 		}
 	}
+	if manifest, _ := os.ReadFile(in.path("package.json")); bytes.Contains(manifest, []byte(`"simple-git-hooks"`)) {
+		in.Warn("simple-git-hooks replaces these hooks whenever it installs: add their gatepost commands to its config")
+	}
 	if !within(in.Repo.CommonDir, dir) && within(in.Repo.Root, dir) {
 		in.Say("note: " + in.shown(dir) + " is in the working tree: another worktree has these hooks only once they are committed")
 	}

@@ -104,7 +104,7 @@ func (o outline) step() int {
 func (o outline) remove(key string) outline {
 	for i := len(o) - 1; i >= 0; i-- {
 		line, marked := strings.CutSuffix(strings.TrimRight(o[i], "\r\n"), mark)
-		if !marked {
+		if !marked || o.indent(i) < 0 {
 			continue
 		}
 		below, start := o.below(i), i
@@ -112,7 +112,7 @@ func (o outline) remove(key string) outline {
 			o[i] = strings.Replace(o[i], mark, "", 1)
 			continue
 		}
-		if o.indent(i) == 0 && i > 0 && o[i-1] == "\n" {
+		if top := o.indent(o.below(root)[0]); o.indent(i) == top && i > 0 && o[i-1] == "\n" {
 			start--
 		}
 		o, i = slices.Delete(o, start, slices.Max(append(below, i))+1), start

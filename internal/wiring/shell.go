@@ -158,7 +158,7 @@ func (s site) judgesOwnChange(args string) bool {
 
 // checkNames picks the names out of the arguments of `gatepost check`.
 func checkNames(args []string) (names []string) {
-	withValue := []string{"--hook", "--format", "--config", "--fail-on", "--base", "--head"}
+	withValue := []string{"--hook", "--format", "--config", "--fail-on", "--base", "--head", "--findings", "--baseline"}
 	for i, arg := range args {
 		if arg != "" && !strings.HasPrefix(arg, "-") && (i == 0 || !slices.Contains(withValue, args[i-1])) {
 			names = append(names, arg)
