@@ -103,7 +103,7 @@ func ParseReview(data []byte) (*Review, error) {
 	for i := range r.PriorFindings {
 		prior := &r.PriorFindings[i]
 		prior.Fingerprint = strings.ToLower(strings.TrimSpace(prior.Fingerprint))
-		if len(prior.Fingerprint) != 16 || strings.Trim(prior.Fingerprint, "0123456789abcdef") != "" {
+		if !IsFingerprint(prior.Fingerprint) {
 			problems.Addf("prior_findings[%d].fingerprint is %q: want 16 hex digits", i, text.Clip(prior.Fingerprint, 40))
 		}
 	}
@@ -160,6 +160,9 @@ func validatePlace(problems *shape.Problems, field string, file *string, hunk st
 		problems.Addf("%s.hunk is %q: want new:FROM-TO or old:FROM-TO", field, text.Clip(hunk, 40))
 	}
 }
+
+// IsFingerprint reports whether s is 16 lower-case hex digits.
+func IsFingerprint(s string) bool { return len(s) == 16 && strings.Trim(s, "0123456789abcdef") == "" }
 
 // CleanPath spells a path as a parsed report does.
 func CleanPath(file string) string { return path.Clean(strings.ReplaceAll(file, `\`, "/")) }

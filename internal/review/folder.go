@@ -1,0 +1,141 @@
+package review
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"github.com/gatepost/gatepost/internal/git"
+	"github.com/gatepost/gatepost/internal/hook"
+	"github.com/gatepost/gatepost/internal/store"
+	"github.com/gatepost/gatepost/internal/text"
+)
+
+// The names in a target's folder.
+const (
+	stateFile  = "state.json"
+	currentDir = "current" // the latest round
+	archiveDir = "rounds"
+	ignoreFile = ".gitignore"
+)
+
+// ignoreRules hide Gatepost's own files and no others, since --out may name any folder.
+const ignoreRules = "# Gatepost's review state\n/.gitignore\n/state.json\n/.state.json.*\n/state.lock\n/round.lock\n/current/\n/rounds/\n"
+
+// Folder holds the state and the rounds of one target.
+type Folder struct {
+	// Dir is absolute.
+	Dir string
+	// Target names what is under review, such as a branch.
+	Target string
+	// Root is the working tree in which reviewers run.
+	Root string
+}
+
+// Locate finds a target's folder, which need not exist. An empty target is the current branch,
+// and an empty out the usual place.
+func Locate(ctx context.Context, repo *git.Repo, target, out string) (f Folder, err error) {
+	if repo.Root == "" {
+		return f, errors.New("there is no working tree here: a review needs one")
+	}
+	if target == "" {
+		if target, err = repo.CurrentBranch(ctx); err != nil {
+			return f, err
+		}
+	}
+	f = Folder{Target: cmp.Or(target, "detached"), Root: repo.Root}
+	f.Dir, err = filepath.Abs(cmp.Or(out, filepath.Join(repo.Root, ".gatepost", "review", folderName(f.Target))))
+	return f, err
+}
+
+// folderName makes a target one path element that every system allows.
+func folderName(target string) string {
+	name := strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsLetter(r), unicode.IsDigit(r), r == '.', r == '_':
+			return r
+		case r == '/':
+			return '+'
+		}
+		return '-'
+	}, target)
+	if strings.Trim(name, ".") != name {
+		return "_" + name + "_"
+	}
+	return name
+}
+
+func (f Folder) current(names ...string) string {
+	return filepath.Join(append([]string{f.Dir, currentDir}, names...)...)
+}
+
+// Lock makes the folder and waits until no other process is working on its round.
+func (f Folder) Lock(ctx context.Context) (unlock func(), err error) { return f.lock(ctx, "round.lock") }
+
+func (f Folder) lock(ctx context.Context, name string) (unlock func(), err error) {
+	if err := f.claim(); err != nil {
+		return nil, err
+	}
+	return store.Lock(ctx, filepath.Join(f.Dir, name))
+}
+
+// claim makes the folder ignore its own files, so that they are never committed and never drift.
+func (f Folder) claim() error {
+	path := filepath.Join(f.Dir, ignoreFile)
+	rules, err := os.ReadFile(path)
+	if err == nil && strings.Join(text.Lines(rules), "\n")+"\n" == ignoreRules {
+		return nil
+	}
+	inTree, outsideErr := hook.RepositoryPath(f.Root, f.Dir)
+	_, currentErr := os.Lstat(f.current())
+	switch {
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("use %s for the review: %w", f.Dir, err)
+	case len(rules) > 0 && (outsideErr != nil || strings.TrimSpace(string(rules)) == "*"):
+		return nil
+	case len(rules) > 0 || currentErr == nil || inTree == ".":
+		return fmt.Errorf("%s is in use for something else: give --out a folder of its own", f.Dir)
+	}
+	// Not through a temporary file, which a kill would leave behind with nothing to ignore it.
+	return errors.Join(os.MkdirAll(f.Dir, 0o777), os.WriteFile(path, []byte(ignoreRules), 0o666))
+}
+
+// archive moves the current round aside in one step. What a killed run left without a plan is removed.
+func (f Folder) archive(old *Plan, finished bool) error {
+	if old == nil {
+		return os.RemoveAll(f.current())
+	}
+	name := fmt.Sprintf("round-%d", old.Round)
+	if !finished {
+		name += "-unfinished"
+	}
+	if err := os.MkdirAll(filepath.Join(f.Dir, archiveDir), 0o777); err != nil {
+		return err
+	}
+	for n, free := 2, name; ; n, free = n+1, fmt.Sprintf("%s.%d", name, n) {
+		to := filepath.Join(f.Dir, archiveDir, free)
+		if _, err := os.Lstat(to); err != nil {
+			return os.Rename(f.current(), to)
+		}
+	}
+}
+
+// writeJSON replaces a file durably.
+func writeJSON[T any](path string, value T) error {
+	var b bytes.Buffer
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", " ")
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	return store.WriteFile(path, b.Bytes(), 0o644)
+}

@@ -1,0 +1,168 @@
+package review
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/answer"
+	"github.com/gatepost/gatepost/internal/jobs"
+	"github.com/gatepost/gatepost/internal/shape"
+	"github.com/gatepost/gatepost/internal/store"
+	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/internal/worktree"
+	"github.com/gatepost/gatepost/pkg/check"
+)
+
+// ErrVoid is wrapped by the error for a round whose tree changed under it.
+var ErrVoid = errors.New("the round is void")
+
+// What a run leaves in a round's folder.
+const (
+	voidFile = "void.txt"  // the drift that it saw
+	owedFile = "owed.json" // why each unanswered job is so
+)
+
+// Verify returns an error that wraps ErrVoid if the tree is not as the plan found it, or ever
+// was not while a reviewer ran.
+func (p *Plan) Verify(ctx context.Context) error {
+	if reason, err := os.ReadFile(p.Path(voidFile)); err == nil {
+		return fmt.Errorf("%w: %s", ErrVoid, reason)
+	}
+	report, err := worktree.Verify(ctx, p.folder.Root, p.Tree)
+	if err != nil {
+		return err
+	}
+	drift := slices.DeleteFunc(report.Drift, func(d worktree.Drift) bool {
+		return d.Path != "" && (slices.Contains(p.Streams, d.Path) || isOwnStream(filepath.Join(p.folder.Root, d.Path)))
+	})
+	if len(drift) > 0 {
+		return fmt.Errorf("%w: the working tree changed: %s", ErrVoid, text.List(keys(drift, worktree.Drift.String), 10))
+	}
+	return nil
+}
+
+// isOwnStream reports whether this process's output is redirected to a file. `> result.json` is no drift.
+func isOwnStream(path string) bool {
+	file, err := os.Lstat(path)
+	return err == nil && file.Mode().IsRegular() && slices.ContainsFunc([]*os.File{os.Stdout, os.Stderr}, func(stream *os.File) bool {
+		info, err := stream.Stat()
+		return err == nil && os.SameFile(info, file)
+	})
+}
+
+// Run has a reviewer answer the jobs that are owed, and records why any still is. A usage limit,
+// a failed job and drift are no error here: they show in Answers and Verify.
+func (p *Plan) Run(ctx context.Context, runner jobs.Runner) error {
+	runner.Dir = p.folder.Root
+	runner.Verify = func(ctx context.Context) error {
+		err := p.Verify(ctx)
+		if reason, void := strings.CutPrefix(fmt.Sprint(err), ErrVoid.Error()+": "); void {
+			// On record, since the tree may be put back before anyone looks again.
+			return errors.Join(err, store.WriteFile(p.Path(voidFile), []byte(reason), 0o644))
+		}
+		return err
+	}
+	schema := shape.Schema[answer.Review]()
+	work := make([]jobs.Job, len(p.Jobs))
+	for i, job := range p.Jobs {
+		work[i] = jobs.Job{
+			ID: job.ID, Prompt: p.Path(job.Prompt), Output: p.Path(job.Output), Schema: schema,
+			Validate: func(data []byte) error { _, err := p.accept(job, data); return err },
+		}
+	}
+	results, err := runner.Run(ctx, work)
+	if errors.Is(err, ErrVoid) || errors.Is(err, jobs.ErrUsageLimit) || errors.Is(err, jobs.ErrUnavailable) {
+		err = nil
+	}
+	owed := storedOwed{version, map[string]string{}}
+	for i, result := range results {
+		if result.Err != nil {
+			owed.Reasons[work[i].ID] = result.Err.Error()
+		}
+	}
+	return errors.Join(err, writeJSON(p.Path(owedFile), owed))
+}
+
+type storedOwed struct {
+	Version int               `json:"version"`
+	Reasons map[string]string `json:"owed"`
+}
+
+// Answer is how one job stands.
+type Answer struct {
+	*Job
+	// Review is nil while the job is owed, and Reason then says why.
+	Review *answer.Review
+	Reason string
+}
+
+// Answers reads every job's output as it is now.
+func (p *Plan) Answers() []Answer {
+	var owed storedOwed
+	if data, err := os.ReadFile(p.Path(owedFile)); err == nil {
+		_ = shape.Unmarshal(data, &owed) // it only adds detail
+	}
+	answers := make([]Answer, len(p.Jobs))
+	for i, job := range p.Jobs {
+		a := Answer{Job: job}
+		output := jobs.Job{Output: p.Path(job.Output), Validate: func(data []byte) (err error) {
+			a.Review, err = p.accept(job, data)
+			return err
+		}}
+		if _, err := output.Answer(); errors.Is(err, jobs.ErrNoAnswer) && owed.Reasons[job.ID] != "" {
+			a.Reason = owed.Reasons[job.ID]
+		} else if err != nil {
+			a.Reason = err.Error()
+		}
+		answers[i] = a
+	}
+	return answers
+}
+
+// combine joins the valid answers into one report, and returns an error if any job is owed.
+func combine(answers []Answer) (*answer.Review, error) {
+	all := &answer.Review{}
+	var reasons []string
+	owed := map[string][]string{}
+	count := 0
+	for _, a := range answers {
+		if r := a.Review; r != nil {
+			all.Defects, all.Advisories = append(all.Defects, r.Defects...), append(all.Advisories, r.Advisories...)
+			all.Suppressions, all.PriorFindings = append(all.Suppressions, r.Suppressions...), append(all.PriorFindings, r.PriorFindings...)
+			all.Coverage.Hunks, all.Coverage.Rules = append(all.Coverage.Hunks, r.Coverage.Hunks...), append(all.Coverage.Rules, r.Coverage.Rules...)
+			continue
+		}
+		if count++; owed[a.Reason] == nil {
+			reasons = append(reasons, a.Reason)
+		}
+		owed[a.Reason] = append(owed[a.Reason], a.ID)
+	}
+	if count == 0 {
+		return all, nil
+	}
+	lines := []string{fmt.Sprintf("%d of %s owed; the same command resumes the round", count, text.Count(len(answers), "job"))}
+	for _, reason := range reasons[:min(len(reasons), 5)] {
+		lines = append(lines, text.List(owed[reason], 5)+": "+reason)
+	}
+	return all, errors.New(strings.Join(lines, "\n"))
+}
+
+// outcome is a report as the round's outcome. The error is for files that no job could hold.
+func (p *Plan) outcome(report *answer.Review) (check.Outcome, error) {
+	outcome := report.Outcome(Source)
+	if len(p.Jobs) == 0 {
+		outcome.Skipped = "nothing to review"
+	}
+	if len(p.Ignored) > 0 {
+		outcome.Notes = append(outcome.Notes, "not reviewed (excluded, generated, vendored or lock files): "+text.List(p.Ignored, 10))
+	}
+	if len(p.TooLarge) > 0 {
+		return outcome, fmt.Errorf("too large to review: %s: list such files under exclude", text.List(p.TooLarge, 10))
+	}
+	return outcome, nil
+}
