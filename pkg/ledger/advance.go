@@ -154,7 +154,9 @@ func (r *round) sources(earlier []Source) []Source {
 			was = earlier[i]
 		}
 		if c.Status == verdict.Failed {
-			s.Finished = was.Finished
+			s.Finished, s.Base = was.Finished, was.Base
+		} else if c.Format == finding.FormatReview {
+			s.Base = r.Base
 		}
 		s.Waived = c.Waived || was.Waived && r.isHead(was.Head) && was.Status == c.Status && was.Floor == c.Floor
 		sources = append(sources, s)

@@ -60,6 +60,8 @@ type Source struct {
 	Head string `json:"head"`
 	// Finished is the last revision on which the source did not fail.
 	Finished string `json:"finished,omitempty"`
+	// Base is, for a source in the review format, the base that Finished was compared with.
+	Base string `json:"base,omitempty"`
 }
 
 // Why a decision is refused.
