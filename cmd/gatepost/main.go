@@ -25,6 +25,12 @@ type commands struct {
 	Publish publishCmd `cmd:"" help:"Post saved results to a pull request."`
 	Action  actionCmd  `cmd:"" help:"Run as a step of a GitHub workflow."`
 
+	Review    reviewCmd    `cmd:"" help:"Have a model review a change, and remember what it found."`
+	Findings  findingsCmd  `cmd:"" help:"List, dismiss and reopen what reviews found."`
+	Learnings learningsCmd `cmd:"" help:"Print the rules that reviewers have been taught."`
+	Prompt    promptCmd    `cmd:"" help:"Fence untrusted text for a prompt."`
+	Auditor   auditorCmd   `cmd:"" passthrough:"" help:"Ask an auditor for a verdict, as auditor-gate.sh does (FAIL exits 2)."`
+
 	Init       initCmd       `cmd:"" help:"Set this repository up: config, hooks and workflow."`
 	Install    installCmd    `cmd:"" help:"Install the git hooks."`
 	Uninstall  uninstallCmd  `cmd:"" help:"Remove what install added."`

@@ -33,10 +33,11 @@ type Learning struct {
 
 // String is the learning as an entry of the file. No value can break out of its line.
 func (l Learning) String() string {
-	line := func(s string) string { return text.Printable(strings.Join(strings.Fields(s), " ")) }
 	return fmt.Sprintf("## %s — %s\n- Scope: %s\n- Rule: %s\n- Why: %s\n- Origin: %s\n",
-		line(l.ID), line(cmp.Or(l.Summary, l.Rule)), line(l.Scope), line(l.Rule), line(l.Why), line(l.Origin))
+		oneLine(l.ID), oneLine(cmp.Or(l.Summary, l.Rule)), oneLine(l.Scope), oneLine(l.Rule), oneLine(l.Why), oneLine(l.Origin))
 }
+
+func oneLine(s string) string { return text.Printable(strings.Join(strings.Fields(s), " ")) }
 
 // Globs returns the patterns of the scope. A comma inside braces belongs to its pattern.
 func (l Learning) Globs() []string {

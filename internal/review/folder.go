@@ -1,10 +1,8 @@
 package review
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -36,8 +34,8 @@ type Folder struct {
 	Dir string
 	// Target names what is under review, such as a branch.
 	Target string
-	// Root is the working tree in which reviewers run.
-	Root string
+	// Root is the working tree in which reviewers run, and GitDir its git folder.
+	Root, GitDir string
 }
 
 // Locate finds a target's folder, which need not exist. An empty target is the current branch,
@@ -51,7 +49,7 @@ func Locate(ctx context.Context, repo *git.Repo, target, out string) (f Folder, 
 			return f, err
 		}
 	}
-	f = Folder{Target: cmp.Or(target, "detached"), Root: repo.Root}
+	f = Folder{Target: cmp.Or(target, "detached"), Root: repo.Root, GitDir: repo.GitDir}
 	f.Dir, err = filepath.Abs(cmp.Or(out, filepath.Join(repo.Root, ".gatepost", "review", folderName(f.Target))))
 	return f, err
 }
@@ -78,7 +76,9 @@ func (f Folder) current(names ...string) string {
 }
 
 // Lock makes the folder and waits until no other process is working on its round.
-func (f Folder) Lock(ctx context.Context) (unlock func(), err error) { return f.lock(ctx, "round.lock") }
+func (f Folder) Lock(ctx context.Context) (unlock func(), err error) {
+	return f.lock(ctx, "round.lock")
+}
 
 func (f Folder) lock(ctx context.Context, name string) (unlock func(), err error) {
 	if err := f.claim(); err != nil {
@@ -128,14 +128,18 @@ func (f Folder) archive(old *Plan, finished bool) error {
 	}
 }
 
-// writeJSON replaces a file durably.
-func writeJSON[T any](path string, value T) error {
-	var b bytes.Buffer
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", " ")
-	if err := encoder.Encode(value); err != nil {
-		return err
+// Resume takes the folder's Lock and returns the plan of its latest round, which must exist.
+func (f Folder) Resume(ctx context.Context) (p *Plan, unlock func(), err error) {
+	unplanned := fmt.Errorf("%s has no planned round in %s: run `gatepost review plan`", f.Target, f.Dir)
+	if _, err := os.Stat(f.Dir); err != nil {
+		return nil, nil, unplanned
 	}
-	return store.WriteFile(path, b.Bytes(), 0o644)
+	if unlock, err = f.Lock(ctx); err != nil {
+		return nil, nil, err
+	}
+	if p, err = f.Current(); p == nil {
+		unlock()
+		return nil, nil, cmp.Or(err, unplanned)
+	}
+	return p, unlock, nil
 }

@@ -147,3 +147,8 @@ func newHunk(file string, rows []row, near int) *Hunk {
 	h.First, h.Last, h.text = shown.from, shown.to, b.String()
 	return h
 }
+
+// Diff shows how a file changed, as reviewers see it. It is empty if no line differs.
+func Diff(old, now []string) string {
+	return strings.Join(keys(cut("", old, now), func(h *Hunk) string { return h.text }), "")
+}

@@ -160,10 +160,10 @@ func (r *Request) newPlan(ctx context.Context) (*Plan, error) {
 	if err := r.writePrompts(ctx, p, open); err != nil {
 		return nil, err
 	}
-	if err := writeJSON(p.Path(manifestFile), storedManifest{version, files}); err != nil {
+	if err := store.WriteJSON(p.Path(manifestFile), storedManifest{version, files}); err != nil {
 		return nil, err
 	}
-	return p, writeJSON(p.Path(planFile), p)
+	return p, store.WriteJSON(p.Path(planFile), p)
 }
 
 type storedManifest struct {

@@ -85,7 +85,7 @@ func (p *Plan) Run(ctx context.Context, runner jobs.Runner) error {
 			owed.Reasons[work[i].ID] = result.Err.Error()
 		}
 	}
-	return errors.Join(err, writeJSON(p.Path(owedFile), owed))
+	return errors.Join(err, store.WriteJSON(p.Path(owedFile), owed))
 }
 
 type storedOwed struct {

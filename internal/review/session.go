@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/gatepost/gatepost/internal/answer"
+	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/pkg/check"
 	"github.com/gatepost/gatepost/pkg/finding"
 	"github.com/gatepost/gatepost/pkg/verdict"
@@ -16,6 +17,8 @@ import (
 type Session struct {
 	Folder Folder
 	Pass   check.Pass
+	// Resumed is true if the change was opened from a stored plan, and not from what the user asked for now.
+	Resumed bool
 }
 
 // Plan returns the round to work on. If the last round finished on this very change, it returns
@@ -112,12 +115,15 @@ func (m *merge) run(ctx context.Context) (*verdict.Result, error) {
 
 // report returns the answers that count, and notes why the round is unfinished if it is.
 func (m *merge) report(ctx context.Context) (*answer.Review, error) {
-	if m.repeat {
+	moved := m.plan.Digest != digest(m.Pass.Change, m.Pass.Config)
+	if m.repeat && (moved || m.plan.Tree != nil && m.Resumed && m.plan.Tree.Head != git.From(m.Pass.Change.Git).Head) {
+		return nil, fmt.Errorf("round %d is finished and the change has moved on: run `gatepost review plan`", m.plan.Round)
+	} else if m.repeat {
 		report, _ := combine(m.plan.Answers())
 		return report, nil
 	}
 	err := m.plan.Verify(ctx)
-	if err == nil && m.plan.Digest != digest(m.Pass.Change, m.Pass.Config) {
+	if err == nil && moved {
 		err = fmt.Errorf("%w: the change or the config's exclude list is not as it was planned", ErrVoid)
 	}
 	if errors.Is(err, ErrVoid) {

@@ -89,7 +89,7 @@ func (f Folder) Update(ctx context.Context, edit func(*State) error) error {
 		return err
 	}
 	s.Version = version
-	return writeJSON(filepath.Join(f.Dir, stateFile), s)
+	return store.WriteJSON(filepath.Join(f.Dir, stateFile), s)
 }
 
 func parseState(data []byte) (*State, error) {
@@ -166,8 +166,8 @@ func (s *State) keep(l ledger.Ledger, n int) {
 	}
 }
 
-// Find returns the row whose fingerprint starts with prefix. Edits to it are edits to the state.
-func (s *State) Find(prefix string) (*ledger.Row, error) {
+// find returns the row whose fingerprint starts with prefix. Edits to it are edits to the state.
+func (s *State) find(prefix string) (*ledger.Row, error) {
 	var found []string
 	for fingerprint := range s.Entries {
 		if prefix != "" && strings.HasPrefix(fingerprint, strings.ToLower(prefix)) {

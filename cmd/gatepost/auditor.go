@@ -1,0 +1,36 @@
+package main
+
+import (
+	"context"
+	"os"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/auditor"
+	"github.com/gatepost/gatepost/internal/cli"
+	"github.com/gatepost/gatepost/internal/text"
+)
+
+// auditorCmd reads its own arguments: a slip in them must exit 1, since here 2 means FAIL, and a
+// focus text may start with a dash.
+type auditorCmd struct {
+	Args []string `arg:"" optional:""`
+}
+
+func (c *auditorCmd) Run(ctx context.Context, streams cli.Streams) error {
+	outcome, err := auditor.Run(ctx, c.Args, os.Getenv)
+	if err != nil {
+		prefix := "gatepost: "
+		for line := range strings.SplitSeq(err.Error(), "\n") {
+			streams.Warnf("%s%s\n", prefix, text.Printable(line))
+			prefix = "    "
+		}
+		return cli.Exit(1)
+	}
+	for _, line := range outcome.Lines {
+		streams.Printf("%s\n", text.Printable(line))
+	}
+	if outcome.Failed {
+		return cli.Exit(2)
+	}
+	return nil
+}
