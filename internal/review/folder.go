@@ -13,6 +13,7 @@ import (
 
 	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/hook"
+	"github.com/gatepost/gatepost/internal/shape"
 	"github.com/gatepost/gatepost/internal/store"
 	"github.com/gatepost/gatepost/internal/text"
 )
@@ -126,6 +127,14 @@ func (f Folder) archive(old *Plan, finished bool) error {
 			return os.Rename(f.current(), to)
 		}
 	}
+}
+
+func readJSON[T any](path string, value *T) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	return shape.Unmarshal(data, value)
 }
 
 // Resume takes the folder's Lock and returns the plan of its latest round, which must exist.

@@ -93,15 +93,11 @@ func digest(c *change.Change, cfg *config.Config) string {
 
 // Current returns the plan of the latest round, or nil if there is none.
 func (f Folder) Current() (*Plan, error) {
-	data, err := os.ReadFile(f.current(planFile))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
 	p := &Plan{folder: f}
-	if err == nil {
-		err = shape.Unmarshal(data, p)
-	}
+	err := readJSON(f.current(planFile), p)
 	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
 	case err != nil:
 	case p.Version != version:
 		err = fmt.Errorf("it has version %d, and this Gatepost reads version %d", p.Version, version)

@@ -3,21 +3,107 @@ package review
 import (
 	"bytes"
 	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/gatepost/gatepost/internal/answer"
 	"github.com/gatepost/gatepost/internal/store"
+	"github.com/gatepost/gatepost/pkg/finding"
+	"github.com/gatepost/gatepost/pkg/ledger"
 	"github.com/gatepost/gatepost/pkg/report"
+	"github.com/gatepost/gatepost/pkg/report/html"
 	"github.com/gatepost/gatepost/pkg/verdict"
 )
 
 // writeReports puts the result and its reports into the round's folder.
-func (m *merge) writeReports(_ context.Context, result *verdict.Result, _ *answer.Review) error {
+func (m *merge) writeReports(ctx context.Context, result *verdict.Result, l ledger.Ledger, answers *answer.Review) error {
 	if m.plan.Tree == nil {
 		return nil // the round's folder is gone
 	}
-	var b bytes.Buffer
-	if err := report.JSON(&b, result); err != nil {
+	page := html.Page{Result: withResolved(result, l), Title: m.state.Target, Rounds: m.state.history()}
+	var err error
+	if page.Coverage, err = m.plan.coverage(answers); err != nil {
 		return err
 	}
-	return store.WriteScratch(m.plan.Path("result.json"), b.Bytes())
+	files := keys(slices.Concat(result.Findings, result.Suppressed), func(f finding.Finding) string { return f.File })
+	if page.Lines, err = m.Pass.Change.Head.ReadLines(ctx, files); err != nil {
+		return err
+	}
+	write := func(name string, render func(io.Writer) error) error {
+		var b bytes.Buffer
+		if err := render(&b); err != nil {
+			return err
+		}
+		return store.WriteScratch(m.plan.Path(name), b.Bytes())
+	}
+	return errors.Join(
+		write("result.json", func(w io.Writer) error { return report.JSON(w, result) }),
+		write("review.md", func(w io.Writer) error { return report.Markdown(w, page.Result) }),
+		write("review.html", func(w io.Writer) error { return html.Write(w, page) }),
+	)
+}
+
+// withResolved is the result with the findings that are gone listed among its suppressed ones.
+func withResolved(result *verdict.Result, l ledger.Ledger) *verdict.Result {
+	shown := *result
+	shown.Suppressed = slices.Clone(result.Suppressed)
+	evidence := map[string]string{}
+	for _, d := range result.Dispositions {
+		evidence[d.Fingerprint] = d.Evidence
+	}
+	for _, row := range l.Rows {
+		if row.Status == finding.Resolved {
+			row.Reason = evidence[row.Fingerprint]
+			shown.Suppressed = append(shown.Suppressed, row.Finding)
+		}
+	}
+	finding.Sort(shown.Suppressed)
+	return &shown
+}
+
+func (s *State) history() []html.Round {
+	rounds := make([]html.Round, len(s.Rounds))
+	for i, r := range s.Rounds {
+		rounds[i] = html.Round{Number: r.N, Base: r.Base, Head: r.Head, Verdict: string(r.Verdict)}
+		rounds[i].At, _ = time.Parse(time.RFC3339, r.ReviewedAt)
+		if r.Rework != "" {
+			rounds[i].Note = "REWORK: " + r.Rework
+		}
+	}
+	return rounds
+}
+
+// coverage says what became of each hunk, each rule, and each file that has no hunk.
+func (p *Plan) coverage(answers *answer.Review) ([]html.Coverage, error) {
+	covered := make(map[string]answer.HunkCoverage, len(answers.Coverage.Hunks))
+	for _, h := range answers.Coverage.Hunks {
+		covered[hunkKey(h.File, h.Hunk)] = h
+	}
+	var rows []html.Coverage
+	for _, job := range p.Jobs {
+		for _, h := range job.Hunks {
+			row := html.Coverage{Subject: h.File + " " + h.Name, Status: "owed", Note: job.ID}
+			if c, ok := covered[hunkKey(h.File, h.Name)]; ok {
+				row.Status, row.Note = c.Outcome, strings.Join(c.Checks, ", ")
+			}
+			rows = append(rows, row)
+		}
+	}
+	for _, r := range answers.Coverage.Rules {
+		rows = append(rows, html.Coverage{Subject: "rule " + r.RuleID, Status: r.Status, Note: r.Note})
+	}
+	if p.Files[Ignored]+p.Files[Skipped] == 0 {
+		return rows, nil
+	}
+	var manifest storedManifest
+	err := readJSON(p.Path(manifestFile), &manifest)
+	for _, f := range manifest.Files {
+		if f.Treatment != Selected {
+			rows = append(rows, html.Coverage{Subject: f.Path, Status: string(f.Treatment), Note: f.Reason})
+		}
+	}
+	return rows, err
 }

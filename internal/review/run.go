@@ -104,9 +104,7 @@ type Answer struct {
 // Answers reads every job's output as it is now.
 func (p *Plan) Answers() []Answer {
 	var owed storedOwed
-	if data, err := os.ReadFile(p.Path(owedFile)); err == nil {
-		_ = shape.Unmarshal(data, &owed) // it only adds detail
-	}
+	_ = readJSON(p.Path(owedFile), &owed) // it only adds detail
 	answers := make([]Answer, len(p.Jobs))
 	for i, job := range p.Jobs {
 		a := Answer{Job: job}

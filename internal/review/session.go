@@ -110,7 +110,7 @@ func (m *merge) run(ctx context.Context) (*verdict.Result, error) {
 		m.state.keep(l, m.plan.Round)
 		m.record(result)
 	}
-	return result, m.writeReports(ctx, result, report)
+	return result, m.writeReports(ctx, result, l, report)
 }
 
 // report returns the answers that count, and notes why the round is unfinished if it is.
