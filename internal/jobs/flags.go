@@ -10,7 +10,7 @@ type Flags struct {
 	Reviewer string        `placeholder:"CLI" help:"The model CLI that answers: claude, codex or gemini."`
 	Model    string        `placeholder:"ID" help:"The model to ask (default: the CLI's own)."`
 	Command  string        `placeholder:"'CMD {prompt} {output}'" help:"A shell line that answers, in place of --reviewer."`
-	Jobs     int           `default:"3" help:"How many jobs run at once (at most 6)."`
+	Jobs     int           `default:"${jobs=3}" help:"How many jobs run at once (at most 6)."`
 	Timeout  time.Duration `default:"15m" help:"The time limit of each attempt."`
 	Retries  int           `default:"2" help:"How many attempts may follow a job's first."`
 	BlockOn  []string      `placeholder:"PATTERN" sep:"none" help:"Output that means a usage limit. May be repeated."`
