@@ -17,6 +17,8 @@ type commands struct {
 	Format    formatCmd    `cmd:"" help:"Format files with the formatters that the project uses."`
 	AgentHook agentHookCmd `cmd:"" help:"Answer a hook of Claude Code or Codex."`
 
+	Audit auditCmd `cmd:"" help:"Audit the whole project, and remember every decision."`
+
 	Move     moveCmd     `cmd:"" help:"Prove that a moved folder arrived unchanged."`
 	Gate     gateCmd     `cmd:"" help:"Run a gate by its long name: move-integrity."`
 	Worktree worktreeCmd `cmd:"" help:"Prove that a step left the working tree alone."`

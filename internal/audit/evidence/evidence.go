@@ -44,18 +44,18 @@ func (s Severity) Worse(other Severity) bool { return s.Level().Rank() > other.L
 
 // Scenario is how a fault shows itself.
 type Scenario struct {
-	Inputs   string `json:"inputs"`
-	Expected string `json:"expected"`
-	Actual   string `json:"actual"`
+	Inputs   string `json:"inputs" shape:"nonblank"`
+	Expected string `json:"expected" shape:"nonblank"`
+	Actual   string `json:"actual" shape:"nonblank"`
 }
 
-// Item is one entry of a report.
+// Item is one entry of a report. The shape tags give the schema that a reviewer is asked to follow.
 type Item struct {
-	File       string   `json:"file_path"`
-	Severity   Severity `json:"severity"`
-	Summary    string   `json:"summary"`
+	File       string   `json:"file_path" shape:"nonblank"`
+	Severity   Severity `json:"severity" shape:"enum=S1-stop-the-line|S2-major|S3-minor|S4-nit"`
+	Summary    string   `json:"summary" shape:"nonblank"`
 	Scenario   Scenario `json:"failure_scenario"`
-	Confidence float64  `json:"confidence"`
+	Confidence float64  `json:"confidence" shape:"min=0,max=1"`
 }
 
 // Fingerprint is the item's identity. The axis is its category, so two axes that report one
