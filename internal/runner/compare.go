@@ -1,0 +1,190 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/pkg/check"
+	"github.com/gatepost/gatepost/pkg/finding"
+)
+
+// Check runs a plan on the head, and on the base as far as the head's findings call for it.
+// The outcome is skipped, with the reason idle, if the plan is empty.
+func Check(ctx context.Context, pass *check.Pass, plan Planner, idle string) (check.Outcome, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	s := newSession(ctx, pass)
+	defer s.background.Wait()
+	defer cancel()
+
+	view := &View{Snapshot: pass.Change.Head, Change: pass.Change, Config: pass.Config, Touched: touchedPaths(pass.Change), session: s}
+	jobs, planErr := plan(ctx, view)
+	if len(jobs) == 0 {
+		return check.Outcome{Skipped: idle}, planErr
+	}
+	head, err := s.execute(ctx, view, jobs)
+	if err != nil {
+		return check.Outcome{}, err
+	}
+	c := comparison{session: s, view: view, head: head}
+	c.runBase(ctx, plan)
+	c.Head, c.Base = c.collect(head), c.collect(c.base)
+	err = errors.Join(planErr, c.judge())
+	return c.Outcome, err
+}
+
+// comparison builds an outcome from the tasks of both sides.
+type comparison struct {
+	check.Outcome
+	*session
+	view       *View
+	head, base []*task
+}
+
+func (c *comparison) note(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(c.Notes, note) {
+		c.Notes = append(c.Notes, note)
+	}
+}
+
+// runBase runs the base's jobs that may hold the earlier selves of the head's findings. Where the
+// base cannot be had, all of the head's findings count.
+func (c *comparison) runBase(ctx context.Context, plan Planner) {
+	wanted, movedFrom := map[string]bool{}, []string(nil)
+	oldPaths := map[string]string{}
+	for old, now := range c.pass.Change.Renames() {
+		oldPaths[now] = old
+	}
+	for _, t := range c.head {
+		if len(t.Findings) == 0 || c.pass.Change.Base.Commit == "" {
+			continue
+		}
+		if file := c.unlike(&t.Job); file != "" {
+			c.note("%s: the change alters %s, so the base is no fair comparison and old findings count too", t.Name, file)
+			continue
+		}
+		wanted[t.Name] = true
+		for _, f := range t.Findings {
+			if old, moved := oldPaths[f.File]; moved {
+				movedFrom = append(movedFrom, old)
+			}
+		}
+	}
+	if len(wanted) == 0 {
+		return
+	}
+	view := *c.view
+	view.Snapshot = c.pass.Change.Base
+	jobs, err := plan(ctx, &view)
+	jobs = slices.DeleteFunc(jobs, func(job Job) bool {
+		heldMovedFile := slices.ContainsFunc(job.Dirs, func(dir string) bool {
+			return slices.ContainsFunc(movedFrom, func(file string) bool { return Under(dir, file) })
+		})
+		return !wanted[job.Name] && (!heldMovedFile || c.unlike(&job) != "")
+	})
+	if len(jobs) > 0 {
+		c.base, err = c.execute(ctx, &view, jobs)
+	}
+	for _, t := range c.base {
+		if t.err != nil {
+			err = fmt.Errorf("%s: %w", t.Name, t.err)
+		}
+	}
+	if err != nil {
+		first, _, _ := strings.Cut(err.Error(), "\n")
+		c.note("the base could not be checked, so old findings may count too: %s", first)
+	}
+}
+
+func (c *comparison) unlike(job *Job) string {
+	if job.Unlike != nil {
+		if i := slices.IndexFunc(c.view.Touched, job.Unlike); i >= 0 {
+			return c.view.Touched[i]
+		}
+	}
+	return ""
+}
+
+// collect merges the tasks' findings. Projects that share a file report its errors once.
+func (c *comparison) collect(tasks []*task) []finding.Finding {
+	type identity struct {
+		file, rule, subject string
+		line, column        int
+	}
+	var all []finding.Finding
+	seen := map[identity]bool{}
+	for _, t := range tasks {
+		for _, f := range t.Findings {
+			f.Subject = subjectOf(f)
+			if id := (identity{f.File, f.Rule, f.Subject, f.Line, f.Column}); !seen[id] && !c.excluded(f) {
+				seen[id], all = true, append(all, f)
+			}
+		}
+	}
+	return all
+}
+
+func (c *comparison) excluded(f finding.Finding) bool {
+	return f.File != "" && c.pass.Config.Excludes(f.File)
+}
+
+// maxGaps is how many of a job's gaps are named.
+const maxGaps = 3
+
+// judge returns why the head was not wholly checked, unless a new finding is the reason.
+func (c *comparison) judge() error {
+	fresh := map[Cause]int{}
+	for _, f := range c.Head {
+		fresh[CauseOf(f)]++
+	}
+	for _, f := range c.Base {
+		fresh[CauseOf(f)]--
+	}
+	var errs []error
+	for _, t := range c.head {
+		if t.err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", t.Name, t.err))
+		}
+		var reasons []string
+		for _, gap := range t.Gaps {
+			// What a tool did not reach, it cannot have found fixed.
+			c.Partial = true
+			isNew := slices.ContainsFunc(gap.Causes, func(cause Cause) bool { return fresh[cause] > 0 })
+			if !isNew && gap.concerns(t.Touched) && !slices.Contains(reasons, gap.Reason) {
+				reasons = append(reasons, gap.Reason)
+			}
+		}
+		if len(reasons) > maxGaps {
+			reasons = append(reasons[:maxGaps], fmt.Sprintf("and %d more", len(reasons)-maxGaps))
+		}
+		if len(reasons) > 0 {
+			errs = append(errs, fmt.Errorf("%s: %s", t.Name, strings.Join(reasons, "\n")))
+		}
+		if unread := slices.DeleteFunc(slices.Clone(t.Unread), func(file string) bool { return !c.view.Touches(file) }); len(unread) > 0 {
+			c.note("%s does not build %s on this platform, with these tags", t.Name, text.List(unread, 3))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// positions matches the ways in which a diagnostic points at a line.
+var positions = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(\.\w+)(?::\d+)+|(\.\w+)\(\d+,\d+\)|\b(lines?) \d+`)
+})
+
+// subjectOf is a diagnostic without its positions.
+func subjectOf(f finding.Finding) string {
+	subject := f.Subject
+	if subject == "" {
+		subject = f.Title
+	}
+	if !strings.ContainsAny(subject, "0123456789") {
+		return subject
+	}
+	return positions().ReplaceAllString(subject, "$1$2$3")
+}
