@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/imports"
+	"github.com/gatepost/gatepost/internal/tsconfig"
 )
 
 // Reader returns the text of settings files, such as tsconfig.json, in the order asked for.
@@ -32,7 +33,7 @@ type Resolver struct {
 	problems map[string]string
 	err      error
 
-	tsconfigs  map[string]*tsconfig  // by file
+	tsconfigs  *tsconfig.Loader
 	manifests  map[string]*manifest  // by folder
 	workspaces map[string]*workspace // by folder
 	scopes     map[string]*scope     // by folder
@@ -47,7 +48,7 @@ func New(paths []string, read Reader) *Resolver {
 	return &Resolver{
 		tree: tree{paths: paths}, read: read,
 		texts: map[string]string{}, problems: map[string]string{},
-		tsconfigs: map[string]*tsconfig{}, manifests: map[string]*manifest{}, workspaces: map[string]*workspace{},
+		manifests: map[string]*manifest{}, workspaces: map[string]*workspace{},
 		scopes: map[string]*scope{}, goScopes: map[string]*goScope{}, pyRoots: map[string][]string{},
 	}
 }
@@ -156,3 +157,5 @@ func child(dir, name string) string {
 func below(dir, file string) (string, bool) {
 	return strings.CutPrefix(file, child(dir, ""))
 }
+
+func slashes(written string) string { return strings.ReplaceAll(written, `\`, "/") }

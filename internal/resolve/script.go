@@ -6,29 +6,30 @@ import (
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/imports"
+	"github.com/gatepost/gatepost/internal/tsconfig"
 )
 
 // scope is what governs the scripts in one folder.
 type scope struct {
-	nearest *tsconfig
+	nearest *tsconfig.Config
 	// file and project remember the last answer of projectOf, as a file's imports come in a row.
 	file    string
-	project *tsconfig
+	project *tsconfig.Config
 }
 
 // request is one import being resolved.
 type request struct {
 	*Resolver
 	from    string
-	config  *tsconfig
+	config  *tsconfig.Config
 	require bool
 }
 
-func (r *Resolver) projectFor(file string) *tsconfig {
+func (r *Resolver) projectFor(file string) *tsconfig.Config {
 	dir := dirOf(file)
 	s := r.scopes[dir]
 	if s == nil {
-		s = &scope{nearest: &tsconfig{}}
+		s = &scope{nearest: &tsconfig.Config{}}
 		if nearest := r.nearest(dir, "tsconfig.json", "jsconfig.json"); nearest != "" {
 			s.nearest = r.tsconfig(nearest)
 		}
@@ -44,7 +45,7 @@ func (r *Resolver) resolveScript(from string, imp imports.Import) Result {
 	q := request{r, from, r.projectFor(from), imp.Require}
 	result := Result{Kind: imp.Kind}
 	if imp.Kind == imports.Unused {
-		if result.Kind = imports.Type; q.config.keepsUnused != nil && *q.config.keepsUnused {
+		if result.Kind = imports.Type; q.config.KeepsUnused != nil && *q.config.KeepsUnused {
 			result.Kind = imports.Load
 		}
 	}
@@ -88,10 +89,10 @@ func (q request) relative(spec string) (file string, missing bool) {
 	} else {
 		file = q.at(place)
 	}
-	for _, root := range q.config.rootDirs {
-		if rest, ok := below(q.config.expand(root), place); ok {
-			for i := 0; file == "" && i < len(q.config.rootDirs); i++ {
-				file = q.at(child(q.config.expand(q.config.rootDirs[i]), rest))
+	for _, root := range q.config.RootDirs {
+		if rest, ok := below(q.config.Expand(root), place); ok {
+			for i := 0; file == "" && i < len(q.config.RootDirs); i++ {
+				file = q.at(child(q.config.Expand(q.config.RootDirs[i]), rest))
 			}
 		}
 	}
@@ -101,9 +102,9 @@ func (q request) relative(spec string) (file string, missing bool) {
 }
 
 func (q request) bare(spec string) (file string, missing bool) {
-	places, pattern := q.config.aliased(spec)
-	if q.config.baseURL != "" {
-		places = append(places, path.Join(q.config.expand(q.config.baseURL), spec))
+	places, pattern := q.config.Aliased(spec)
+	if q.config.BaseURL != "" {
+		places = append(places, path.Join(q.config.Expand(q.config.BaseURL), spec))
 	}
 	if rest, ok := strings.CutPrefix(spec+"/", "$lib/"); ok { // SvelteKit declares it in a generated tsconfig
 		if kit := q.nearest(dirOf(q.from), "svelte.config.js", "svelte.config.ts"); kit != "" {
@@ -153,7 +154,7 @@ func (q request) targets(entries *target, subpath string) []string {
 		case "import", "require":
 			return q.require == (condition == "require")
 		}
-		return slices.Contains(q.config.conditions, condition)
+		return slices.Contains(q.config.Conditions, condition)
 	}
 	orTypes := func(condition string) bool { return atRun(condition) || condition == "types" || condition == "browser" }
 	return append(entries.lookup(subpath, atRun), entries.lookup(subpath, orTypes)...)

@@ -55,7 +55,7 @@ func (q request) asFile(place string) string {
 }
 
 func (q request) withEnding(stem string, endings []string) string {
-	suffixes := q.config.suffixes
+	suffixes := q.config.Suffixes
 	if len(suffixes) == 0 {
 		suffixes = []string{""}
 	}
@@ -93,8 +93,8 @@ func (q request) sourceOf(pkgDir, output string) string {
 	var places []string
 	if file := child(pkgDir, "tsconfig.json"); q.has(file) {
 		config := q.tsconfig(file)
-		if rest, ok := below(config.expand(config.outDir), stem); ok {
-			places = append(places, child(cmp.Or(config.expand(config.rootDir), child(pkgDir, "src")), rest))
+		if rest, ok := below(config.Expand(config.OutDir), stem); ok {
+			places = append(places, child(cmp.Or(config.Expand(config.RootDir), child(pkgDir, "src")), rest))
 		}
 	}
 	rest, _ := below(pkgDir, stem)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/goccy/go-yaml"
+	"github.com/gatepost/gatepost/internal/tsconfig"
 )
 
 // manifest is a package.json.
@@ -150,7 +151,7 @@ func (t *target) lookup(subpath string, holds func(condition string) bool) []str
 	case t == nil:
 		return nil
 	case len(t.keys) > 0 && (strings.HasPrefix(t.keys[0], ".") || strings.HasPrefix(t.keys[0], "#")):
-		if best, star := bestPattern(t.keys, subpath); best >= 0 {
+		if best, star := tsconfig.BestPattern(t.keys, subpath); best >= 0 {
 			return t.choices[best].paths(star, holds)
 		}
 	case subpath == ".":
