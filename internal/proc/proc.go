@@ -32,6 +32,8 @@ type Command struct {
 	// Foreground keeps the command in our process group, where it can use the terminal and gets
 	// its signals. Otherwise it leads a group of its own, which is killed whole when ctx ends.
 	Foreground bool
+	// Tethered ends the command's group even if we are killed and cannot see to it.
+	Tethered bool
 }
 
 // Result is how a command ended. Code is -1 if a signal ended it.
@@ -67,7 +69,13 @@ func Run(ctx context.Context, c Command) (Result, error) {
 		defer cancel()
 	}
 	cmd := c.command(ctx)
-	err := cmd.Run()
+	err := cmd.Start()
+	if err == nil {
+		if c.Tethered {
+			defer tether(cmd.Process.Pid)()
+		}
+		err = cmd.Wait()
+	}
 	result := Result{Stdout: stdout.Bytes(), Stderr: stderr.Bytes(), Code: cmd.ProcessState.ExitCode()}
 	if cmd.ProcessState != nil {
 		result.PeakMemory = peakMemory(cmd.ProcessState)

@@ -3,11 +3,27 @@
 package proc
 
 import (
+	"context"
 	"os/exec"
+	"strconv"
 	"syscall"
 )
 
 func killTreeOnCancel(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+}
+
+// tether starts a shell that kills a process group when our end of its input closes, which the
+// system does for us however we die.
+func tether(group int) (release func()) {
+	watcher := exec.CommandContext(context.Background(), "/bin/sh", "-c", "read line; kill -s KILL -- -"+strconv.Itoa(group))
+	watcher.Env, watcher.Dir, watcher.SysProcAttr = []string{}, "/", &syscall.SysProcAttr{Setpgid: true}
+	if _, err := watcher.StdinPipe(); err != nil || watcher.Start() != nil {
+		return func() {}
+	}
+	return func() {
+		_ = watcher.Process.Kill()
+		_ = watcher.Wait()
+	}
 }

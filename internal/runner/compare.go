@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -64,7 +65,7 @@ func (c *comparison) runBase(ctx context.Context, plan Planner) {
 		if len(t.Findings) == 0 || c.pass.Change.Base.Commit == "" {
 			continue
 		}
-		if file := c.unlike(&t.Job); file != "" {
+		if file := cmp.Or(c.unlike(&t.Job), t.Built); file != "" {
 			c.note("%s: the change alters %s, so the base is no fair comparison and old findings count too", t.Name, file)
 			continue
 		}

@@ -2,9 +2,7 @@ package runner
 
 import (
 	"context"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/mirror"
@@ -68,10 +66,7 @@ func (v *View) Unstaged() ([]string, error) {
 	return slices.Concat(d.Edited, d.Untracked), nil
 }
 
-// HasBuilt reports whether the disk has ignored files with a suffix below dir, such as declarations.
-func (v *View) HasBuilt(dir, suffix string) bool {
-	d, err := v.session.disk()
-	return err == nil && slices.ContainsFunc(d.extras, func(extra mirror.Extra) bool {
-		return Under(dir, extra.Path) && (strings.HasSuffix(extra.Path, suffix) || extra.Kind == mirror.Linked && path.Ext(extra.Path) == "")
-	})
+// IsElsewhere reports whether the head is a commit other than the one that is checked out.
+func (v *View) IsElsewhere() bool {
+	return v.Change.Comparison == change.Commits && v.Change.Head.Commit != v.session.repo.Head
 }

@@ -5,6 +5,7 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -44,7 +45,12 @@ type Report struct {
 	Gaps     []Gap
 	// Unread are source files that the tool passes over by design.
 	Unread []string
+	// Built names a file from the disk that was built from the head, so that the base would see it too.
+	Built string
 }
+
+// ErrWrites is returned by a job that finds, in the working tree, that it has to write after all.
+var ErrWrites = errors.New("needs the mirror")
 
 // Gap is code that a tool did not check because of errors that it reported. If one of those errors
 // is new, the change fails anyway. If all are old, subtracting them would pass unchecked code.

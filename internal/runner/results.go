@@ -52,13 +52,14 @@ func (s *session) recall(ctx context.Context, t *task, content string, d *disk) 
 	if parts, t.err = t.Identify(ctx); t.err != nil || parts == nil {
 		return false
 	}
-	parts = append(parts, resultFormat, ownVersion(), t.Name, content)
+	parts = append(parts, resultFormat, ownVersion(), t.Name)
 	for _, extra := range d.extras {
 		if extra.Kind == mirror.Linked || extra.Kind == mirror.Copied && t.Reads(extra.Path) {
 			parts = append(parts, extra.Path, extra.Version)
 		}
 	}
-	t.key = cache.Key(parts...)
+	t.surroundings = cache.Key(parts...)
+	t.key = cache.Key(t.surroundings, content)
 	data, ok := s.results.Get(t.key)
 	var stored storedReport
 	if !ok || json.Unmarshal(data, &stored) != nil || len(stored.Subjects) != len(stored.Findings) {

@@ -46,6 +46,8 @@ type task struct {
 	err error
 	// key is its place in the cache, if it has one.
 	key string
+	// surroundings is the part of the key that does not come from the snapshot.
+	surroundings string
 }
 
 // execute answers each job from the cache, or else runs it on the view's snapshot.
@@ -101,6 +103,11 @@ func (s *session) runInPlace(ctx context.Context, v *View, home *mirror.Home, d 
 	// Someone who went on editing meanwhile has shown the tool something else.
 	if ctx.Err() == nil && !s.stayedEqual(ctx, d) {
 		return tasks, nil
+	}
+	for _, t := range readers {
+		if errors.Is(t.err, ErrWrites) {
+			t.Writes, writers = true, append(writers, t)
+		}
 	}
 	return writers, nil
 }
@@ -159,7 +166,7 @@ func (s *session) runAll(ctx context.Context, site Site, tasks []*task) {
 }
 
 func (s *session) run(ctx context.Context, site Site, t *task) {
-	if site.job = t.Name; site.Snapshot == site.Change.Head {
+	if site.job, site.Surroundings = t.Name, t.surroundings; site.Snapshot == site.Change.Head {
 		s.pass.Progress("running " + t.Name)
 	} else {
 		s.pass.Progress("running " + t.Name + " on the base")

@@ -2,12 +2,10 @@ package runner
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/gatepost/gatepost/internal/cache"
 	"github.com/gatepost/gatepost/internal/mirror"
@@ -19,6 +17,8 @@ import (
 type Site struct {
 	*View
 	Root string
+	// Surroundings changes when the tool, the installed packages or the ignored files do.
+	Surroundings string
 
 	job    string
 	home   *mirror.Home
@@ -43,6 +43,22 @@ func (s *Site) State() (string, error) {
 	return dir, os.MkdirAll(dir, 0o700)
 }
 
+// Claim makes a place in the mirror safe to write to: no link on the way leads out of the mirror.
+// If asked, it also removes what is there. The next sync puts everything back.
+func (s *Site) Claim(place string, empty bool) error {
+	if s.InPlace() {
+		return ErrWrites
+	}
+	for _, dir := range slices.Backward(Upward(place)) {
+		if info, err := os.Lstat(s.Path(dir)); err == nil && (info.Mode()&os.ModeSymlink != 0 || empty && dir == place) {
+			if err := os.RemoveAll(s.Path(dir)); err != nil {
+				return err
+			}
+		}
+	}
+	return os.MkdirAll(filepath.Dir(s.Path(place)), 0o777)
+}
+
 // Here turns the working tree's paths in a text into this site's.
 func (s *Site) Here(text string) string { return mirror.Reroot(text, s.Change.Root, s.Root) }
 
@@ -65,68 +81,10 @@ func (s *Site) Run(ctx context.Context, dir string, env []string, args ...string
 	if info, err := os.Stat(s.Path(dir)); err != nil || !info.IsDir() {
 		return Output{}, fmt.Errorf("the folder %s is not in the snapshot", dir)
 	}
-	result, err := proc.Run(ctx, proc.Command{Args: args, Dir: s.Path(dir), Env: append(all, env...)})
+	result, err := proc.Run(ctx, proc.Command{Args: args, Dir: s.Path(dir), Env: append(all, env...), Tethered: true})
 	out := Output{Stdout: text.Decode(result.Stdout), Stderr: text.Decode(result.Stderr), Code: result.Code, site: s}
 	if err == nil && result.Code < 0 {
 		err = out.Failure("was killed")
 	}
 	return out, err
-}
-
-// Output is how a program ended.
-type Output struct {
-	Stdout, Stderr []byte
-	Code           int
-	site           *Site
-}
-
-// Both is standard output followed by standard error.
-func (o Output) Both() []byte { return slices.Concat(o.Stdout, []byte("\n"), o.Stderr) }
-
-// The most that an error shows of each stream.
-const (
-	shownLines = 20
-	shownWidth = 400
-)
-
-// Unreadable is the error for a tool that failed and reported nothing that can be placed.
-func (o Output) Unreadable() error {
-	return o.Failure(fmt.Sprintf("exited with code %d and no findings that can be read", o.Code))
-}
-
-// Failure is an error that says what happened and shows the program's output beneath.
-func (o Output) Failure(what string) error {
-	message := []string{what}
-	for _, stream := range [][]byte{o.Stderr, o.Stdout} {
-		lines := slices.DeleteFunc(text.Lines(stream), func(line string) bool { return strings.TrimSpace(line) == "" })
-		if extra := len(lines) - shownLines; extra > 1 {
-			lines = slices.Replace(lines, shownLines/2, shownLines/2+extra, fmt.Sprintf("(%d more lines)", extra))
-		}
-		for _, line := range lines {
-			message = append(message, text.Clip(o.site.Scrub(line), shownWidth))
-		}
-	}
-	return errors.New(strings.Join(message, "\n"))
-}
-
-// Scrub makes the paths in a tool's message start at the root, so that it reads the same at every site.
-func (s *Site) Scrub(message string) string {
-	for _, root := range []string{s.Root, filepath.ToSlash(s.Root), s.Change.Root, filepath.ToSlash(s.Change.Root)} {
-		if root != "" && strings.Contains(message, root) {
-			message = strings.NewReplacer("\x00/", "", "\x00\\", "", "\x00", ".").Replace(mirror.Reroot(message, root, "\x00"))
-		}
-	}
-	return message
-}
-
-// Locate turns a file's name as a tool printed it in dir into a path from the root. It reports
-// false for a file outside the repository.
-func (s *Site) Locate(dir, name string) (string, bool) {
-	if name = filepath.FromSlash(name); !filepath.IsAbs(name) {
-		name = filepath.Join(s.Path(dir), name)
-	}
-	if file, ok := mirror.Within(s.Root, name); ok {
-		return file, true
-	}
-	return mirror.Within(s.Change.Root, name)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/git"
+	"github.com/gatepost/gatepost/internal/proc"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/config"
@@ -122,4 +123,35 @@ func (v *View) OnDisk(file string) string {
 		return ""
 	}
 	return filepath.Join(v.Change.Root, filepath.FromSlash(file))
+}
+
+// HasAtBase reports whether the change's base holds a file.
+func (v *View) HasAtBase(ctx context.Context, file string) bool {
+	entry, _ := v.Change.Base.Lookup(ctx, file)
+	return entry.Path != ""
+}
+
+// ProgramDirs lists the folders of the working tree in which a project in dir installs programs,
+// nearest first.
+func (v *View) ProgramDirs(dir string) []string {
+	var found []string
+	for _, dir := range Upward(dir) {
+		for _, bin := range []string{"node_modules/.bin", ".venv/bin", ".venv/Scripts", "venv/bin", "venv/Scripts"} {
+			if name := v.OnDisk(path.Join(dir, bin)); FileVersion(name) != "" {
+				found = append(found, name)
+			}
+		}
+	}
+	return found
+}
+
+// Program finds a program in ProgramDirs or on PATH. It returns "" if there is none.
+func (v *View) Program(dir, name string) string {
+	for _, bin := range v.ProgramDirs(dir) {
+		if found, err := proc.LookPath(filepath.Join(bin, name)); err == nil {
+			return found
+		}
+	}
+	found, _ := proc.LookPath(name)
+	return found
 }

@@ -1,0 +1,206 @@
+// Package golang checks Go modules with the go command.
+package golang
+
+import (
+	"context"
+	"errors"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+
+	"github.com/gatepost/gatepost/internal/runner"
+	"github.com/gatepost/gatepost/pkg/change"
+)
+
+// module is a go.mod, and the go.work above it.
+type module struct {
+	dir string
+	// replacements are the folders that stand in for other modules.
+	replacements []string
+	// work is the nearest go.work, and peers the folders that it uses.
+	work  string
+	peers []string
+}
+
+// Plan has a job for each module that the change touches or that builds on one that it touches.
+func Plan(ctx context.Context, v *runner.View) ([]runner.Job, error) {
+	var touched []string
+	for _, f := range v.Change.Files {
+		// A file of any kind may have been embedded.
+		if gone := f.Old.Path != "" && f.Old.Path != f.New.Path; isInput(f.Old.Path) || gone && mayBeEmbedded(ctx, v, f.Old.Path) {
+			touched = append(touched, f.Old.Path)
+		}
+		if isInput(f.New.Path) {
+			touched = append(touched, f.New.Path)
+		}
+	}
+	touched = slices.DeleteFunc(append(touched, v.Submodules()...), func(file string) bool {
+		return path.Base(file) != "go.mod" && v.Nearest(ctx, path.Dir(file), "go.mod", "go.work") == "" && !slices.Contains(v.Submodules(), file)
+	})
+	if len(touched) == 0 {
+		return nil, nil
+	}
+	modules, err := findModules(ctx, v)
+	if err != nil {
+		return nil, err
+	}
+	var jobs []runner.Job
+	for _, m := range modules {
+		uses := m.uses(modules)
+		reasons := slices.DeleteFunc(slices.Clone(touched), func(file string) bool { return !m.isMovedBy(ctx, v, file, uses) })
+		if len(reasons) > 0 && !isHidden(m.dir) {
+			jobs = append(jobs, m.job(v, uses, reasons))
+		}
+	}
+	return jobs, nil
+}
+
+func isInput(file string) bool {
+	switch path.Ext(file) {
+	case ".go", ".c", ".h", ".cc", ".cpp", ".s":
+		return true
+	}
+	return isManifest(file)
+}
+
+func isManifest(file string) bool {
+	return slices.Contains([]string{"go.mod", "go.sum", "go.work", "go.work.sum", "modules.txt"}, path.Base(file))
+}
+
+// isHidden reports whether the go command's patterns pass over a folder.
+func isHidden(dir string) bool {
+	return strings.HasPrefix(dir, "_") || strings.Contains(dir, "/_")
+}
+
+// mayBeEmbedded reports whether a Go file beside or above a file has an embed directive.
+func mayBeEmbedded(ctx context.Context, v *runner.View, file string) bool {
+	if v.Nearest(ctx, path.Dir(file), "go.mod") == "" {
+		return false
+	}
+	embeds := errors.New("embeds")
+	for _, dir := range runner.Upward(path.Dir(file)) {
+		entries, err := v.Snapshot.FilesIn(ctx, dir)
+		entries = slices.DeleteFunc(entries, func(e change.Entry) bool { return path.Ext(e.Path) != ".go" || !e.Mode.IsFile() })
+		if err != nil || v.Snapshot.Read(ctx, entries, func(_ int, c change.Content) error {
+			if strings.Contains(string(c.Data), "//go:embed") {
+				return embeds
+			}
+			return nil
+		}) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// findModules reads every module. A go.mod or go.work that does not parse is left to the go command to explain.
+func findModules(ctx context.Context, v *runner.View) ([]*module, error) {
+	files, err := v.Projects(ctx, func(name string) bool { return name == "go.mod" })
+	var modules []*module
+	for _, file := range files {
+		m := &module{dir: path.Dir(file)}
+		modules = append(modules, m)
+		data, err := v.Text(ctx, file)
+		if err != nil {
+			return nil, err
+		}
+		if parsed, err := modfile.Parse(file, data, nil); err == nil && parsed.Module != nil {
+			m.replacements = folders(m.dir, parsed.Replace)
+		} else {
+			// Only the strict parser keeps replacements, so these are unknown.
+			m.replacements = []string{".."}
+		}
+		if m.work = v.Nearest(ctx, m.dir, "go.work"); m.work == "" {
+			continue
+		}
+		if data, err = v.Text(ctx, m.work); err != nil {
+			return nil, err
+		}
+		work, err := modfile.ParseWork(m.work, data, nil)
+		if err != nil {
+			m.peers = []string{m.dir}
+			continue
+		}
+		for _, use := range work.Use {
+			m.peers = append(m.peers, folder(path.Dir(m.work), use.Path))
+		}
+		if m.inWorkspace() {
+			m.replacements = append(m.replacements, folders(path.Dir(m.work), work.Replace)...)
+		}
+	}
+	return modules, err
+}
+
+func folders(dir string, replacements []*modfile.Replace) (dirs []string) {
+	for _, r := range replacements {
+		if r.New.Version == "" {
+			dirs = append(dirs, folder(dir, r.New.Path))
+		}
+	}
+	return dirs
+}
+
+// folder resolves a path written in dir. One outside the repository starts with "..".
+func folder(dir, written string) string {
+	if filepath.IsAbs(written) {
+		return ".."
+	}
+	return path.Join(dir, filepath.ToSlash(written))
+}
+
+func (m *module) inWorkspace() bool { return slices.Contains(m.peers, m.dir) }
+
+// uses lists the folders whose code the module may build on, its own first. In a workspace, a
+// module can import any other without requiring it.
+func (m *module) uses(modules []*module) []string {
+	dirs := append([]string{m.dir}, m.replacements...)
+	if m.inWorkspace() {
+		dirs = append(dirs, m.peers...)
+		for _, peer := range modules {
+			if slices.Contains(m.peers, peer.dir) {
+				dirs = append(dirs, peer.replacements...)
+			}
+		}
+	}
+	return dirs
+}
+
+// isMovedBy reports whether a change to a file can alter how the module builds.
+func (m *module) isMovedBy(ctx context.Context, v *runner.View, file string, uses []string) bool {
+	if name := path.Base(file); name == "go.work" || name == "go.work.sum" {
+		return runner.Under(path.Dir(file), m.dir) || slices.Contains(uses, path.Dir(file))
+	}
+	home := path.Dir(v.Nearest(ctx, path.Dir(file), "go.mod"))
+	return slices.ContainsFunc(uses, func(dir string) bool {
+		// A used folder may have lost its go.mod, or lie in a submodule.
+		return runner.Under(file, dir) || runner.Under(dir, file) && (home == dir || !runner.Under(dir, home) || file == path.Join(home, "go.mod") && !v.HasAtBase(ctx, file))
+	})
+}
+
+func (m *module) job(v *runner.View, uses, touched []string) runner.Job {
+	c := &command{dir: m.dir}
+	if m.work != "" && !m.inWorkspace() {
+		c.env = []string{"GOWORK=off"}
+	}
+	job := runner.Job{
+		Name: runner.Label("go", m.dir), Dirs: []string{m.dir},
+		// In a workspace, the go command adds to go.work.sum unasked.
+		Writes: m.inWorkspace(),
+		Unlike: func(file string) bool {
+			return file == m.work+".sum" || path.Base(file) == "go.sum" && slices.Contains(uses, path.Dir(file))
+		},
+		Reads: isInput,
+		Run:   c.check,
+	}
+	if !slices.ContainsFunc(touched, func(file string) bool { return isManifest(file) || slices.Contains(v.Submodules(), file) }) {
+		job.Touched = touched
+	}
+	// No key covers code outside the repository.
+	if !slices.ContainsFunc(uses, func(dir string) bool { return runner.Under("..", dir) }) {
+		job.Identify = func(ctx context.Context) ([]string, error) { return c.identify(ctx, v, m.inWorkspace()) }
+	}
+	return job
+}

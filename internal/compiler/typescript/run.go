@@ -1,0 +1,128 @@
+package typescript
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/cache"
+	"github.com/gatepost/gatepost/internal/runner"
+	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/pkg/finding"
+)
+
+// run starts the compiler at the root, from where it then prints its paths.
+func (c compiler) run(ctx context.Context, site *runner.Site, args ...string) (runner.Output, error) {
+	if c.err != nil {
+		return runner.Output{}, c.err
+	}
+	return site.Run(ctx, ".", nil, slices.Concat(c.args, args, []string{"--pretty", "false"})...)
+}
+
+// checkAlone checks a project that needs no other built, and writes nothing beside it.
+func (w *workspace) checkAlone(ctx context.Context, site *runner.Site, c compiler, p *project) (runner.Report, error) {
+	state, err := site.State()
+	if err != nil {
+		return runner.Report{}, err
+	}
+	out, err := c.run(ctx, site, "-p", "./"+p.file, "--noEmit", "--emitDeclarationOnly", "false",
+		"--incremental", "--tsBuildInfoFile", filepath.Join(state, cache.Key(p.file)[:8]+".tsbuildinfo"),
+		"--assumeChangesOnlyAffectDirectDependencies", "false")
+	if err != nil {
+		return runner.Report{}, err
+	}
+	report, err := read(ctx, site, ".", []string{p.Dir}, out)
+	if err == nil {
+		report.Gaps, err = addEarlyStop(ctx, site, c, p, report.Findings, report.Gaps)
+	}
+	// A catch-all has the wrong settings for the projects below it, which are checked by their own.
+	if p.isCatchAll() {
+		report.Findings = slices.DeleteFunc(report.Findings, func(f finding.Finding) bool {
+			owners := w.owners(f.File)
+			return isScript(f.File) && len(owners) > 0 && !slices.Contains(owners, p)
+		})
+	}
+	return report, err
+}
+
+func isScript(file string) bool { return isTyped(file) || isPlain(file) }
+
+// addEarlyStop adds a gap if the compiler stopped before it checked types, as it does after an error
+// of syntax or of settings. Codes alone cannot tell: the checker gives some of the parser's.
+func addEarlyStop(ctx context.Context, site *runner.Site, c compiler, p *project, found []finding.Finding, gaps []runner.Gap) ([]runner.Gap, error) {
+	if len(found) == 0 || slices.ContainsFunc(found, isFromChecker) {
+		return gaps, nil
+	}
+	if !slices.ContainsFunc(found, func(f finding.Finding) bool { return !isScript(f.File) }) {
+		out, err := c.run(ctx, site, "-p", "./"+p.file, "--listFilesOnly")
+		if err != nil || len(parse(site, ".", out.Both())) == 0 {
+			return gaps, err
+		}
+	}
+	return append(gaps, earlyStop(found)...), nil
+}
+
+func earlyStop(found []finding.Finding) []runner.Gap {
+	where := "its settings"
+	if found[0].File != "" {
+		where = found[0].File
+	}
+	return runner.GapOf(fmt.Sprintf("tsc checks no types after an old error in %s: %s", where, found[0].Title), found)
+}
+
+// Read makes a report of what tsc printed in dir.
+func Read(ctx context.Context, site *runner.Site, dir string, out runner.Output) (runner.Report, error) {
+	report, err := read(ctx, site, dir, []string{dir}, out)
+	if len(report.Findings) > 0 && !slices.ContainsFunc(report.Findings, isFromChecker) {
+		report.Gaps = append(report.Gaps, earlyStop(report.Findings)...)
+	}
+	return report, err
+}
+
+// read parses the output of a run in dir that checked the projects in the given folders.
+func read(ctx context.Context, site *runner.Site, dir string, projects []string, out runner.Output) (runner.Report, error) {
+	found := parse(site, dir, out.Both())
+	if out.Code != 0 && len(found) == 0 || out.Code > 4 {
+		return runner.Report{}, out.Unreadable()
+	}
+	if !site.InPlace() {
+		found = slices.DeleteFunc(found, isOnlyInMirror)
+	}
+	if len(found) == 0 {
+		return runner.Report{}, nil
+	}
+	report := runner.Report{Findings: found}
+	unresolved := map[string]bool{}
+	for _, f := range found {
+		if name := unresolvedPackage(f); name != "" {
+			unresolved[name], projects = true, append(projects, path.Dir(f.File))
+			if f.Rule == "TS2307" && installedAt(site.View, path.Dir(f.File), name) != "" {
+				gap := runner.GapOf(fmt.Sprintf("%s is installed but not built, so its use in %s cannot be checked", name, f.File), []finding.Finding{f})[0]
+				gap.Dirs = []string{path.Dir(f.File)}
+				report.Gaps = append(report.Gaps, gap)
+			}
+		}
+	}
+	var missing []string
+	for _, dir := range slices.Compact(slices.Sorted(slices.Values(projects))) {
+		for _, name := range notInstalled(ctx, site.View, dir) {
+			if (unresolved[name] || strings.HasPrefix(name, "@types/")) && !slices.Contains(missing, name) {
+				missing = append(missing, name)
+			}
+		}
+	}
+	if len(missing) > 0 {
+		return runner.Report{}, errNotInstalled(missing)
+	}
+	if strings.Contains(string(out.Stdout), "because its dependency") {
+		report.Gaps = append(report.Gaps, runner.GapOf("tsc skips the projects that refer to one with old errors, such as "+found[0].File, found)...)
+	}
+	return report, nil
+}
+
+func errNotInstalled(packages []string) error {
+	return fmt.Errorf("dependencies are not installed (%s): run your package manager's install", text.List(packages, 3))
+}
