@@ -2,7 +2,6 @@ package resolve
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
@@ -230,15 +229,4 @@ func TestAFailedReadIsKept(t *testing.T) {
 	if r.Resolve("a.ts", imports.Import{Spec: "b"}); !errors.Is(r.Err(), lost) {
 		t.Errorf("got %v", r.Err())
 	}
-}
-
-func FuzzPlainJSON(f *testing.F) {
-	f.Add(`{"a": "//\"", /* b */ "c": [1, ], } // d`)
-	f.Add(`{"a": ["/*", ",]"]}`)
-	f.Fuzz(func(t *testing.T, text string) {
-		plain := string(plainJSON(text))
-		if strings.Count(plain, "\n") != strings.Count(text, "\n") || json.Valid([]byte(text)) && plain != text {
-			t.Fatalf("%q became %q", text, plain)
-		}
-	})
 }

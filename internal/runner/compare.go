@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/pkg/check"
+	"github.com/gatepost/gatepost/pkg/config"
 	"github.com/gatepost/gatepost/pkg/finding"
 )
 
@@ -35,6 +37,7 @@ func Check(ctx context.Context, pass *check.Pass, plan Planner, idle string) (ch
 	c := comparison{session: s, view: view, head: head}
 	c.runBase(ctx, plan)
 	c.Head, c.Base = c.collect(head), c.collect(c.base)
+	c.setAside(head)
 	err = errors.Join(planErr, c.judge())
 	return c.Outcome, err
 }
@@ -56,7 +59,7 @@ func (c *comparison) note(format string, args ...any) {
 // runBase runs the base's jobs that may hold the earlier selves of the head's findings. Where the
 // base cannot be had, all of the head's findings count.
 func (c *comparison) runBase(ctx context.Context, plan Planner) {
-	wanted, movedFrom := map[string]bool{}, []string(nil)
+	wanted, suspects, movedFrom := map[string]bool{}, map[string]bool{}, []string(nil)
 	oldPaths := map[string]string{}
 	for old, now := range c.pass.Change.Renames() {
 		oldPaths[now] = old
@@ -65,7 +68,7 @@ func (c *comparison) runBase(ctx context.Context, plan Planner) {
 		if len(t.Findings) == 0 || c.pass.Change.Base.Commit == "" {
 			continue
 		}
-		if file := cmp.Or(c.unlike(&t.Job), t.Built); file != "" {
+		if file := cmp.Or(c.unlike(&t.Job, t.Findings), t.Built); file != "" {
 			c.note("%s: the change alters %s, so the base is no fair comparison and old findings count too", t.Name, file)
 			continue
 		}
@@ -73,6 +76,8 @@ func (c *comparison) runBase(ctx context.Context, plan Planner) {
 		for _, f := range t.Findings {
 			if old, moved := oldPaths[f.File]; moved {
 				movedFrom = append(movedFrom, old)
+			} else if f.File != "" {
+				suspects[f.File] = true
 			}
 		}
 	}
@@ -80,13 +85,13 @@ func (c *comparison) runBase(ctx context.Context, plan Planner) {
 		return
 	}
 	view := *c.view
-	view.Snapshot = c.pass.Change.Base
+	view.Snapshot, view.suspects = c.pass.Change.Base, slices.Sorted(maps.Keys(suspects))
 	jobs, err := plan(ctx, &view)
 	jobs = slices.DeleteFunc(jobs, func(job Job) bool {
 		heldMovedFile := slices.ContainsFunc(job.Dirs, func(dir string) bool {
 			return slices.ContainsFunc(movedFrom, func(file string) bool { return Under(dir, file) })
 		})
-		return !wanted[job.Name] && (!heldMovedFile || c.unlike(&job) != "")
+		return !wanted[job.Name] && (!heldMovedFile || c.unlike(&job, nil) != "")
 	})
 	if len(jobs) > 0 {
 		c.base, err = c.execute(ctx, &view, jobs)
@@ -102,10 +107,10 @@ func (c *comparison) runBase(ctx context.Context, plan Planner) {
 	}
 }
 
-func (c *comparison) unlike(job *Job) string {
-	if job.Unlike != nil {
-		if i := slices.IndexFunc(c.view.Touched, job.Unlike); i >= 0 {
-			return c.view.Touched[i]
+func (c *comparison) unlike(job *Job, found []finding.Finding) string {
+	for _, file := range c.view.Touched {
+		if job.Unlike(file, found) {
+			return file
 		}
 	}
 	return ""
@@ -130,6 +135,17 @@ func (c *comparison) collect(tasks []*task) []finding.Finding {
 	return all
 }
 
+// setAside lists what the tools themselves suppressed in the files that the change touches.
+func (c *comparison) setAside(tasks []*task) {
+	for _, t := range tasks {
+		for _, f := range t.Suppressed {
+			if c.view.Touches(f.File) && !c.excluded(f) {
+				c.Suppressed = append(c.Suppressed, f)
+			}
+		}
+	}
+}
+
 func (c *comparison) excluded(f finding.Finding) bool {
 	return f.File != "" && c.pass.Config.Excludes(f.File)
 }
@@ -149,7 +165,7 @@ func (c *comparison) judge() error {
 	var errs []error
 	for _, t := range c.head {
 		if t.err != nil {
-			errs = append(errs, fmt.Errorf("%s: %w", t.Name, t.err))
+			errs = append(errs, c.about(t, t.err))
 		}
 		var reasons []string
 		for _, gap := range t.Gaps {
@@ -164,13 +180,21 @@ func (c *comparison) judge() error {
 			reasons = append(reasons[:maxGaps], fmt.Sprintf("and %d more", len(reasons)-maxGaps))
 		}
 		if len(reasons) > 0 {
-			errs = append(errs, fmt.Errorf("%s: %s", t.Name, strings.Join(reasons, "\n")))
+			errs = append(errs, c.about(t, errors.New(strings.Join(reasons, "\n"))))
 		}
 		if unread := slices.DeleteFunc(slices.Clone(t.Unread), func(file string) bool { return !c.view.Touches(file) }); len(unread) > 0 {
 			c.note("%s does not build %s on this platform, with these tags", t.Name, text.List(unread, 3))
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// about names the task that an error comes from, unless the check goes by the same name.
+func (c *comparison) about(t *task, err error) error {
+	if len(c.head) == 1 && slices.ContainsFunc(c.pass.Config.Tools, func(tool config.Tool) bool { return tool.Name == t.Name }) {
+		return err
+	}
+	return fmt.Errorf("%s: %w", t.Name, err)
 }
 
 // positions matches the ways in which a diagnostic points at a line.

@@ -27,7 +27,7 @@ type Job struct {
 	Touched []string
 	// Unlike reports whether a changed file, such as a lock file, makes the base unfit to compare with:
 	// the base would run against the packages that the head asks for.
-	Unlike func(changed string) bool
+	Unlike func(changed string, found []finding.Finding) bool
 	// Identify returns what the result depends on apart from the snapshot: the command and the
 	// versions of the tool and of installed packages. Nil keeps the result out of the cache.
 	Identify func(context.Context) ([]string, error)
@@ -42,7 +42,9 @@ type Job struct {
 // Report is what a tool said about one snapshot.
 type Report struct {
 	Findings []finding.Finding
-	Gaps     []Gap
+	// Suppressed are findings that the tool itself set aside.
+	Suppressed []finding.Finding
+	Gaps       []Gap
 	// Unread are source files that the tool passes over by design.
 	Unread []string
 	// Built names a file from the disk that was built from the head, so that the base would see it too.

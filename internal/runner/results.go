@@ -13,6 +13,7 @@ import (
 	"github.com/gatepost/gatepost/internal/cache"
 	"github.com/gatepost/gatepost/internal/mirror"
 	"github.com/gatepost/gatepost/pkg/change"
+	"github.com/gatepost/gatepost/pkg/finding"
 )
 
 // resultFormat is part of every key, so that an entry in another format is never read.
@@ -22,6 +23,15 @@ const resultFormat = "1"
 type storedReport struct {
 	Report
 	Subjects []string
+}
+
+func (r *storedReport) all() (all []*finding.Finding) {
+	for _, list := range [][]finding.Finding{r.Findings, r.Suppressed} {
+		for i := range list {
+			all = append(all, &list[i])
+		}
+	}
+	return all
 }
 
 // contentKey stands for a whole snapshot: a tool may read any file of it.
@@ -62,11 +72,11 @@ func (s *session) recall(ctx context.Context, t *task, content string, d *disk) 
 	t.key = cache.Key(t.surroundings, content)
 	data, ok := s.results.Get(t.key)
 	var stored storedReport
-	if !ok || json.Unmarshal(data, &stored) != nil || len(stored.Subjects) != len(stored.Findings) {
+	if !ok || json.Unmarshal(data, &stored) != nil || len(stored.Subjects) != len(stored.all()) {
 		return false
 	}
-	for i, subject := range stored.Subjects {
-		stored.Findings[i].Subject = subject
+	for i, f := range stored.all() {
+		f.Subject = stored.Subjects[i]
 	}
 	t.Report = stored.Report
 	return true
@@ -77,7 +87,7 @@ func (s *session) remember(t *task) {
 		return
 	}
 	stored := storedReport{Report: t.Report}
-	for _, f := range t.Findings {
+	for _, f := range stored.all() {
 		stored.Subjects = append(stored.Subjects, f.Subject)
 	}
 	if data, err := json.Marshal(stored); err == nil {

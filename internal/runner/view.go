@@ -22,7 +22,9 @@ type View struct {
 	// Touched lists the old and the new path of every changed file, sorted.
 	Touched []string
 
-	session *session
+	// suspects are, at the base, the files in which the head has findings.
+	suspects []string
+	session  *session
 }
 
 func touchedPaths(c *change.Change) []string {
@@ -42,6 +44,20 @@ func touchedPaths(c *change.Change) []string {
 func (v *View) Touches(file string) bool {
 	_, found := slices.BinarySearch(v.Touched, file)
 	return found
+}
+
+// Triggers lists the paths whose projects are to be checked: changed submodules, and the touched
+// files that are inputs. At the base it adds the files in which the head has findings, since what
+// ties their project to the change may itself be new.
+func (v *View) Triggers(isInput func(file string) bool) []string {
+	files := slices.DeleteFunc(slices.Concat(v.Touched, v.suspects), func(file string) bool { return !isInput(file) })
+	return append(files, v.Submodules()...)
+}
+
+// Removes reports whether the change deletes a file or moves it away.
+func (v *View) Removes(ctx context.Context, file string) bool {
+	entry, _ := v.Change.Head.Lookup(ctx, file)
+	return entry.Path == "" && v.Touches(file)
 }
 
 // Submodules lists the submodules that the change adds, moves to another commit or removes.

@@ -11,6 +11,8 @@ import (
 	"github.com/gatepost/gatepost/pkg/check/cycles"
 	"github.com/gatepost/gatepost/pkg/check/format"
 	"github.com/gatepost/gatepost/pkg/check/move"
+	"github.com/gatepost/gatepost/pkg/check/tools"
+	"github.com/gatepost/gatepost/pkg/check/typecheck"
 	"github.com/gatepost/gatepost/pkg/config"
 )
 
@@ -29,9 +31,13 @@ type Member struct {
 func Members(cfg *config.Config) []Member {
 	members := []Member{
 		{Check: bans.Check},
+		{Check: typecheck.Check, RunsCode: true},
 		{Check: cycles.Check},
 		{Check: move.Check},
 		{Check: format.Check, OnRequest: cfg.Format == nil, RunsCode: true},
+	}
+	for _, tool := range cfg.Tools {
+		members = append(members, Member{Check: tools.Check(tool), Group: "tools", RunsCode: true})
 	}
 	return members
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/gatepost/gatepost/internal/runner"
+	"github.com/gatepost/gatepost/pkg/finding"
 )
 
 // manifest is what matters of a Cargo.toml.
@@ -24,17 +25,10 @@ type manifest struct {
 
 // Plan has a job for each workspace, or crate outside one, whose code the change touches.
 func Plan(ctx context.Context, v *runner.View) ([]runner.Job, error) {
-	touched := v.Submodules()
-	for _, f := range v.Change.Files {
+	touched := v.Triggers(func(file string) bool {
 		// A file of any kind may have been pulled in by include_str!.
-		gone := f.Old.Path != "" && f.Old.Path != f.New.Path
-		if isInput(f.Old.Path) || gone && v.Nearest(ctx, path.Dir(f.Old.Path), "Cargo.toml") != "" {
-			touched = append(touched, f.Old.Path)
-		}
-		if isInput(f.New.Path) {
-			touched = append(touched, f.New.Path)
-		}
-	}
+		return isInput(file) || v.Removes(ctx, file) && v.Nearest(ctx, path.Dir(file), "Cargo.toml") != ""
+	})
 	if len(touched) == 0 {
 		return nil, nil
 	}
@@ -158,7 +152,7 @@ func job(ctx context.Context, v *runner.View, root string, uses, touched []strin
 		Name: runner.Label("cargo", root), Dirs: []string{root},
 		// Cargo writes a lock file that is missing or out of date.
 		Writes: editsSettings || !v.Has(ctx, lock),
-		Unlike: func(file string) bool { return file == lock },
+		Unlike: func(file string, _ []finding.Finding) bool { return file == lock },
 		Reads:  isInput,
 		Run:    func(ctx context.Context, site *runner.Site) (runner.Report, error) { return check(ctx, site, root) },
 	}

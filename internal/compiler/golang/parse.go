@@ -33,7 +33,7 @@ func parseDiagnostics(site runner.Locator, dir, output string) []finding.Finding
 		switch {
 		case match != nil && (match[4] == "too many errors" || strings.HasPrefix(match[4], "note: ") || strings.HasPrefix(match[4], "warning: ")):
 		case match != nil:
-			f := finding.Finding{Rule: stageOf(match[4]), Title: site.Scrub(match[4])}
+			f := finding.Finding{Rule: stageOf(match[4]), Title: site.Scrub(strings.TrimSuffix(match[4], "; to add it:"))}
 			f.Line, _ = strconv.Atoi(match[2])
 			f.Column, _ = strconv.Atoi(match[3])
 			found = append(found, runner.Place(site, dir, match[1], f))

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gatepost/gatepost/internal/runner"
 	"github.com/gatepost/gatepost/pkg/change"
+	"github.com/gatepost/gatepost/pkg/finding"
 )
 
 // module is a go.mod, and the go.work above it.
@@ -27,18 +28,17 @@ type module struct {
 
 // Plan has a job for each module that the change touches or that builds on one that it touches.
 func Plan(ctx context.Context, v *runner.View) ([]runner.Job, error) {
-	var touched []string
-	for _, f := range v.Change.Files {
-		// A file of any kind may have been embedded.
-		if gone := f.Old.Path != "" && f.Old.Path != f.New.Path; isInput(f.Old.Path) || gone && mayBeEmbedded(ctx, v, f.Old.Path) {
-			touched = append(touched, f.Old.Path)
+	embedding := map[string]bool{}
+	embeds := func(dir string) bool {
+		if _, known := embedding[dir]; !known {
+			embedding[dir] = hasEmbed(ctx, v, dir)
 		}
-		if isInput(f.New.Path) {
-			touched = append(touched, f.New.Path)
-		}
+		return embedding[dir]
 	}
-	touched = slices.DeleteFunc(append(touched, v.Submodules()...), func(file string) bool {
-		return path.Base(file) != "go.mod" && v.Nearest(ctx, path.Dir(file), "go.mod", "go.work") == "" && !slices.Contains(v.Submodules(), file)
+	touched := v.Triggers(func(file string) bool {
+		// A file of any kind may have been embedded.
+		return isManifest(file) || (isInput(file) || v.Removes(ctx, file)) &&
+			v.Nearest(ctx, path.Dir(file), "go.mod") != "" && (isInput(file) || slices.ContainsFunc(runner.Upward(path.Dir(file)), embeds))
 	})
 	if len(touched) == 0 {
 		return nil, nil
@@ -75,25 +75,16 @@ func isHidden(dir string) bool {
 	return strings.HasPrefix(dir, "_") || strings.Contains(dir, "/_")
 }
 
-// mayBeEmbedded reports whether a Go file beside or above a file has an embed directive.
-func mayBeEmbedded(ctx context.Context, v *runner.View, file string) bool {
-	if v.Nearest(ctx, path.Dir(file), "go.mod") == "" {
-		return false
-	}
-	embeds := errors.New("embeds")
-	for _, dir := range runner.Upward(path.Dir(file)) {
-		entries, err := v.Snapshot.FilesIn(ctx, dir)
-		entries = slices.DeleteFunc(entries, func(e change.Entry) bool { return path.Ext(e.Path) != ".go" || !e.Mode.IsFile() })
-		if err != nil || v.Snapshot.Read(ctx, entries, func(_ int, c change.Content) error {
-			if strings.Contains(string(c.Data), "//go:embed") {
-				return embeds
-			}
-			return nil
-		}) != nil {
-			return true
+// hasEmbed reports whether a Go file in a folder has an embed directive, or cannot be read.
+func hasEmbed(ctx context.Context, v *runner.View, dir string) bool {
+	entries, err := v.Snapshot.FilesIn(ctx, dir)
+	entries = slices.DeleteFunc(entries, func(e change.Entry) bool { return path.Ext(e.Path) != ".go" || !e.Mode.IsFile() })
+	return err != nil || v.Snapshot.Read(ctx, entries, func(_ int, c change.Content) error {
+		if strings.Contains(string(c.Data), "//go:embed") {
+			return errors.New("found one")
 		}
-	}
-	return false
+		return nil
+	}) != nil
 }
 
 // findModules reads every module. A go.mod or go.work that does not parse is left to the go command to explain.
@@ -189,7 +180,7 @@ func (m *module) job(v *runner.View, uses, touched []string) runner.Job {
 		Name: runner.Label("go", m.dir), Dirs: []string{m.dir},
 		// In a workspace, the go command adds to go.work.sum unasked.
 		Writes: m.inWorkspace(),
-		Unlike: func(file string) bool {
+		Unlike: func(file string, _ []finding.Finding) bool {
 			return file == m.work+".sum" || path.Base(file) == "go.sum" && slices.Contains(uses, path.Dir(file))
 		},
 		Reads: isInput,

@@ -28,7 +28,7 @@ type environment struct {
 // and on PATH. The checker is empty if it is not installed.
 func findEnvironment(v *runner.View, dir, checker string) environment {
 	var env environment
-	if venv := Virtualenv(v, dir); venv != "" {
+	if venv := findVirtualenv(v, dir); venv != "" {
 		env.checker, env.python = inVirtualenv(venv, checker), inVirtualenv(venv, "python")
 		env.virtual = env.python != ""
 	}
@@ -48,8 +48,8 @@ func findEnvironment(v *runner.View, dir, checker string) environment {
 	return env
 }
 
-// Virtualenv returns the virtual environment at or above a folder, or else the active one, or "".
-func Virtualenv(v *runner.View, dir string) string {
+// findVirtualenv returns the virtual environment at or above a folder, or else the active one, or "".
+func findVirtualenv(v *runner.View, dir string) string {
 	for _, dir := range runner.Upward(dir) {
 		for _, name := range []string{".venv", "venv", "env"} {
 			if runner.FileVersion(v.OnDisk(path.Join(dir, name, "pyvenv.cfg"))) != "" {

@@ -45,7 +45,7 @@ func IsLock(file string) bool {
 
 // Plan has a job for each project that the change touches, or that imports what it touches.
 func Plan(ctx context.Context, v *runner.View) ([]runner.Job, error) {
-	touched := append(slices.DeleteFunc(slices.Clone(v.Touched), func(file string) bool { return !isInput(file) }), v.Submodules()...)
+	touched := v.Triggers(isInput)
 	if len(touched) == 0 {
 		return nil, nil
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gatepost/gatepost/internal/runner"
 	"github.com/gatepost/gatepost/pkg/change"
+	"github.com/gatepost/gatepost/pkg/finding"
 )
 
 // jobs runs each configured checker that is installed. Many projects configure one for CI and the
@@ -28,7 +29,8 @@ func (p *project) jobs(v *runner.View) []runner.Job {
 		}
 		env := findEnvironment(v, p.dir, checker.name)
 		job := runner.Job{
-			Name: runner.Label(checker.name, p.dir), Dirs: []string{p.dir}, Unlike: p.isPinnedBy, Reads: isSource,
+			Name: runner.Label(checker.name, p.dir), Dirs: []string{p.dir}, Reads: isSource,
+			Unlike: func(file string, _ []finding.Finding) bool { return p.isPinnedBy(file) },
 			Identify: func(ctx context.Context) ([]string, error) {
 				if env.checker == "" {
 					return nil, fmt.Errorf("%s configures %s, which is not installed: install it in the project's environment or on PATH",

@@ -10,12 +10,13 @@ import (
 	"github.com/gatepost/gatepost/internal/proc"
 	"github.com/gatepost/gatepost/internal/runner"
 	"github.com/gatepost/gatepost/pkg/change"
+	"github.com/gatepost/gatepost/pkg/finding"
 )
 
 // Plan has a job for each project that the change touches or that depends on one that it touches.
 // Those that need other projects' declarations share one job, which builds these in the mirror.
 func Plan(ctx context.Context, v *runner.View) ([]runner.Job, error) {
-	touched := append(slices.DeleteFunc(slices.Clone(v.Touched), func(file string) bool { return !isInput(file) }), v.Submodules()...)
+	touched := v.Triggers(isInput)
 	if len(touched) == 0 {
 		return nil, nil
 	}
@@ -62,7 +63,7 @@ func (w *workspace) job(name string, projects []*project, run func(context.Conte
 	for _, p := range projects {
 		job.Dirs, compilers = append(job.Dirs, p.Dir), append(compilers, w.compilerFor(p))
 	}
-	job.Unlike = func(file string) bool {
+	job.Unlike = func(file string, _ []finding.Finding) bool {
 		return slices.ContainsFunc(job.Dirs, func(dir string) bool { return runner.Under(path.Dir(file), dir) }) && Repins(w.ctx, w.View, file)
 	}
 	job.Identify = func(context.Context) ([]string, error) {

@@ -1,0 +1,9 @@
+// Command gatepost-typecheck is `gatepost check typecheck` as a small hook binary.
+package main
+
+import (
+	"github.com/gatepost/gatepost/internal/hook"
+	"github.com/gatepost/gatepost/pkg/check/typecheck"
+)
+
+func main() { hook.Main(typecheck.Check) }

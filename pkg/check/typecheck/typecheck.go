@@ -1,0 +1,41 @@
+// Package typecheck runs a repository's own compilers on exactly what is being committed.
+package typecheck
+
+import (
+	"context"
+	"errors"
+
+	"github.com/gatepost/gatepost/internal/command"
+	"github.com/gatepost/gatepost/internal/compiler/cargo"
+	"github.com/gatepost/gatepost/internal/compiler/golang"
+	"github.com/gatepost/gatepost/internal/compiler/python"
+	"github.com/gatepost/gatepost/internal/compiler/typescript"
+	"github.com/gatepost/gatepost/internal/runner"
+	"github.com/gatepost/gatepost/pkg/check"
+)
+
+// Check reports the compiler errors that a change causes, in untouched files too. It starts
+// programs that the repository controls.
+var Check = check.Check{Name: "typecheck", Summary: "Typecheck exactly what is being committed.", Run: run}
+
+func run(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
+	const idle = "the change touches no checked project"
+	switch entries := pass.Config.Typecheck; {
+	case entries == nil:
+		return runner.Check(ctx, pass, detect, idle)
+	case len(entries) == 0:
+		return check.Outcome{Skipped: "it is off in the config"}, nil
+	default:
+		return runner.Check(ctx, pass, command.Plan(entries...), idle)
+	}
+}
+
+func detect(ctx context.Context, v *runner.View) ([]runner.Job, error) {
+	var all []runner.Job
+	var errs []error
+	for _, plan := range []runner.Planner{golang.Plan, typescript.Plan, python.Plan, cargo.Plan} {
+		jobs, err := plan(ctx, v)
+		all, errs = append(all, jobs...), append(errs, err)
+	}
+	return all, errors.Join(errs...)
+}
