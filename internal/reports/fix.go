@@ -41,6 +41,12 @@ func (s *source) splices(fix []edit) []splice {
 		if !startOK || !endOK || to < from || e.expect != nil && plainLines(s.text[from:to]) != plainLines(*e.expect) {
 			return nil
 		}
+		if e.unit == unstated {
+			otherFrom, _ := s.index(e.start, characters, false)
+			if otherTo, _ := s.index(e.end, characters, true); otherFrom != from || otherTo != to {
+				return nil
+			}
+		}
 		splices = append(splices, splice{from, to, e.text})
 	}
 	slices.SortStableFunc(splices, func(a, b splice) int { return a.from - b.from })

@@ -2,8 +2,9 @@ package reports
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
+	"path"
+	"strings"
 )
 
 type golangciIssue struct {
@@ -36,16 +37,11 @@ func parseGolangci(data []byte) ([]*Run, error) {
 		Issues []golangciIssue
 		Report *struct{ Error string }
 	}
-	// On standard output a count of the issues, as text, follows the JSON.
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	if err := decoder.Decode(&report); err != nil {
-		return nil, explainJSON(data, err)
+	if err := decode(withoutCounts(data), &report); err != nil {
+		return nil, err
 	}
-	switch {
-	case report.Issues == nil && report.Report == nil:
+	if report.Issues == nil && report.Report == nil {
 		return nil, errors.New(`it has no "Issues"`)
-	case bytes.Contains(data[decoder.InputOffset():], []byte(`{"Issues"`)):
-		return nil, errors.New("it holds several reports: give each its own file")
 	}
 	run := &Run{}
 	if report.Report != nil && report.Report.Error != "" {
@@ -54,14 +50,42 @@ func parseGolangci(data []byte) ([]*Run, error) {
 	for i := range report.Issues {
 		issue := &report.Issues[i]
 		// While the code does not compile, golangci-lint reports that and nothing else.
-		run.Partial = run.Partial || issue.FromLinter == "typecheck"
-		d := diagnostic{
+		if issue.FromLinter == "typecheck" {
+			if run.Partial = true; issue.addCompilerErrors(run) {
+				continue
+			}
+		}
+		run.add(diagnostic{
 			path: issue.Pos.Filename, at: lineSpan(issue.Pos.Line, issue.Pos.Column, issue.LineRange.To, 0, utf8Bytes),
 			level: issue.Severity, rule: issue.FromLinter, message: issue.Text, fix: issue.fix(),
-		}
-		run.add(d)
+		})
 	}
 	return []*Run{run}, nil
+}
+
+// withoutCounts drops the tally that golangci-lint prints after any report on standard output.
+func withoutCounts(data []byte) []byte {
+	end := bytes.LastIndexByte(data, '}') + 1
+	count, rest, _ := bytes.Cut(bytes.TrimSpace(data[end:]), []byte(" "))
+	if end > 0 && len(count) > 0 && isDigit(count[0]) && bytes.HasPrefix(rest, []byte("issues")) {
+		return data[:end]
+	}
+	return data
+}
+
+// addCompilerErrors unpacks an issue that is a package's whole build output, if it is one.
+func (issue *golangciIssue) addCompilerErrors(run *Run) (added bool) {
+	if !strings.HasPrefix(issue.Text, ": # ") {
+		return false
+	}
+	for line := range strings.Lines(issue.Text) {
+		if d, ok := parseLine(strings.TrimRight(line, "\r\n"), false); ok {
+			d.path = path.Join(path.Dir(slashed(issue.Pos.Filename)), path.Base(slashed(d.path)))
+			d.rule, d.at.unit, added = issue.FromLinter, utf8Bytes, true
+			run.add(d)
+		}
+	}
+	return added
 }
 
 func (issue *golangciIssue) fix() []edit {

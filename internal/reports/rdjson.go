@@ -108,13 +108,13 @@ func (r *rdDiagnostic) addTo(run *Run, fallback rdSeverity) error {
 	if r.Message == "" && r.Code.Value == "" && len(r.Suggestions) == 0 {
 		return errors.New(`it has no "message"`)
 	}
-	at := r.Location.Range
+	at, u := r.Location.Range, unitOf(cmp.Or(r.Source.Name, run.Source), utf8Bytes)
 	d := diagnostic{
-		path: r.Location.Path, at: lineSpan(at.Start.Line, at.Start.Column, at.End.Line, at.End.Column, utf8Bytes),
+		path: r.Location.Path, at: lineSpan(at.Start.Line, at.Start.Column, at.End.Line, at.End.Column, u),
 		level: string(cmp.Or(r.Severity, fallback)), rule: cmp.Or(r.Code.Value, r.Source.Name), url: r.Code.URL, message: r.Message,
 	}
 	for _, s := range r.Suggestions {
-		e := s.Range.edit(s.Text)
+		e := s.Range.edit(s.Text, u)
 		// Suggestions for one place are alternatives; those for different places belong together.
 		if len(d.fix) == 0 || !slices.ContainsFunc(d.fix[:min(len(d.fix), 100)], func(other edit) bool { return other.start == e.start }) {
 			d.fix = append(d.fix, e)
@@ -125,7 +125,7 @@ func (r *rdDiagnostic) addTo(run *Run, fallback rdSeverity) error {
 }
 
 // edit reads a range without columns as whole lines, and one without an end as an insertion.
-func (r rdRange) edit(replacement string) edit {
+func (r rdRange) edit(replacement string, u unit) edit {
 	if r.Start.Column == 0 && r.End.Column == 0 {
 		var lines []string
 		if replacement != "" {
@@ -136,5 +136,5 @@ func (r rdRange) edit(replacement string) edit {
 	if r.End.Line == 0 {
 		r.End = r.Start
 	}
-	return edit{span: lineSpan(r.Start.Line, r.Start.Column, r.End.Line, max(r.End.Column, 1), utf8Bytes), text: replacement}
+	return edit{span: lineSpan(r.Start.Line, r.Start.Column, r.End.Line, max(r.End.Column, 1), u), text: replacement}
 }

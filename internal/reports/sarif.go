@@ -13,7 +13,7 @@ import (
 
 func parseSARIF(data []byte) ([]*Run, error) {
 	var log sarifLog
-	if err := decode(data, &log); err != nil {
+	if err := decode(withoutCounts(data), &log); err != nil {
 		return nil, err
 	}
 	switch {
@@ -32,6 +32,14 @@ func parseSARIF(data []byte) ([]*Run, error) {
 func (s *sarifRun) read() *Run {
 	run := &Run{Source: s.Tool.Driver.Name, diagnostics: make([]diagnostic, 0, len(s.Results))}
 	s.judge(run)
+	switch s.ColumnKind {
+	case "unicodeCodePoints":
+		s.unit = characters
+	case "utf16CodeUnits":
+		s.unit = utf16Units
+	default:
+		s.unit = unitOf(run.Source, unstated)
+	}
 	overrides := s.overrides()
 	for i := range s.Results {
 		r := &s.Results[i]
@@ -146,10 +154,7 @@ func encoded(uri string) string {
 }
 
 func (s *sarifRun) span(region sarifRegion) span {
-	u := utf16Units
-	if s.ColumnKind == "unicodeCodePoints" {
-		u = characters
-	}
+	u := s.unit
 	switch {
 	case region.StartLine > 0:
 		return lineSpan(region.StartLine, region.StartColumn, cmp.Or(region.EndLine, region.StartLine), region.EndColumn, u)

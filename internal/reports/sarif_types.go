@@ -19,6 +19,8 @@ type sarifRun struct {
 	} `json:"artifacts"`
 	ColumnKind string        `json:"columnKind"`
 	Results    []sarifResult `json:"results"`
+
+	unit unit
 }
 
 type sarifComponent struct {

@@ -19,13 +19,26 @@ const (
 	characters unit = iota
 	utf8Bytes
 	utf16Units
+	// unstated is read as utf16Units, but no fix is made where characters would give another place.
+	unstated
 )
+
+// unitOf corrects a format's unit for the tools that are known to count in another.
+func unitOf(tool string, usual unit) unit {
+	switch Slug(tool) {
+	case "ruff":
+		return characters
+	case "golangci-lint":
+		return utf8Bytes
+	}
+	return usual
+}
 
 func (u unit) width(r rune, size int) int {
 	switch u {
 	case utf8Bytes:
 		return size
-	case utf16Units:
+	case utf16Units, unstated:
 		return utf16.RuneLen(r)
 	default:
 		return 1

@@ -98,7 +98,7 @@ func parseLine(line string, indented bool) (d diagnostic, ok bool) {
 	} else if m := p.whole.FindStringSubmatch(line); m != nil && !indented && (isFileName(m[1], true) || strings.HasPrefix(line, "error TS")) {
 		d.path, d.message = m[1], m[2]
 	}
-	if d.message == "" {
+	if strings.Trim(d.message, "0123456789") == "" {
 		return d, false
 	}
 	if m := p.level.FindStringSubmatch(d.message); m != nil {
