@@ -56,6 +56,9 @@ outputs:
   dismissed:
     description: How many findings are still there and dismissed.
     value: ${{ steps.gatepost.outputs.dismissed }}
+  sensitive:
+    description: The config's `sensitive` globs that the change overlaps, one a line. Empty if there is none.
+    value: ${{ steps.gatepost.outputs.sensitive }}
 
 runs:
   using: composite

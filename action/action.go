@@ -58,6 +58,8 @@ type step struct {
 	client *github.Client
 	// reported names the sources that were taken from a fork's result file.
 	reported []string
+	// sensitive holds the config's sensitive globs that the change overlaps.
+	sensitive []string
 }
 
 func (s *step) run(ctx context.Context) (out conversation.Outcome, err error) {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/gatepost/gatepost/internal/claims"
 	"github.com/gatepost/gatepost/internal/conversation"
 	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/hook"
@@ -72,6 +73,7 @@ func (s *step) check(ctx context.Context, subject subject) (*verdict.Result, err
 	if pass.Config, notes, err = s.loadConfig(ctx, c, base); err != nil {
 		return nil, err
 	}
+	s.sensitive = claims.Sensitive(pass.Config.Sensitive, c)
 	checks, err := s.selectChecks(&pass)
 	if err != nil {
 		return nil, err

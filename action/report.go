@@ -55,6 +55,7 @@ func (s *step) outputs(out conversation.Outcome, resultPath string) []property {
 		{"new", strconv.Itoa(out.Counts.New)},
 		{"fixed", strconv.Itoa(out.Counts.Fixed)},
 		{"dismissed", count(r.Suppressed, func(f *finding.Finding) bool { return f.Status == finding.Dismissed })},
+		{"sensitive", strings.Join(s.sensitive, "\n")},
 	}
 }
 
