@@ -9,6 +9,12 @@ inputs:
   checks:
     description: The checks to run, by name. Empty is all that apply, and `none` is none.
     default: ""
+  findings:
+    description: Other tools' reports on the checked-out commit, one `[FORMAT:]FILE` a line.
+    default: ""
+  baseline:
+    description: The same tools' reports on the base, one a line. What they hold is not new.
+    default: ""
   config:
     description: The config's path, if it is not `.gatepost.yml`. It is read from the base branch.
     default: ""
@@ -84,6 +90,8 @@ runs:
         GATEPOST_BINARY: ${{ steps.download.outputs.binary || steps.build.outputs.binary }}
         INPUT_TOKEN: ${{ inputs.token }}
         INPUT_CHECKS: ${{ inputs.checks }}
+        INPUT_FINDINGS: ${{ inputs.findings }}
+        INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_KEY: ${{ inputs.key }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}

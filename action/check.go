@@ -19,6 +19,7 @@ import (
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/check"
 	"github.com/gatepost/gatepost/pkg/config"
+	"github.com/gatepost/gatepost/pkg/ingest"
 	"github.com/gatepost/gatepost/pkg/verdict"
 )
 
@@ -158,14 +159,20 @@ func configOnDisk(path string) (*config.Config, error) {
 }
 
 func (s *step) selectChecks(pass *check.Pass) ([]check.Check, error) {
-	checks, err := suite.Select(pass.Config, s.in.checks)
-	if err != nil {
+	names := s.in.checks
+	if len(names) == 0 && len(s.in.results) > 0 && !s.event.privileged() {
+		names = []string{"none"}
+	}
+	checks, err := suite.Select(pass.Config, names)
+	switch {
+	case err != nil:
 		return nil, fmt.Errorf("input checks: %w", err)
+	case !s.event.privileged():
+		return ingest.Reports{Findings: s.in.findings, Baseline: s.in.baseline, Dir: s.workspace()}.Checks(checks...)
+	case len(s.in.findings) > 0:
+		return nil, fmt.Errorf("input findings: under %s the checkout is not the change: read the reports under pull_request, and pass its result", s.event.name)
 	}
-	if s.event.privileged() {
-		checks = s.withoutProjectCode(checks, suite.Members(pass.Config))
-	}
-	return checks, nil
+	return s.withoutProjectCode(checks, suite.Members(pass.Config)), nil
 }
 
 // progress logs what slow checks are doing. They call it from several goroutines.

@@ -18,6 +18,7 @@ type inputs struct {
 	token, config, key string
 	checks, expect     []string
 	results            []string
+	findings, baseline []string
 	failOn             finding.Severity // empty leaves it to the config
 	maxComments        int
 	// statusGate means that the commit status carries the verdict, and not the job.
@@ -43,6 +44,7 @@ func readInputs(get func(name string) string) (inputs, error) {
 	in := inputs{
 		token: get("token"), config: get("config"), key: get("key"),
 		checks: names(get("checks")), expect: names(get("expect")), results: lines(get("result")),
+		findings: lines(get("findings")), baseline: lines(get("baseline")),
 		statusGate: choice("gate", "job", "status") == "status",
 		publish:    choice("publish", "true", "false") == "true",
 	}
@@ -63,7 +65,7 @@ func readInputs(get func(name string) string) (inputs, error) {
 }
 
 // task is the inputs that choose what is checked.
-func (in inputs) task() string { return fmt.Sprint(in.checks, in.results, in.config) }
+func (in inputs) task() string { return fmt.Sprint(in.checks, in.findings, in.results, in.config) }
 
 // names splits a list that has commas, spaces or line breaks between its items.
 func names(list string) []string {
@@ -83,5 +85,5 @@ func lines(list string) []string {
 
 // runsChecks is false for a job that only publishes saved results, which needs no checkout.
 func (in inputs) runsChecks() bool {
-	return len(in.results) == 0 || slices.ContainsFunc(in.checks, func(name string) bool { return !strings.EqualFold(name, "none") })
+	return len(in.results) == 0 || len(in.findings) > 0 || slices.ContainsFunc(in.checks, func(name string) bool { return !strings.EqualFold(name, "none") })
 }

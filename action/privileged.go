@@ -61,7 +61,7 @@ func (s *step) distrust(saved []*verdict.Result, own *verdict.Result) []*verdict
 		}
 		for _, c := range r.Checks {
 			if admit(c.Name) {
-				c.Format = ""
+				c.Format, c.Reports = "", nil
 				claim.Checks = append(claim.Checks, c)
 			}
 		}

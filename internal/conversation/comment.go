@@ -22,6 +22,7 @@ const (
 var (
 	severityIcons = map[finding.Severity]string{finding.Critical: "🔴", finding.Major: "🟠", finding.Minor: "🟡", finding.Trivial: "⚪"}
 	bannerLine    = regexp.MustCompile(`^(✅ Addressed|☑️ Closed|🚫 Dismissed) [^\n]*\n*`)
+	oldHint       = regexp.MustCompile("( · cannot be dismissed| · to \\w+, reply `/gatepost [\\w ]+`)?</sub>$")
 	commitID      = regexp.MustCompile(`^(?:[0-9a-f]{40}|[0-9a-f]{64})$`)
 )
 
@@ -48,7 +49,7 @@ func grade(f *finding.Finding) string {
 // threadText is what an existing thread's first comment should say. A finding that this run did
 // not see keeps its words, which only the comment holds in full.
 func threadText(e *entry, t *thread) string {
-	words := bannerLine.ReplaceAllString(t.text, "")
+	words := oldHint.ReplaceAllLiteralString(bannerLine.ReplaceAllString(t.text, ""), hint(e)+"</sub>")
 	if e.Found || len(words) > 8*sectionBudget {
 		words = findingText(e, t.From, t.To)
 	}
@@ -95,12 +96,21 @@ func findingText(e *entry, from, to int) string {
 	if e.Reported {
 		footer = append(footer, forkLabel)
 	}
-	if e.Unwaivable {
-		footer = append(footer, "cannot be dismissed")
-	} else {
-		footer = append(footer, "to overrule, reply `/gatepost dismiss REASON`")
+	return strings.Join(append(parts, "<sub>"+strings.Join(footer, " · ")+hint(e)+"</sub>"), "\n\n")
+}
+
+// hint ends a comment's last line with what a reader can do next.
+func hint(e *entry) string {
+	switch {
+	case e.Status == finding.Dismissed:
+		return " · to undo, reply `/gatepost reopen`"
+	case e.closed():
+		return ""
+	case bool(e.Unwaivable):
+		return " · cannot be dismissed"
+	default:
+		return " · to overrule, reply `/gatepost dismiss REASON`"
 	}
-	return strings.Join(append(parts, "<sub>"+strings.Join(footer, " · ")+"</sub>"), "\n\n")
 }
 
 // suggestion offers a one-click fix only where the click would replace exactly the finding's lines.

@@ -136,7 +136,7 @@ func (st *state) recordSources(next []ledger.Source, r *verdict.Result, o Option
 		if s.Head != r.Head || !s.stops() {
 			s.Since = now
 		}
-		latest.Rules = nil
+		latest.Rules, latest.Reports = nil, nil
 		s = source{Source: latest, Job: o.Job, Since: s.Since, Reported: slices.Contains(o.Reported, latest.Name)}
 		s.setAside(r.Suppressed)
 		st.Sources = append(st.Sources, s)
@@ -145,9 +145,8 @@ func (st *state) recordSources(next []ledger.Source, r *verdict.Result, o Option
 
 // outlives decides about a source that a result does not mention.
 func (s *source) outlives(r *verdict.Result, o Options) bool {
-	// An unreadable report fails under its file's name and succeeds under its tool's, so a
-	// failure cannot always be replaced by name.
-	repeated := s.Name == earlierState || o.Job.Task != "" && s.Job == o.Job
+	// Some failures, such as a config that cannot be read, have a name that no success ever has.
+	repeated := s.Name == earlierState || s.Job == o.Job && (o.Job.Task != "" || s.Name == ResultFiles)
 	if s.Status == verdict.Failed && (repeated || s.Head != r.Head) {
 		if s.Finished == "" || s.Finished == r.Head && s.Blocking == 0 {
 			return false

@@ -105,6 +105,7 @@ func mergeCheck(merged *verdict.Result, c verdict.Check) {
 	if kept.Status == verdict.Skipped || kept.Status == verdict.OK && c.Status == verdict.Failed {
 		kept.Status, kept.Reason = c.Status, c.Reason
 	}
+	kept.Reports = slices.Concat(kept.Reports, c.Reports)
 	kept.Partial = kept.Partial || c.Partial
 	kept.Floor = verdict.Compute(&verdict.Result{Checks: []verdict.Check{{Floor: kept.Floor}, {Floor: c.Floor}}})
 	if !slices.Equal(kept.Rules, c.Rules) {
