@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/cli"
@@ -20,6 +21,18 @@ type reviewCmd struct {
 	Plan   reviewPlanCmd   `cmd:"" help:"Write a round's prompts, for any agent to answer."`
 	Merge  reviewMergeCmd  `cmd:"" help:"Judge a planned round by its answers."`
 	Status reviewStatusCmd `cmd:"" help:"List the jobs of the latest round. Exit 1 while any is owed."`
+}
+
+func (*reviewCmd) Help() string {
+	return "  gatepost review [--base REV | --staged | --worktree] --reviewer claude|codex|gemini [--model ID]\n" +
+		"  gatepost review [--base REV | --staged | --worktree] --command 'CMD {prompt} {output}'\n\n" +
+		"`gatepost review run --help` lists the flags."
+}
+
+// BeforeApply trades memory for time: most of what a round allocates lives until it ends.
+func (*reviewCmd) BeforeApply() error {
+	debug.SetGCPercent(400)
+	return nil
 }
 
 // targetFlags choose a review's state.

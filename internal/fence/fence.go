@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/gatepost/gatepost/internal/text"
 )
@@ -46,7 +47,10 @@ func ParseKind(name string) (Kind, error) {
 // Wrap returns content in a fence, ending in a line feed. Equal input gives equal output, so
 // that a provider can cache the prompt.
 func Wrap(kind Kind, source, content string) string {
-	content = escape(strings.ToValidUTF8(content, "\ufffd"))
+	if !utf8.ValidString(content) {
+		content = strings.ToValidUTF8(content, "\ufffd")
+	}
+	content = escape(content)
 	if content != "" && !strings.HasSuffix(content, "\n") {
 		content += "\n"
 	}
@@ -62,8 +66,19 @@ func escape(s string) string {
 	s = strings.ReplaceAll(s, "<!--", "&lt;!--")
 	s = strings.ReplaceAll(s, "-->", "--&gt;")
 	s = strings.ReplaceAll(s, "--!>", "--!&gt;")
-	if strings.Contains(strings.ToUpper(s), "UNTRUSTED") {
+	if mayHoldMarker(s) {
 		s = markerWords().ReplaceAllString(s, `$1\$2`)
 	}
 	return s
+}
+
+// mayHoldMarker spares nearly every text the regular expression, which is slow on a large diff.
+func mayHoldMarker(s string) bool {
+	const start = "untru" // as far as case folding stays within ASCII
+	for i := range len(s) - len(start) {
+		if s[i]|0x20 == 'u' && s[i+1]|0x20 == 'n' && strings.EqualFold(s[i:i+len(start)], start) {
+			return true
+		}
+	}
+	return false
 }

@@ -14,6 +14,8 @@ const (
 	contextLines = 3
 	// lineWidth is the length past which a line weighs as more than one.
 	lineWidth = 200
+	// marginWidth is what a line's number, sign and ending add to it.
+	marginWidth = 8
 )
 
 // Hunk is a run of changed lines with its context, small enough for one job.
@@ -59,7 +61,8 @@ func cut(file string, old, now []string) []*Hunk {
 }
 
 func rowsOf(edits change.LineMap, old, now []string) []row {
-	var rows []row
+	last := edits[len(edits)-1]
+	rows := make([]row, 0, last.NewStart+last.NewLines-edits[0].NewStart+last.OldLines+2*contextLines)
 	lead := min(contextLines, edits[0].NewStart-1)
 	o, n := edits[0].OldStart-lead, edits[0].NewStart-lead
 	unchangedUpTo := func(end int) {
@@ -110,7 +113,9 @@ func (s *span) add(line int) {
 // newHunk names and prints rows. It returns nil if none of them changed.
 func newHunk(file string, rows []row, near int) *Hunk {
 	var added, removed, shown span
+	size := 0
 	for _, r := range rows {
+		size += len(r.text) + marginWidth
 		if r.old == 0 {
 			added.add(r.now)
 		} else if r.now == 0 {
@@ -124,6 +129,7 @@ func newHunk(file string, rows []row, near int) *Hunk {
 		h.Name, h.Near = fmt.Sprintf("old:%d-%d", removed.from, removed.to), near
 	}
 	var b strings.Builder
+	b.Grow(size + len(h.Name) + marginWidth)
 	b.WriteString("@@ " + h.Name + " @@\n")
 	for _, r := range rows {
 		line, label, sign := r.now, "", "  "

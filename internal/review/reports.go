@@ -2,12 +2,14 @@ package review
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"errors"
 	"io"
 	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/gatepost/gatepost/internal/answer"
 	"github.com/gatepost/gatepost/internal/store"
@@ -32,18 +34,20 @@ func (m *merge) writeReports(ctx context.Context, result *verdict.Result, l ledg
 	if page.Lines, err = m.Pass.Change.Head.ReadLines(ctx, files); err != nil {
 		return err
 	}
-	write := func(name string, render func(io.Writer) error) error {
-		var b bytes.Buffer
-		if err := render(&b); err != nil {
-			return err
-		}
-		return store.WriteScratch(m.plan.Path(name), b.Bytes())
+	var group errgroup.Group
+	write := func(name string, render func(io.Writer) error) {
+		group.Go(func() error {
+			var b bytes.Buffer
+			if err := render(&b); err != nil {
+				return err
+			}
+			return store.WriteScratch(m.plan.Path(name), b.Bytes())
+		})
 	}
-	return errors.Join(
-		write("result.json", func(w io.Writer) error { return report.JSON(w, result) }),
-		write("review.md", func(w io.Writer) error { return report.Markdown(w, page.Result) }),
-		write("review.html", func(w io.Writer) error { return html.Write(w, page) }),
-	)
+	write("result.json", func(w io.Writer) error { return report.JSON(w, result) })
+	write("review.md", func(w io.Writer) error { return report.Markdown(w, page.Result) })
+	write("review.html", func(w io.Writer) error { return html.Write(w, page) })
+	return group.Wait()
 }
 
 // withResolved is the result with the findings that are gone listed among its suppressed ones.
@@ -76,22 +80,9 @@ func (s *State) history() []html.Round {
 	return rounds
 }
 
-// coverage says what became of each hunk, each rule, and each file that has no hunk.
+// coverage says what became of each file and each rule.
 func (p *Plan) coverage(answers *answer.Review) ([]html.Coverage, error) {
-	covered := make(map[string]answer.HunkCoverage, len(answers.Coverage.Hunks))
-	for _, h := range answers.Coverage.Hunks {
-		covered[hunkKey(h.File, h.Hunk)] = h
-	}
-	var rows []html.Coverage
-	for _, job := range p.Jobs {
-		for _, h := range job.Hunks {
-			row := html.Coverage{Subject: h.File + " " + h.Name, Status: "owed", Note: job.ID}
-			if c, ok := covered[hunkKey(h.File, h.Name)]; ok {
-				row.Status, row.Note = c.Outcome, strings.Join(c.Checks, ", ")
-			}
-			rows = append(rows, row)
-		}
-	}
+	rows := p.hunkCoverage(answers.Coverage.Hunks)
 	for _, r := range answers.Coverage.Rules {
 		rows = append(rows, html.Coverage{Subject: "rule " + r.RuleID, Status: r.Status, Note: r.Note})
 	}
@@ -106,4 +97,27 @@ func (p *Plan) coverage(answers *answer.Review) ([]html.Coverage, error) {
 		}
 	}
 	return rows, err
+}
+
+// hunkCoverage has a row for each file with hunks: the worst that became of them, and what was checked.
+func (p *Plan) hunkCoverage(covered []answer.HunkCoverage) []html.Coverage {
+	byHunk := make(map[string]answer.HunkCoverage, len(covered))
+	for _, h := range covered {
+		byHunk[hunkKey(h.File, h.Hunk)] = h
+	}
+	var rows []html.Coverage
+	for _, job := range p.Jobs {
+		for _, h := range job.Hunks {
+			c := byHunk[hunkKey(h.File, h.Name)]
+			if len(rows) == 0 || rows[len(rows)-1].Subject != h.File {
+				rows = append(rows, html.Coverage{Subject: h.File, Status: "clear"})
+			}
+			row := &rows[len(rows)-1]
+			if c.Outcome != "clear" && row.Status != "owed" {
+				row.Status = cmp.Or(c.Outcome, "owed")
+			}
+			row.Note = strings.TrimPrefix(row.Note+"; ", "; ") + strings.TrimSpace(h.Name+" "+strings.Join(c.Checks, ", "))
+		}
+	}
+	return rows
 }

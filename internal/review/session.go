@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/gatepost/gatepost/internal/answer"
 	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/pkg/check"
@@ -122,7 +124,10 @@ func (m *merge) report(ctx context.Context) (*answer.Review, error) {
 		report, _ := combine(m.plan.Answers())
 		return report, nil
 	}
-	err := m.plan.Verify(ctx)
+	var verified errgroup.Group
+	verified.Go(func() error { return m.plan.Verify(ctx) })
+	report, owed := combine(m.plan.Answers())
+	err := verified.Wait()
 	if err == nil && moved {
 		err = fmt.Errorf("%w: the change or the config's exclude list is not as it was planned", ErrVoid)
 	}
@@ -130,8 +135,7 @@ func (m *merge) report(ctx context.Context) (*answer.Review, error) {
 		m.unfinished = err
 		return &answer.Review{}, nil
 	}
-	var report *answer.Review
-	report, m.unfinished = combine(m.plan.Answers())
+	m.unfinished = owed
 	return report, err
 }
 
