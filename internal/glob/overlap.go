@@ -50,7 +50,7 @@ func shareCharacter(a, b string) bool {
 	if a == b && a[0] != '[' {
 		return true
 	}
-	for _, edge := range a + b {
+	for _, edge := range a + " " + b {
 		for r := edge - 1; r <= edge+1; r++ {
 			if r > 0 && r != '/' && doublestar.MatchUnvalidated(a, string(r)) && doublestar.MatchUnvalidated(b, string(r)) {
 				return true
