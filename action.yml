@@ -33,6 +33,12 @@ inputs:
   result:
     description: Saved results to merge and publish, one path or glob a line.
     default: ""
+  reviewer:
+    description: The model CLI that reviews the change (claude, codex or gemini). An earlier step must install it.
+    default: ""
+  model:
+    description: The reviewer's model. Empty is the CLI's own default.
+    default: ""
   expect:
     description: Sources that must be in the result. A missing one makes the verdict INCOMPLETE.
     default: ""
@@ -98,5 +104,7 @@ runs:
         INPUT_GATE: ${{ inputs.gate }}
         INPUT_MAX_COMMENTS: ${{ inputs.max-comments }}
         INPUT_RESULT: ${{ inputs.result }}
+        INPUT_REVIEWER: ${{ inputs.reviewer }}
+        INPUT_MODEL: ${{ inputs.model }}
         INPUT_EXPECT: ${{ inputs.expect }}
         INPUT_PUBLISH: ${{ inputs.publish }}

@@ -69,12 +69,8 @@ func (s *step) run(ctx context.Context) (out conversation.Outcome, err error) {
 	if s.event, err = readEvent(s.getenv); err != nil {
 		return out, err
 	}
-	if token := cmp.Or(s.in.token, s.getenv("GITHUB_TOKEN")); token != "" && s.in.publish {
-		s.client, err = github.New(github.Config{
-			Repository: s.getenv("GITHUB_REPOSITORY"), Token: token,
-			APIURL: s.getenv("GITHUB_API_URL"), GraphQLURL: s.getenv("GITHUB_GRAPHQL_URL"),
-		})
-		if err != nil {
+	if s.in.publish {
+		if s.client, err = s.connect(); err != nil {
 			return out, err
 		}
 	}
@@ -84,6 +80,18 @@ func (s *step) run(ctx context.Context) (out conversation.Outcome, err error) {
 	default:
 		return s.judge(ctx)
 	}
+}
+
+// connect returns a client, or nil if there is no token.
+func (s *step) connect() (*github.Client, error) {
+	token := cmp.Or(s.in.token, s.getenv("GITHUB_TOKEN"))
+	if token == "" {
+		return nil, nil
+	}
+	return github.New(github.Config{
+		Repository: s.getenv("GITHUB_REPOSITORY"), Token: token,
+		APIURL: s.getenv("GITHUB_API_URL"), GraphQLURL: s.getenv("GITHUB_GRAPHQL_URL"),
+	})
 }
 
 var errNoToken = errors.New("this needs the input token, and publish: true")

@@ -79,7 +79,7 @@ func (s *step) check(ctx context.Context, subject subject) (*verdict.Result, err
 	if err != nil {
 		return nil, err
 	}
-	result := check.Run(ctx, pass, checks)
+	result := check.Run(ctx, pass, append(checks, s.reviewChecks(subject, base)...))
 	if subject.pull != 0 {
 		notes = append(notes, steeringNotes(c, pass.Config.Path)...)
 	}

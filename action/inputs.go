@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/gatepost/gatepost/internal/conversation"
+	"github.com/gatepost/gatepost/internal/jobs"
 	"github.com/gatepost/gatepost/pkg/finding"
 )
 
@@ -21,6 +22,7 @@ type inputs struct {
 	findings, baseline []string
 	failOn             finding.Severity // empty leaves it to the config
 	maxComments        int
+	reviewer           jobs.Reviewer
 	// statusGate means that the commit status carries the verdict, and not the job.
 	statusGate bool
 	publish    bool
@@ -50,6 +52,8 @@ func readInputs(get func(name string) string) (inputs, error) {
 	}
 	check("key", conversation.CheckKey(in.key))
 	var err error
+	in.reviewer, err = readReviewer(get)
+	check("reviewer", err)
 	if value := get("fail-on"); value != "" {
 		in.failOn, err = finding.ParseSeverity(value)
 		check("fail-on", err)
@@ -65,7 +69,9 @@ func readInputs(get func(name string) string) (inputs, error) {
 }
 
 // task is the inputs that choose what is checked.
-func (in inputs) task() string { return fmt.Sprint(in.checks, in.findings, in.results, in.config) }
+func (in inputs) task() string {
+	return fmt.Sprint(in.checks, in.findings, in.results, in.config, in.reviewer)
+}
 
 // names splits a list that has commas, spaces or line breaks between its items.
 func names(list string) []string {
@@ -85,5 +91,6 @@ func lines(list string) []string {
 
 // runsChecks is false for a job that only publishes saved results, which needs no checkout.
 func (in inputs) runsChecks() bool {
-	return len(in.results) == 0 || len(in.findings) > 0 || slices.ContainsFunc(in.checks, func(name string) bool { return !strings.EqualFold(name, "none") })
+	return len(in.results) == 0 || len(in.findings) > 0 || in.reviewer.CLI != "" ||
+		slices.ContainsFunc(in.checks, func(name string) bool { return !strings.EqualFold(name, "none") })
 }

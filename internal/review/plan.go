@@ -201,9 +201,11 @@ func (r *Request) unreviewed(ctx context.Context) (since string, files []change.
 	return since, files, err
 }
 
+// lastReport is the reviewer's latest report. One in another format, as a fork's is taken to be,
+// is none to build on: there silence resolves, so each round must see everything.
 func lastReport(l ledger.Ledger) ledger.Source {
 	for _, s := range l.Sources {
-		if s.Name == Source {
+		if s.Name == Source && s.Format == finding.FormatReview {
 			return s
 		}
 	}
