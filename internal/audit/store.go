@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gatepost/gatepost/internal/audit/evidence"
@@ -70,7 +71,7 @@ func (h *history) read(file string, data []byte) error {
 		if len(content) == 0 {
 			continue
 		}
-		if bytes.HasSuffix(content, []byte(tornMark)) || !finished && !json.Valid(content) {
+		if bytes.HasSuffix(content, []byte(tornMark)) || !finished && isCutShort(content) {
 			if h.torn = append(h.torn, fmt.Sprintf("%s:%d", file, number)); !finished {
 				h.ending = tornMark + "\n"
 			}
@@ -88,6 +89,12 @@ func (h *history) read(file string, data []byte) error {
 	return nil
 }
 
+// isCutShort reports whether a crash could have left this: the start of a line, or the zeros of a
+// block that was never written. Text that holds a whole line is damage, and skipping it would lose that.
+func isCutShort(content []byte) bool {
+	return (content[0] == '{' || content[0] == 0) && json.NewDecoder(bytes.NewReader(content)).Decode(new(json.RawMessage)) != nil
+}
+
 func describe(err error) string {
 	var refusal *evidence.Refusal
 	if errors.As(err, &refusal) {
@@ -97,7 +104,9 @@ func describe(err error) string {
 }
 
 func parseLine(content []byte) (l line, err error) {
-	switch err := json.Unmarshal(content, &l); {
+	err = json.Unmarshal(content, &l)
+	l.Status = Status(strings.ToLower(strings.TrimSpace(string(l.Status))))
+	switch {
 	case l.Version > version:
 		return l, fmt.Errorf("it is of version %d, from a newer Gatepost than this one, which reads %d", l.Version, version)
 	case err != nil:

@@ -67,7 +67,7 @@ func expect(t *testing.T, p *Project, want ...string) {
 
 func TestVersion1OpensHoweverItWasSaved(t *testing.T) {
 	v1 := readText(t, "testdata/v1.jsonl")
-	for _, content := range []string{v1, "\ufeff" + strings.ReplaceAll(v1, "\n", "\r\n\r\n"), strings.TrimSpace(v1)} {
+	for _, content := range []string{v1, "\ufeff" + strings.ReplaceAll(v1, "\n", "\r\n\r\n"), strings.TrimSpace(v1), strings.ReplaceAll(v1, "accepted", "Accepted")} {
 		p := newProject(t, map[string]string{storeFile: content, manifestFile: readText(t, "testdata/manifest-v1.json")})
 		expect(t, p, query+" accepted E-1", token+" declined only in tests")
 		if _, err := p.Resolve(t.Context(), "E-1"); err != nil {
@@ -106,10 +106,12 @@ func TestATornLineCostsNoOther(t *testing.T) {
 func TestAnyOtherBadLineIsAnErrorWithItsNumber(t *testing.T) {
 	lines := strings.SplitAfter(readText(t, "testdata/v1.jsonl"), "\n")
 	for bad, want := range map[string]string{
-		lines[1][:40] + "\n" + lines[3]: "no valid store line",
-		"<<<<<<< HEAD\n":                "no valid store line",
-		`{"status": "raised"}`:          "no fingerprint",
-		lines[2]:                        "no earlier line raises " + token,
+		lines[1][:40] + "\n" + lines[3]:                   "no valid store line",
+		strings.ReplaceAll(lines[1]+lines[2], "\n", "\r"): "no valid store line",
+		"a note":               "no valid store line",
+		"<<<<<<< HEAD\n":       "no valid store line",
+		`{"status": "raised"}`: "no fingerprint",
+		lines[2]:               "no earlier line raises " + token,
 		strings.Replace(lines[3], "accepted", "done", 1):     `status "done"`,
 		strings.Replace(lines[3], "accepted", "raised", 1):   "without evidence",
 		strings.Replace(lines[3], `"ts"`, `"at"`, 1):         "no ts",
