@@ -22,6 +22,7 @@ func TestHookBinariesStaySmall(t *testing.T) {
 		"mvdan.cc/sh":                 {"gatepost-agent"},
 		"/pkg/check/bans":             {"gatepost-bans"},
 		"/pkg/check/cycles":           {"gatepost-cycles"},
+		"/pkg/check/format":           {"gatepost-format"},
 		"/pkg/check/move":             {"gatepost-move"},
 		"/pkg/check/typecheck":        {"gatepost-typecheck"},
 	}

@@ -18,12 +18,9 @@ func (s *Scratch) Add(ctx context.Context, dir string, args []string) error {
 // Remove is Add for `git rm`. It leaves the files on disk.
 func (s *Scratch) Remove(ctx context.Context, dir string, args []string) error {
 	// Given last, --cached outranks anything in the user's options.
-	end := slices.Index(args, "--")
+	end := slices.IndexFunc(args, func(arg string) bool { return arg == "--" || arg == "--end-of-options" })
 	if end < 0 {
 		end = len(args)
-	}
-	if slices.Contains(args[:end], "--end-of-options") {
-		end = slices.Index(args, "--end-of-options")
 	}
 	_, err := s.from(dir).run(ctx, nil, slices.Concat(scratchConfig, []string{"rm", "--cached"}, args[:end], []string{"--cached", "--force"}, args[end:])...)
 	return err

@@ -55,8 +55,9 @@ func TestScriptsPastTheLimitsAreRefused(t *testing.T) {
 func FuzzTrace(f *testing.F) {
 	f.Add(`for f in a b; do (cd $f && X=1 git -C . commit -m "$(cat <<EOF` + "\nx\nEOF\n" + `)"); done 2>&1 >log`)
 	f.Add(`declare -x A=1 B; f() { eval "$@"; }; case $1 in a) f env -C x sh -c 'git add {a,b}';; esac; [[ $(a) ]]`)
+	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, script string) {
-		commands, _ := Trace(script, t.TempDir(), nil)
+		commands, _ := Trace(script, dir, nil)
 		for _, c := range commands {
 			if g := c.Git(); g != nil && Known(g.Dir) && !filepath.IsAbs(g.Dir) {
 				t.Fatalf("%q runs in the relative folder %q", c.Args, g.Dir)
