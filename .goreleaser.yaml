@@ -17,6 +17,7 @@ builds:
   - {<<: *binary, id: gatepost-cycles, binary: gatepost-cycles, main: ./hooks/gatepost-cycles}
   - {<<: *binary, id: gatepost-format, binary: gatepost-format, main: ./hooks/gatepost-format}
   - {<<: *binary, id: gatepost-move, binary: gatepost-move, main: ./hooks/gatepost-move}
+  - {<<: *binary, id: gatepost-typecheck, binary: gatepost-typecheck, main: ./hooks/gatepost-typecheck}
 
 # action/download.sh depends on the names of the archives and of the checksums.
 archives:
@@ -31,6 +32,7 @@ checksum:
   algorithm: sha256
 
 release:
+  github: {owner: gatepost, name: gatepost}
   prerelease: auto
 
 changelog:

@@ -35,6 +35,15 @@
   always_run: true
   pass_filenames: false
   minimum_pre_commit_version: 3.2.0
+- id: gatepost-typecheck
+  name: gatepost typecheck
+  description: Only new type errors.
+  entry: gatepost-typecheck
+  language: golang
+  stages: [pre-commit, pre-merge-commit]
+  always_run: true
+  pass_filenames: false
+  minimum_pre_commit_version: 3.2.0
 - id: gatepost-cycles
   name: gatepost cycles
   description: Only new import cycles.

@@ -28,13 +28,3 @@ func (r *Repo) Setting(ctx context.Context, key string) (value, scope string, er
 	scope, value, _ = strings.Cut(answer, "\t")
 	return value, scope, err
 }
-
-// DefaultBranch guesses the branch that changes go into: origin's, or else the present one.
-func (r *Repo) DefaultBranch(ctx context.Context) string {
-	for _, ref := range [][2]string{{"refs/remotes/origin/HEAD", "refs/remotes/origin/"}, {"HEAD", "refs/heads/"}} {
-		if target, err := r.line(ctx, "symbolic-ref", "--quiet", ref[0]); err == nil {
-			return strings.TrimPrefix(target, ref[1])
-		}
-	}
-	return "main"
-}

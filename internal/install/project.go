@@ -18,8 +18,6 @@ type project struct {
 	files []string
 	// vendored are the folders of other people's code that are committed.
 	vendored []string
-	// branch is the one that pull requests go into.
-	branch string
 }
 
 func survey(ctx context.Context, repo *git.Repo) (*project, error) {
@@ -31,7 +29,7 @@ func survey(ctx context.Context, repo *git.Repo) (*project, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &project{branch: repo.DefaultBranch(ctx)}
+	p := &project{}
 	for _, entry := range onDisk {
 		p.files = append(p.files, entry.Name())
 	}

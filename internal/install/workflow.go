@@ -38,13 +38,12 @@ func (p *project) workflow() string {
 	for _, line := range p.setupSteps() {
 		setup.WriteString("      " + line + "\n")
 	}
-	before = strings.Replace(before, "branches: [main]", "branches: ["+yamlWord(p.branch)+"]", 1)
 	return before + setup.String() + "      - uses: " + actionAt("@") + "\n" + after
 }
 
 func (p *project) setupSteps() (lines []string) {
 	if file := p.find("go.mod"); file != "" {
-		lines = append(lines, "- uses: actions/setup-go@v6", "  with:", "    go-version-file: "+yamlWord(file))
+		lines = append(lines, "- uses: actions/setup-go@v7", "  with:", "    go-version-file: "+yamlWord(file))
 	}
 	if p.find("tsconfig.json") != "" {
 		lock := p.find("pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb", "package-lock.json")

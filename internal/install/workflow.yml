@@ -1,16 +1,17 @@
 name: Gatepost
-on:
-  pull_request:
-  merge_group:
+on: pull_request
 permissions:
-  contents: read
+  contents: write # only to resolve threads; read is enough for the rest
   pull-requests: write
   statuses: write
 concurrency:
-  group: gatepost-${{ github.event.pull_request.number || github.ref }}
+  group: gatepost-${{ github.event.pull_request.number }}
+  cancel-in-progress: true
 jobs:
-  gatepost:
+  check:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
       - uses: gatepost/gatepost@main
