@@ -134,14 +134,7 @@ func gist(stderr string) string {
 
 // program prefers the project's own copy of a formatter, whose version it has pinned.
 func (c Choice) program(root, file string) (string, error) {
-	for _, dir := range ancestors(file) {
-		for _, bin := range []string{"node_modules/.bin", ".venv/bin", "venv/bin", ".venv/Scripts", "venv/Scripts"} {
-			if found, err := proc.LookPath(filepath.Join(root, dir, bin, c.tool.name)); err == nil {
-				return found, nil
-			}
-		}
-	}
-	found, err := proc.LookPath(c.tool.name)
+	found, err := proc.LookInProject(root, path.Dir(file), c.tool.name)
 	if err != nil {
 		return "", errors.New("not installed in node_modules, in .venv or on PATH: install it, or choose another under `format:` in the config")
 	}

@@ -29,7 +29,7 @@ func (in *Installer) activate(ctx context.Context, manager wiring.Manager, dir s
 	command := strings.Join(append([]string{string(manager)}, args...), " ")
 	// A manager that has any hook here already is in charge of the folder.
 	inUse := slices.Contains(slices.Collect(maps.Values(owners)), manager)
-	program, err := in.findProgram(string(manager))
+	program, err := proc.LookInProject(in.Repo.Root, ".", string(manager))
 	switch {
 	case err != nil:
 		in.pending = true
@@ -72,12 +72,4 @@ func hookOwners(dir string) (owners map[string]wiring.Manager, others []string) 
 		}
 	}
 	return owners, others
-}
-
-// findProgram prefers the repository's own copy, whose version the project chose.
-func (in *Installer) findProgram(name string) (string, error) {
-	if path, err := proc.LookPath(in.path("node_modules/.bin/" + name)); err == nil {
-		return path, nil
-	}
-	return proc.LookPath(name)
 }

@@ -76,18 +76,13 @@ func diagnoseConfig(ctx context.Context, c *change.Change) []Observation {
 	return found
 }
 
-// toolFinds looks on PATH, and among the project's own packages from dir up to the root.
+// toolFinds reports whether a tool that runs in dir could start a program.
 func toolFinds(root, dir, program string) bool {
-	places := []string{program, filepath.Join(root, dir, program)}
-	for at := filepath.Join(root, dir); within(root, at) && at != filepath.Dir(at); at = filepath.Dir(at) {
-		for _, bin := range []string{"node_modules/.bin", ".venv/bin", ".venv/Scripts", "venv/bin"} {
-			places = append(places, filepath.Join(at, bin, program))
-		}
+	if strings.Contains(program, "/") && !filepath.IsAbs(program) {
+		program = filepath.Join(root, dir, program)
 	}
-	return slices.ContainsFunc(places, func(place string) bool {
-		_, err := proc.LookPath(place)
-		return err == nil
-	})
+	_, err := proc.LookInProject(root, dir, program)
+	return err == nil
 }
 
 func (h hook) diagnose(status wiring.Status) Observation {
