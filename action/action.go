@@ -58,6 +58,8 @@ type step struct {
 	client *github.Client
 	// reported names the sources that were taken from a fork's result file.
 	reported []string
+	// configured means that the checks ran, and that the config alone chose them.
+	configured bool
 	// sensitive holds the config's sensitive globs that the change overlaps.
 	sensitive []string
 }
@@ -183,7 +185,7 @@ func (s *step) pullBehindRun(ctx context.Context) (subject, error) {
 
 func (s *step) options() conversation.Options {
 	return conversation.Options{
-		Key: s.in.key, MaxComments: s.in.maxComments, Expect: s.in.expect, Reported: s.reported,
+		Key: s.in.key, MaxComments: s.in.maxComments, Expect: s.in.expect, Reported: s.reported, Configured: s.configured,
 		Job: conversation.Job{Name: s.getenv("GITHUB_JOB"), Task: fmt.Sprintf("%.4x", sha256.Sum256([]byte(s.in.task())))},
 	}
 }

@@ -80,6 +80,7 @@ func (s *step) check(ctx context.Context, subject subject) (*verdict.Result, err
 		return nil, err
 	}
 	result := check.Run(ctx, pass, append(checks, s.reviewChecks(subject, base)...))
+	s.configured = len(s.in.findings)+len(s.in.results) == 0
 	if subject.pull != 0 {
 		notes = append(notes, steeringNotes(c, pass.Config.Path)...)
 	}

@@ -29,6 +29,9 @@ type Options struct {
 	// Expect names sources that the result must hold.
 	Expect []string
 	Job    Job
+	// Configured means that the config alone decides which sources the job has. One that the job
+	// had before and now lacks has then been removed.
+	Configured bool
 	// Reported names the sources that come from a file that a fork wrote.
 	Reported []string
 	DryRun   bool

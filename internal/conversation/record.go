@@ -85,6 +85,9 @@ func (st *state) adopt(r *verdict.Result) {
 
 // record enters a result. now is the last command written so far.
 func (st *state) record(r *verdict.Result, o Options, now position, carry ledger.Carry) {
+	if o.Configured {
+		r = st.withRemoved(r, o.Job)
+	}
 	next := st.ledger().Advance(r, carry)
 	for i, row := range next.Rows {
 		reported := slices.Contains(o.Reported, row.Source)
@@ -117,6 +120,18 @@ func (st *state) record(r *verdict.Result, o Options, now position, carry ledger
 			st.Notes = append(slices.Clip(st.Notes), note)
 		}
 	}
+}
+
+// withRemoved adds a check without rules for each source that the job no longer has, which
+// closes its findings.
+func (st *state) withRemoved(result *verdict.Result, job Job) *verdict.Result {
+	r := *result
+	for _, s := range st.Sources {
+		if s.Job == job && s.Finished != "" && s.Format == "" && !hasCheck(&r, s.Name) {
+			r.Checks = append(slices.Clip(r.Checks), verdict.Check{Name: s.Name, Status: verdict.Skipped, Rules: []string{}})
+		}
+	}
+	return &r
 }
 
 func (st *state) recordSources(next []ledger.Source, r *verdict.Result, o Options, now position) {
@@ -154,7 +169,7 @@ func (s *source) outlives(r *verdict.Result, o Options) bool {
 		s.Head, s.Status, s.Reason = s.Finished, verdict.OK, ""
 	}
 	if len(o.Expect) > 0 && s.Head != r.Head {
-		s.Job = o.Job // the user has said what to wait for, and this is not among it
+		s.Job.Name = o.Job.Name // the user has said what to wait for, and this is not among it
 	}
 	return true
 }

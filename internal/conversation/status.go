@@ -1,6 +1,10 @@
 package conversation
 
 import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -69,4 +73,29 @@ func headline(r *verdict.Result) string {
 	add(len(parts) == 0 && r.Verdict == verdict.Pass, "no open defects")
 	add(len(parts) == 0, "nothing blocks")
 	return strings.Join(parts, ", ")
+}
+
+// lacks reports whether a commit needs this status and it is worth trying to post it.
+func (w *writer) lacks(ctx context.Context, commit string, status github.Status) bool {
+	if errors.Is(w.out.StatusErr, github.ErrForbidden) || errors.Is(w.out.StatusErr, github.ErrRateLimited) {
+		return false
+	}
+	// Posting is harmless, so statuses that cannot be read are taken to be missing, once.
+	statuses, err := w.client.Statuses(ctx, commit)
+	if err == nil || !w.statusInPlace {
+		w.statusInPlace = slices.Contains(statuses, status)
+	}
+	if w.statusInPlace {
+		w.out.StatusErr = nil
+	} else if w.tries[statusWrites] >= maxTries && w.out.StatusErr == nil {
+		w.out.StatusErr = errors.New("post the commit status: another run keeps replacing it")
+	}
+	return !w.statusInPlace && w.tries[statusWrites] < maxTries
+}
+
+func (w *writer) setStatus(ctx context.Context, commit string, status github.Status) {
+	w.tries[statusWrites]++
+	what := fmt.Sprintf("set the status %s to %s", status.Context, status.State)
+	w.out.StatusErr = creating(true, w.do(what, func() error { return w.client.SetStatus(ctx, commit, status) }))
+	w.statusInPlace = w.out.StatusErr == nil
 }

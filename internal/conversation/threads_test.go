@@ -236,3 +236,16 @@ func TestMerge(t *testing.T) {
 		t.Errorf("a result for another commit gave %+v", got)
 	}
 }
+
+func TestSourceThatLeftTheConfigIsClosedOnlyByItsOwnJob(t *testing.T) {
+	p := open(t, files{"a.go": code(`bad("a")`)})
+	p.options.Job, p.options.Configured = Job{Name: "check", Task: "all"}, true
+	p.check(verdict.Fail)
+	p.push(files{"a.go": "// more\n" + code(`bad("a")`)})
+	rest := &verdict.Result{Head: p.head, Checks: []verdict.Check{{Name: "other", Status: verdict.OK}}}
+	p.options.Job.Task, p.options.Expect = "other", []string{"other"}
+	p.publish(rest, verdict.Fail)
+	p.options.Job.Task = "all"
+	p.publish(rest, verdict.Pass)
+	wantText(t, p.first(0).Body, "rule removed")
+}

@@ -60,7 +60,9 @@ func New(c Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &transport{token: strings.TrimSpace(c.Token), hosts: []string{api.Host, graphQL.Host}, sleep: c.Sleep}
+	t := &transport{
+		token: strings.TrimSpace(c.Token), hosts: []string{api.Host, graphQL.Host}, sleep: c.Sleep, timeout: requestTimeout, patience: maxWait,
+	}
 	if t.sleep == nil {
 		t.sleep = sleep
 	}

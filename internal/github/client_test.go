@@ -131,3 +131,17 @@ func TestBadConfig(t *testing.T) {
 		}
 	}
 }
+
+func TestServerThatHangsUsesUpThePatienceOnce(t *testing.T) {
+	f := newFixture(t)
+	transport := f.client.rest.Client().Transport.(*transport)
+	transport.timeout, transport.patience = 20*time.Millisecond, 30*time.Millisecond
+	f.Before(func(githubtest.Exchange) { <-t.Context().Done() })
+	var err error
+	for range 3 {
+		_, err = f.client.Pull(t.Context(), 1)
+	}
+	if !strings.Contains(fmt.Sprint(err), "does not answer") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -42,11 +42,12 @@ func sleep(ctx context.Context, d time.Duration) error {
 // transport authenticates, paces and retries. It sits below go-github, which retries nothing,
 // does not know 429, and after a secondary limit may refuse all calls until the primary reset.
 type transport struct {
-	token  string
-	hosts  []string // the only ones that get the token
-	sleep  Sleeper
-	waited time.Duration
-	writes int
+	token string
+	hosts []string // the only ones that get the token
+	sleep Sleeper
+	// timeout bounds one attempt, and patience is what is left of maxWait.
+	timeout, patience time.Duration
+	writes            int
 }
 
 // repeatable marks a POST that does no harm when it is sent twice.
@@ -68,7 +69,13 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	// A server error can follow a write that landed, so what creates something is not sent again.
 	mayRepeat := reads || req.Method != http.MethodPost || ctx.Value(repeatable{}) != nil
 	for try := 1; ; try++ {
+		if t.patience < 0 {
+			return nil, errors.New("GitHub does not answer")
+		}
 		resp, body, err := t.send(req)
+		if errors.Is(err, context.DeadlineExceeded) {
+			t.patience -= t.timeout
+		}
 		limited := err == nil && isRateLimit(resp, body)
 		wait := time.Second << (try - 1)
 		if limited {
@@ -76,13 +83,13 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		} else if !mayRepeat || ctx.Err() != nil || err == nil && resp.StatusCode < http.StatusInternalServerError {
 			return forLibrary(resp, body, err)
 		}
-		if try == maxTries || t.waited+wait > maxWait {
+		if try == maxTries || wait > t.patience {
 			if limited {
 				return nil, fmt.Errorf("%w: try again in %s", ErrRateLimited, wait.Round(time.Second))
 			}
 			return forLibrary(resp, body, err)
 		}
-		t.waited += wait
+		t.patience -= wait
 		if err := t.sleep(ctx, wait); err != nil {
 			return nil, err
 		}
@@ -91,7 +98,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 
 // send makes one attempt and reads the whole answer.
 func (t *transport) send(original *http.Request) (resp *http.Response, body []byte, err error) {
-	ctx, cancel := context.WithTimeout(original.Context(), requestTimeout)
+	ctx, cancel := context.WithTimeout(original.Context(), t.timeout)
 	defer cancel()
 	req := original.Clone(ctx)
 	if req.GetBody != nil {
