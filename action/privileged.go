@@ -31,40 +31,28 @@ func (s *step) withoutProjectCode(checks []check.Check, members []suite.Member) 
 	return kept
 }
 
-// distrust cuts a fork's results down to what we could not find out ourselves: the findings of
-// the sources that own lacks. The rules for judging them come from own.
+// distrust cuts a fork's results down to what we could not find out ourselves: the checks that
+// own lacks, and their findings. The rules for judging them come from own.
 func (s *step) distrust(saved []*verdict.Result, own *verdict.Result) []*verdict.Result {
-	reported := map[string]bool{}
-	for _, c := range own.Checks {
-		reported[c.Name] = false
-	}
-	admit := func(source string) bool {
-		if _, seen := reported[source]; !seen {
-			reported[source], s.reported = true, append(s.reported, source)
-		}
-		return reported[source]
-	}
-	admitted := func(findings []finding.Finding) (kept []finding.Finding) {
-		for _, f := range findings {
-			if admit(f.Source) {
-				f.Format = ""
-				kept = append(kept, f)
-			}
-		}
-		return kept
-	}
 	var results []*verdict.Result
 	for _, r := range saved {
-		claim := &verdict.Result{
-			Base: own.Base, Head: r.Head, FailOn: own.FailOn, CommentOn: own.CommentOn,
-			Findings: admitted(r.Findings), Suppressed: admitted(r.Suppressed),
-		}
+		claim := &verdict.Result{Base: own.Base, Head: r.Head, FailOn: own.FailOn, CommentOn: own.CommentOn}
+		admitted := map[string]bool{}
 		for _, c := range r.Checks {
-			if admit(c.Name) {
+			if !slices.ContainsFunc(own.Checks, func(ours verdict.Check) bool { return ours.Name == c.Name }) {
 				c.Format, c.Reports = "", nil
-				claim.Checks = append(claim.Checks, c)
+				claim.Checks, admitted[c.Name], s.reported = append(claim.Checks, c), true, append(s.reported, c.Name)
 			}
 		}
+		filter := func(findings []finding.Finding) (kept []finding.Finding) {
+			for _, f := range findings {
+				if f.Format = ""; admitted[f.Source] {
+					kept = append(kept, f)
+				}
+			}
+			return kept
+		}
+		claim.Findings, claim.Suppressed = filter(r.Findings), filter(r.Suppressed)
 		results = append(results, claim)
 	}
 	return results

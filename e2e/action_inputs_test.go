@@ -88,3 +88,30 @@ func TestDocumentedWorkflowsPassActionlint(t *testing.T) {
 		t.Errorf("%d workflows:\n%s%s", len(files)-1, result.Stdout, result.Stderr)
 	}
 }
+
+func TestActionRunsCompilersAndToolsOnTheHeadNotTheCheckout(t *testing.T) {
+	testenv.Need(t, "go")
+	t.Parallel()
+	const tools = `tools:
+  - {name: todo, run: 'test -z "$INPUT_TOKEN" && ! grep -Hn TODO notes.txt', format: 'errorformat=%f:%l:%m', paths: ['*.txt']}
+`
+	notes := "TODO old\n" + strings.Repeat("note\n", 9)
+	h := newHosted(t, map[string]string{
+		".gatepost.yml": tools, "notes.txt": notes, "go.mod": "module shop\n\ngo 1.21\n",
+		"cart.go": "package shop\n\nfunc Total() int { return 0 }\n", "bill.go": "package shop\n\nvar due = Total()\n",
+	})
+	h.push(map[string]string{"notes.txt": notes + "TODO new\n", "cart.go": "package shop\n\nfunc Sum() int { return 0 }\n"})
+	h.pushMain(map[string]string{"notes.txt": strings.Repeat("more\n", 20) + notes, "bill.go": "// Package shop sells.\npackage shop\n\nvar due = Total()\n"})
+
+	job := h.onPullRequest()
+	if step := job.run(1, "FAIL"); step.outputs["open"] != "2" || strings.Contains(step.summary, "Could not") || job.workspace.Git("status", "--porcelain") != "" {
+		t.Errorf("outputs %v, or the checkout changed:\n%s", step.outputs, step.log)
+	}
+	h.wantThreads("notes.txt:11")
+	wantParts(t, h.Comments(1)[0].Body, "`bill.go:3`", "undefined: Total")
+
+	h.pushMain(map[string]string{".gatepost.yml": "fail_on: major\n"})
+	h.push(map[string]string{"cart.go": "package shop\n\nfunc Total() int { return 0 }\n"})
+	h.onPullRequest().run(0, "PASS")
+	wantParts(t, h.Threads(1)[0].Comments[0].Body, "rule removed")
+}

@@ -37,7 +37,7 @@ func prepare(result *verdict.Result, expect []string) *verdict.Result {
 		}
 	}
 	for _, c := range result.Checks {
-		c.Name, c.Reason, c.Waived = clip(c.Name, 100), clip(c.Reason, 1000), false
+		c.Name, c.Reason, c.Waived = sourceName(c.Name), clip(c.Reason, 1000), false
 		r.Checks = append(r.Checks, c)
 	}
 	for _, name := range expect {
@@ -55,8 +55,14 @@ func prepare(result *verdict.Result, expect []string) *verdict.Result {
 // clip also mends what JSON would, so that text reads back from a marker as it went in.
 func clip(s string, limit int) string { return text.Clip(strings.ToValidUTF8(s, "\uFFFD"), limit) }
 
+func sourceName(name string) string { return clip(name, 100) }
+
+func (o Options) isReported(source string) bool {
+	return slices.ContainsFunc(o.Reported, func(name string) bool { return sourceName(name) == source })
+}
+
 func bounded(f finding.Finding) finding.Finding {
-	f.Source, f.Rule, f.File = clip(f.Source, 100), clip(f.Rule, 200), clip(f.File, 1000)
+	f.Source, f.Rule, f.File = sourceName(f.Source), clip(f.Rule, 200), clip(f.File, 1000)
 	f.Title, f.Reason, f.Format = clip(f.Title, 300), clip(f.Reason, 300), finding.Format(clip(string(f.Format), 20))
 	h := &f.Hashes
 	h.Subject, h.Words, h.Before, h.After = clip(h.Subject, 64), clip(h.Words, 64), clip(h.Before, 64), clip(h.After, 64)
@@ -90,7 +96,7 @@ func (st *state) record(r *verdict.Result, o Options, now position, carry ledger
 	}
 	next := st.ledger().Advance(r, carry)
 	for i, row := range next.Rows {
-		reported := slices.Contains(o.Reported, row.Source)
+		reported := o.isReported(row.Source)
 		if i == len(st.Entries) {
 			st.Entries = append(st.Entries, entry{Row: row, Since: now, Reported: reported})
 			continue
@@ -152,7 +158,7 @@ func (st *state) recordSources(next []ledger.Source, r *verdict.Result, o Option
 			s.Since = now
 		}
 		latest.Rules, latest.Reports = nil, nil
-		s = source{Source: latest, Job: o.Job, Since: s.Since, Reported: slices.Contains(o.Reported, latest.Name)}
+		s = source{Source: latest, Job: o.Job, Since: s.Since, Reported: o.isReported(latest.Name)}
 		s.setAside(r.Suppressed)
 		st.Sources = append(st.Sources, s)
 	}

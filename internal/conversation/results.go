@@ -17,7 +17,10 @@ import (
 // ResultFiles is the check that fails when a saved result cannot be used.
 const ResultFiles = "result files"
 
-const maxResultSize = 128 << 20
+const (
+	maxResultSize = 128 << 20
+	maxChecks     = 1000
+)
 
 // ReadResults reads the files that some names or globs match. It returns those that it could
 // read along with an error for the rest.
@@ -55,7 +58,11 @@ func readResult(path string) (*verdict.Result, error) {
 	if len(data) > maxResultSize {
 		return nil, fmt.Errorf("larger than the limit of %d MiB", maxResultSize>>20)
 	}
-	return verdict.Parse(data)
+	r, err := verdict.Parse(data)
+	if err == nil && len(r.Checks) > maxChecks {
+		return nil, fmt.Errorf("more checks than the limit of %d", maxChecks)
+	}
+	return r, err
 }
 
 // Merge joins the results for one head. What several of them found counts once, and where they

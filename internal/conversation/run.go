@@ -120,9 +120,9 @@ func (r *run) describe(view page, snap *snapshot) {
 
 // conclude writes the summary and the status.
 func (r *run) conclude(ctx context.Context, snap *snapshot, view page) (again bool, err error) {
-	writes := snap.save(view.state, view.render(summaryBudget))
+	writes, err := snap.save(view.state, view.render(summaryBudget))
 	if len(writes) == 0 {
-		delete(r.failures, summaryWrites)
+		r.failures[summaryWrites] = err
 	} else if !r.may(summaryWrites) {
 		writes = nil
 	}

@@ -1,6 +1,7 @@
 package conversation
 
 import (
+	"crypto/rand"
 	"fmt"
 	"strings"
 	"testing"
@@ -77,4 +78,16 @@ func TestFindingsBeyondMemoryStillBlock(t *testing.T) {
 	if out := p.onComment(verdict.Fail); out.Counts.Open != 5200 {
 		t.Errorf("counts: %+v", out.Counts)
 	}
+}
+
+func TestStateBeyondTheLimitIsRefusedAndTheStatusStillPosted(t *testing.T) {
+	p := open(t, files{"a.go": code(`bad("a")`)})
+	r := p.scan()
+	noise := make([]byte, 2<<20)
+	_, _ = rand.Read(noise)
+	r.Checks[0].Floor = verdict.Verdict(fmt.Sprintf("%x", noise))
+	if out := p.try(r); !strings.Contains(fmt.Sprint(out.Err), "20 comments") || len(p.Comments(1)) != 0 {
+		t.Errorf("got %v and %d comments", out.Err, len(p.Comments(1)))
+	}
+	p.wantStatus("failure")
 }

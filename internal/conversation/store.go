@@ -16,6 +16,9 @@ const (
 	summaryBudget = 30_000
 	firstPartSize = github.MaxBody - summaryBudget - 1000
 	partSize      = github.MaxBody - 1000
+	// maxParts is several times what the largest ordinary state takes. It keeps a fork's result
+	// from filling a pull request with comments.
+	maxParts = 20
 )
 
 const partText = "<sub>Gatepost keeps part of its records for this pull request in this comment. Please leave it as it is.</sub>"
@@ -24,8 +27,11 @@ const partText = "<sub>Gatepost keeps part of its records for this pull request 
 //
 // Further parts never overwrite those that the present summary points at. The write to the
 // summary therefore switches from one whole state to the next, wherever a run is killed.
-func (snap *snapshot) save(st *state, text string) []write {
+func (snap *snapshot) save(st *state, text string) ([]write, error) {
 	data := marker.Pack(st)
+	if len(data) > maxParts*partSize {
+		return nil, fmt.Errorf("the summary's records would take more than %d comments: report fewer findings", maxParts)
+	}
 	digest := fmt.Sprintf("%.6x", sha256.Sum256([]byte(data)))
 	first := data[:min(len(data), firstPartSize)]
 	spare := slices.DeleteFunc(slices.Clone(snap.parts), func(p marked) bool {
@@ -50,11 +56,11 @@ func (snap *snapshot) save(st *state, text string) []write {
 	m := marker.Marker{Kind: marker.Summary, ID: fmt.Sprint(digest, ".", count), Key: snap.key, Data: first}
 	switch body := m.Append(text); {
 	case snap.summary == nil:
-		return append(writes, write{what: "post the summary", body: body})
+		return append(writes, write{what: "post the summary", body: body}), nil
 	case snap.summary.Body != body:
-		return append(writes, write{what: "update the summary", body: body, edit: &snap.summary.Comment})
+		return append(writes, write{what: "update the summary", body: body, edit: &snap.summary.Comment}), nil
 	}
-	return writes
+	return writes, nil
 }
 
 func digestOf(m marker.Marker) string {
