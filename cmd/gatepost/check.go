@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -27,6 +28,10 @@ func (c *checkCmd) Run(ctx context.Context, streams cli.Streams) error {
 	// An unset variable in a script must not turn into a pass.
 	if slices.ContainsFunc(slices.Concat(c.Findings, c.Baseline), func(s string) bool { return strings.TrimSpace(s) == "" }) {
 		return errors.New("--findings or --baseline is empty: name a file")
+	}
+	if c.Findings != nil {
+		// A large report's findings live to the end, and the usual headroom would double them.
+		debug.SetGCPercent(40)
 	}
 	c.reports = ingest.Reports{Findings: c.Findings, Baseline: c.Baseline, Stdin: streams.In}
 	if c.Hook != nil && *c.Hook == "pre-push" {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/gatepost/gatepost/pkg/change"
@@ -21,8 +22,16 @@ func (r *run) keepNew(ctx context.Context, c *change.Change, source Check) error
 	applyAllows(r.Base, baseLines)
 
 	head := r.Head
-	r.Head = make([]finding.Finding, 0, len(head))
-	for i, match := range finding.Subtract(r.Base, head, carrier(r.Base, c.Renames(), baseLines, headLines)) {
+	matches := finding.Subtract(r.Base, head, carrier(r.Base, c.Renames(), baseLines, headLines))
+	// Sizing both lists ahead spares a large report its costliest copies.
+	old := 0
+	for _, match := range matches {
+		if match >= 0 {
+			old++
+		}
+	}
+	r.Head, r.Suppressed = make([]finding.Finding, 0, len(head)-old), slices.Grow(r.Suppressed, old)
+	for i, match := range matches {
 		switch f := head[i]; {
 		// Adding or removing an allow is news, even on an old line.
 		case match >= 0 && r.Base[match].Status == f.Status:

@@ -76,7 +76,7 @@ func RDJSON(w io.Writer, r *verdict.Result) error {
 			out.Diagnostics = append(out.Diagnostics, rdDiagnostic{Message: couldNotCheck(c), Severity: "ERROR", Source: rdSource{c.Name}})
 		}
 	}
-	return writeJSON(w, out)
+	return writeJSON(w, "", out)
 }
 
 // byteColumn counts f's column in bytes, if its line is at hand.

@@ -38,7 +38,7 @@ func SARIF(w io.Writer, r *verdict.Result) error {
 		run.Tool.Driver.Rules = []sarifRule{newSARIFRule(&finding.Finding{Source: "gatepost", Title: "A change passes the gate"})}
 		log.Runs = []sarifRun{run}
 	}
-	return writeJSON(w, log)
+	return writeJSON(w, "", log)
 }
 
 func newSARIFRun(r *verdict.Result, findings []finding.Finding) sarifRun {

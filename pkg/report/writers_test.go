@@ -196,3 +196,15 @@ func TestMarkdownKeepsTextAsText(t *testing.T) {
 		}
 	}
 }
+
+func TestJSONInBatchesIsWhatOneEncoderWrites(t *testing.T) {
+	for _, count := range []int{0, 1, 256, 600} {
+		r := savedResult(t)
+		r.Findings = slices.Repeat(r.Findings[:1], count)
+		r.Checks[0].Reason = "\n  \"findings\": ["
+		want, err := json.MarshalIndent(r, "", "  ")
+		if got := written(t, report.JSON, r); err != nil || got != string(want)+"\n" {
+			t.Errorf("with %d findings: %v\n%s", count, err, cmp.Diff(string(want)+"\n", got))
+		}
+	}
+}
