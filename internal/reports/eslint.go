@@ -71,7 +71,9 @@ func parseESLint(data []byte) ([]*Run, error) {
 				}
 			}
 			// No rule ran on a file that does not parse.
-			run.Partial = run.Partial || m.Fatal
+			if m.Fatal {
+				run.Partial, run.stoppedAt = true, append(run.stoppedAt, file.Path)
+			}
 			run.add(d)
 		}
 	}

@@ -51,7 +51,8 @@ func parseGolangci(data []byte) ([]*Run, error) {
 		issue := &report.Issues[i]
 		// While the code does not compile, golangci-lint reports that and nothing else.
 		if issue.FromLinter == "typecheck" {
-			if run.Partial = true; issue.addCompilerErrors(run) {
+			run.Partial, run.stoppedAt = true, []string{"."}
+			if issue.addCompilerErrors(run) {
 				continue
 			}
 		}

@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -51,6 +52,17 @@ func (r *Run) Locate(ctx context.Context, origin Origin) ([]finding.Finding, err
 		return findings, paths.err
 	}
 	return findings, r.refine(ctx, origin.Snapshot, findings, inFile)
+}
+
+// Unlinted lists the files on which the tool gave up because they do not parse or compile.
+// "." stands for every file.
+func (r *Run) Unlinted(ctx context.Context, origin Origin) []string {
+	paths := newResolver(ctx, origin)
+	files := make([]string, len(r.stoppedAt))
+	for i, spelled := range r.stoppedAt {
+		files[i] = cmp.Or(paths.resolve(spelled), spelled)
+	}
+	return files
 }
 
 // refine does the part of locating that needs the text of the files.

@@ -36,6 +36,8 @@ type Run struct {
 	Unread string
 	// Partial means that the tool passed over some code, so its silence resolves nothing.
 	Partial bool
+	// stoppedAt lists the files that the tool could not lint, as it spelled them; "." is all.
+	stoppedAt []string
 
 	Floor        verdict.Verdict
 	Rules        []string

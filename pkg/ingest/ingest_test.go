@@ -180,3 +180,17 @@ func TestBadUsage(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOldErrorThatStopsTheLinterHidesNothing(t *testing.T) {
+	repo := pullRequest(t)
+	for report, want := range map[string]verdict.Verdict{
+		`[{"filePath": "a.js", "messages": [{"fatal": true, "line": 1, "message": "Parsing error"}]}]`:   verdict.Incomplete,
+		`[{"filePath": "b.js", "messages": [{"fatal": true, "line": 1, "message": "Parsing error"}]}]`:   verdict.Pass,
+		`{"Issues": [{"FromLinter": "typecheck", "Text": "x", "Pos": {"Filename": "b.js", "Line": 1}}]}`: verdict.Incomplete,
+	} {
+		both := []string{save(t, "", report)}
+		if got := judge(t, repo, ingest.Reports{Findings: both, Baseline: both}).Verdict; got != want {
+			t.Errorf("%s: %s, want %s", report, got, want)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,6 +40,7 @@ func (s *source) run(ctx context.Context, pass *check.Pass) (check.Outcome, erro
 	if err != nil {
 		return outcome, errors.Join(failure, err)
 	}
+	failure = errors.Join(failure, s.unlinted(ctx, pass, head))
 
 	subtracting := s.baseline != nil && !slices.ContainsFunc(s.baseline, func(r *reports.Run) bool { return r.Failure != nil })
 	if subtracting {
@@ -88,6 +90,26 @@ func (s *source) summarise(pass *check.Pass) (outcome check.Outcome, err error) 
 		outcome.Rules, outcome.Skipped = only.Rules, only.Saved.Skipped
 	}
 	return outcome, err
+}
+
+// unlinted returns an error if the tool gave up on changed code. The error that stopped it may be
+// old, and setting that aside must not pass what lies behind it.
+func (s *source) unlinted(ctx context.Context, pass *check.Pass, head *view) error {
+	stopped := map[string]bool{}
+	for _, run := range s.runs {
+		for _, file := range run.Unlinted(ctx, head.origin) {
+			stopped[cmp.Or(head.renames[file], file)] = true
+		}
+	}
+	if stopped["."] {
+		return errors.New("the code does not compile, so no linter ran")
+	}
+	for _, f := range pass.Change.Files {
+		if stopped[f.New.Path] && !pass.Config.Excludes(f.New.Path) {
+			return fmt.Errorf("%s does not parse, so no rule ran on it", f.New.Path)
+		}
+	}
+	return nil
 }
 
 // alreadyJudged reports whether every finding counts wherever it is: a reviewer speaks of the
