@@ -24,6 +24,7 @@ func TestParseAsPeopleTypeIt(t *testing.T) {
 	for name, content := range map[string]string{
 		"plain":     sample,
 		"windows":   "\ufeff" + strings.ReplaceAll(sample, "\n", "\r\n"),
+		"returns":   strings.ReplaceAll(sample, "\n", "\r"),
 		"hyphen":    strings.Replace(sample, "—", "-", 1),
 		"bold":      strings.NewReplacer("- Scope:", "* **scope:**", "- Why:", "- **WHY**:").Replace(sample),
 		"preamble":  "## How to add one\n\n```\n## ID — rule\n- Scope: [\n```\n" + sample,

@@ -12,7 +12,9 @@ import (
 // over. An entry whose scope is missing or invalid is an error, since it would never apply.
 func Parse(name string, data []byte) ([]Learning, error) {
 	var entries []Learning
-	for _, s := range sections(text.Lines(text.Decode(data))) {
+	// In Markdown a carriage return alone ends a line too.
+	content := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text.Decode(data)))
+	for _, s := range sections(strings.Split(content, "\n")) {
 		l := s.learning()
 		if l.Scope+l.Rule+l.Why+l.Origin == "" {
 			continue

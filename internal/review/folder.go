@@ -24,6 +24,8 @@ const (
 	currentDir = "current" // the latest round
 	archiveDir = "rounds"
 	ignoreFile = ".gitignore"
+	roundLock  = "round.lock"
+	stateLock  = "state.lock"
 )
 
 // ignoreRules hide Gatepost's own files and no others, since --out may name any folder.
@@ -78,7 +80,7 @@ func (f Folder) current(names ...string) string {
 
 // Lock makes the folder and waits until no other process is working on its round.
 func (f Folder) Lock(ctx context.Context) (unlock func(), err error) {
-	return f.lock(ctx, "round.lock")
+	return f.lock(ctx, roundLock)
 }
 
 func (f Folder) lock(ctx context.Context, name string) (unlock func(), err error) {
@@ -95,18 +97,24 @@ func (f Folder) claim() error {
 	if err == nil && strings.Join(text.Lines(rules), "\n")+"\n" == ignoreRules {
 		return nil
 	}
-	inTree, outsideErr := hook.RepositoryPath(f.Root, f.Dir)
-	_, currentErr := os.Lstat(f.current())
-	switch {
-	case err != nil && !errors.Is(err, fs.ErrNotExist):
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("use %s for the review: %w", f.Dir, err)
-	case len(rules) > 0 && (outsideErr != nil || strings.TrimSpace(string(rules)) == "*"):
-		return nil
-	case len(rules) > 0 || currentErr == nil || inTree == ".":
+	}
+	inTree, _ := hook.RepositoryPath(f.Root, f.Dir) // empty outside the repository
+	hidden := inTree == "" || strings.TrimSpace(string(rules)) == "*"
+	switch {
+	case inTree == ".", len(rules) > 0 && !hidden, exists(f.current()) && !exists(filepath.Join(f.Dir, roundLock)):
 		return fmt.Errorf("%s is in use for something else: give --out a folder of its own", f.Dir)
+	case len(rules) > 0:
+		return nil
 	}
 	// Not through a temporary file, which a kill would leave behind with nothing to ignore it.
 	return errors.Join(os.MkdirAll(f.Dir, 0o777), os.WriteFile(path, []byte(ignoreRules), 0o666))
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 // archive moves the current round aside in one step. What a killed run left without a plan is removed.
@@ -123,7 +131,7 @@ func (f Folder) archive(old *Plan, finished bool) error {
 	}
 	for n, free := 2, name; ; n, free = n+1, fmt.Sprintf("%s.%d", name, n) {
 		to := filepath.Join(f.Dir, archiveDir, free)
-		if _, err := os.Lstat(to); err != nil {
+		if !exists(to) {
 			return os.Rename(f.current(), to)
 		}
 	}
@@ -140,7 +148,7 @@ func readJSON[T any](path string, value *T) error {
 // Resume takes the folder's Lock and returns the plan of its latest round, which must exist.
 func (f Folder) Resume(ctx context.Context) (p *Plan, unlock func(), err error) {
 	unplanned := fmt.Errorf("%s has no planned round in %s: run `gatepost review plan`", f.Target, f.Dir)
-	if _, err := os.Stat(f.Dir); err != nil {
+	if !exists(f.Dir) {
 		return nil, nil, unplanned
 	}
 	if unlock, err = f.Lock(ctx); err != nil {

@@ -6,11 +6,9 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
+	"sync/atomic"
 
 	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/text"
@@ -65,13 +63,7 @@ func manifest(ctx context.Context, whole *change.Change, fresh []change.File, cf
 			unread = append(unread, f)
 		}
 	}
-	// In batches, so that memory holds hunks and not every version of every file.
-	for batch := range slices.Chunk(unread, 2000) {
-		if err := readHunks(ctx, whole.Head, batch); err != nil {
-			return nil, err
-		}
-	}
-	return files, nil
+	return files, readHunks(ctx, whole.Head, unread)
 }
 
 // byName treats a file without reading it, if that can be done.
@@ -100,30 +92,37 @@ func byName(f *File, cfg *config.Config) (Treatment, string) {
 	return "", ""
 }
 
-// readHunks reads both versions of each file and treats it by its content.
+// readHunks treats each file by its content, as soon as both its versions are in. Memory then
+// holds hunks, and never every version of every file.
 func readHunks(ctx context.Context, snapshot *change.Snapshot, files []*File) error {
-	versions := make([][2]change.Content, len(files))
+	type pair struct {
+		file     *File
+		versions [2]change.Content
+		missing  atomic.Int32
+	}
+	type slot struct {
+		*pair
+		side int
+	}
 	var entries []change.Entry
-	var into []*change.Content
-	for i, f := range files {
+	var slots []slot
+	for _, f := range files {
+		p := &pair{file: f}
 		for side, entry := range []change.Entry{f.delta.Old, f.delta.New} {
 			if entry.Path != "" && entry.Mode != git.Submodule {
-				entries, into = append(entries, entry), append(into, &versions[i][side])
+				entries, slots = append(entries, entry), append(slots, slot{p, side})
+				p.missing.Add(1)
 			}
 		}
 	}
-	if err := snapshot.Read(ctx, entries, func(i int, c change.Content) error { *into[i] = c; return nil }); err != nil {
-		return err
-	}
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, f := range files {
-		group.Go(func() error {
-			f.Treatment, f.Reason = f.byContent(versions[i][0], versions[i][1])
-			return context.Cause(ctx)
-		})
-	}
-	return group.Wait()
+	return snapshot.Read(ctx, entries, func(i int, c change.Content) error {
+		s := slots[i]
+		if s.versions[s.side] = c; s.missing.Add(-1) == 0 {
+			s.file.Treatment, s.file.Reason = s.file.byContent(s.versions[0], s.versions[1])
+			clear(s.versions[:])
+		}
+		return nil
+	})
 }
 
 func (f *File) byContent(oldContent, newContent change.Content) (Treatment, string) {
@@ -139,7 +138,7 @@ func (f *File) byContent(oldContent, newContent change.Content) (Treatment, stri
 		old, oldContent = nil, change.Content{}
 	}
 	size := 0
-	if oldContent.Truncated() || newContent.Truncated() {
+	if oldContent.Truncated() || newContent.Truncated() || max(len(old)-len(now), len(now)-len(old)) > 2*maxFileDiff {
 		size = change.MaxFileSize
 	} else {
 		f.hunks = cut(f.Path, text.Lines(old), text.Lines(now))

@@ -73,7 +73,7 @@ func (f Folder) State() (*State, error) {
 
 // Update changes the state under a lock. Nothing is written if edit fails.
 func (f Folder) Update(ctx context.Context, edit func(*State) error) error {
-	unlock, err := f.lock(ctx, "state.lock")
+	unlock, err := f.lock(ctx, stateLock)
 	if err != nil {
 		return err
 	}
