@@ -49,7 +49,7 @@ func (l Ledger) Advance(r *verdict.Result, carry Carry) Ledger {
 		switch allowed := j >= len(r.Findings); {
 		case i >= 0 && allowed:
 			asideAs[i] = finding.Allowed
-		case i >= 0:
+		case i >= 0 && !round.standsApart(&rows[i], &present[j]):
 			rows[i] = round.refresh(rows[i], present[j])
 		case !allowed:
 			fresh = append(fresh, present[j])
@@ -101,6 +101,15 @@ func (r *round) place(row *Row, carry Carry) finding.Place {
 		return finding.Place{File: row.Origin}
 	}
 	return finding.Place{File: row.File}
+}
+
+// standsApart is true if the reviewer says that a row still holds, and f is a lesser finding in
+// other words. Taking f for a rewording would let the greater one stop blocking.
+func (r *round) standsApart(row *Row, f *finding.Finding) bool {
+	return f.Severity.Rank() < row.Severity.Rank() && f.Hashes.Subject != row.Hashes.Subject &&
+		slices.ContainsFunc(r.Dispositions, func(d verdict.Disposition) bool {
+			return d.Source == row.Source && d.Fingerprint == row.Fingerprint && d.Status == finding.Open
+		})
 }
 
 // refresh enters that a row was found again as f.
