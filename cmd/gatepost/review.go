@@ -171,6 +171,8 @@ func (c *reviewMergeCmd) Run(ctx context.Context, streams cli.Streams) error {
 		return err
 	}
 	defer unlock()
+	wait := p.Inspect(ctx)
+	defer wait()
 	planned, err := change.Open(ctx, p.Spec())
 	if err != nil {
 		return fmt.Errorf("open the change of round %d: %w", p.Round, err)

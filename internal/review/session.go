@@ -4,9 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/gatepost/gatepost/internal/answer"
 	"github.com/gatepost/gatepost/internal/git"
@@ -52,6 +51,19 @@ func (s *Session) Plan(ctx context.Context, full bool) (p *Plan, finished bool, 
 
 // Finished reports whether the plan's round has been merged.
 func (s *State) Finished(p *Plan) bool { return p.Round <= s.last().N }
+
+// Inspect starts the slow part of a merge, verifying the tree and reading the answers, so that
+// the caller can open the change meanwhile. No job may run after it. wait returns once its git
+// processes have ended.
+func (p *Plan) Inspect(ctx context.Context) (wait func()) {
+	if p.verified == nil {
+		p.verified = sync.OnceValue(func() error { return p.Verify(ctx) })
+		p.combined = sync.OnceValues(func() (*answer.Review, error) { return combine(p.Answers()) })
+		go func() { _ = p.verified() }()
+		go func() { _, _ = p.combined() }()
+	}
+	return func() { _ = p.verified() }
+}
 
 // Merge judges a round by its answers and the ledger. A round with every answer in is recorded,
 // once; any other is INCOMPLETE at best and leaves the state as it was. rework, if not empty,
@@ -124,10 +136,9 @@ func (m *merge) report(ctx context.Context) (*answer.Review, error) {
 		report, _ := combine(m.plan.Answers())
 		return report, nil
 	}
-	var verified errgroup.Group
-	verified.Go(func() error { return m.plan.Verify(ctx) })
-	report, owed := combine(m.plan.Answers())
-	err := verified.Wait()
+	m.plan.Inspect(ctx)
+	report, owed := m.plan.combined()
+	err := m.plan.verified()
 	if err == nil && moved {
 		err = fmt.Errorf("%w: the change or the config's exclude list is not as it was planned", ErrVoid)
 	}
