@@ -24,9 +24,9 @@ type reviewCmd struct {
 }
 
 func (*reviewCmd) Help() string {
-	return "  gatepost review [--base REV | --staged | --worktree] --reviewer claude|codex|gemini [--model ID]\n" +
-		"  gatepost review [--base REV | --staged | --worktree] --command 'CMD {prompt} {output}'\n\n" +
-		"`gatepost review run --help` lists the flags."
+	return "A whole round (`gatepost review run --help` lists its flags):\n\n" +
+		"  gatepost review [--base REV | --staged | --worktree] --reviewer claude|codex|gemini [--model ID]\n" +
+		"  gatepost review [--base REV | --staged | --worktree] --command 'CMD {prompt} {output}'"
 }
 
 // BeforeApply trades memory for time: most of what a round allocates lives until it ends.
