@@ -38,7 +38,12 @@ type diagnostic struct {
 	whole *finding.Finding
 }
 
-func (r *Run) add(d diagnostic) { r.diagnostics = append(r.diagnostics, d) }
+func (r *Run) add(d diagnostic) {
+	if _, _, known := grade(d.level); !known && r.oddLevel == "" {
+		r.oddLevel = d.level
+	}
+	r.diagnostics = append(r.diagnostics, d)
+}
 
 func (r *Run) addWhole(findings []finding.Finding) {
 	for i := range findings {
@@ -47,14 +52,16 @@ func (r *Run) addWhole(findings []finding.Finding) {
 }
 
 // grade maps a tool's level to ours. A tool that gives none objects, so that is an error.
-func grade(level string) (finding.Kind, finding.Severity) {
+func grade(level string) (kind finding.Kind, severity finding.Severity, known bool) {
 	switch strings.ToLower(strings.TrimSpace(level)) {
 	case "", "e", "f", "error", "fatal", "fatal error", "blocker", "critical", "high", "major":
-		return finding.Defect, finding.Major
+		return finding.Defect, finding.Major, true
 	case "w", "warn", "warning", "medium", "minor":
-		return finding.Defect, finding.Minor
+		return finding.Defect, finding.Minor, true
+	case "i", "n", "h", "3", "info", "information", "note", "notice", "none", "hint", "help", "style", "low", "ignore":
+		known = true
 	}
-	return finding.Advisory, finding.Trivial
+	return finding.Advisory, finding.Trivial, known
 }
 
 // finding builds all of a finding but its place. The message is given apart, with paths made relative.
@@ -70,7 +77,7 @@ func (d *diagnostic) finding(message string) finding.Finding {
 	if len(f.Title) < len(strings.TrimSpace(first)) {
 		f.Body = message
 	}
-	f.Kind, f.Severity = grade(d.level)
+	f.Kind, f.Severity, _ = grade(d.level)
 	if d.suppressed != "" {
 		f.Status, f.Reason = finding.Suppressed, text.Clip(d.suppressed, maxTitle)
 	}

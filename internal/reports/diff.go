@@ -66,6 +66,7 @@ func hunkCount(s string) int {
 func diffPath(oldHeader, newHeader string) string {
 	name := func(header string) string {
 		header, _, _ = strings.Cut(header, "\t")
+		header = strings.TrimRight(header, " ")
 		if unquoted, err := strconv.Unquote(header); err == nil {
 			return unquoted
 		}

@@ -83,11 +83,9 @@ func parseESLint(data []byte) ([]*Run, error) {
 func (m *eslintMessage) diagnostic(path, url string) diagnostic {
 	d := diagnostic{
 		path: path, at: lineSpan(m.Line, m.Column, m.EndLine, m.EndColumn, utf16Units),
-		level: "info", rule: m.Rule, message: m.Message, url: url,
+		level: "error", rule: m.Rule, message: m.Message, url: url,
 	}
-	if m.Severity >= 2 || m.Fatal {
-		d.level = "error"
-	} else if m.Severity == 1 {
+	if m.Severity == 1 && !m.Fatal {
 		d.level = "warning"
 	}
 	if m.Fix != nil {

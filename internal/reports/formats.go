@@ -80,6 +80,9 @@ func (f format) read(data []byte) ([]*Run, error) {
 		if run.Saved == nil {
 			run.Source = cmp.Or(Slug(run.Source), f.name)
 		}
+		if run.oddLevel != "" {
+			run.Notes = append(run.Notes, fmt.Sprintf("%s gives the unknown level %q, which is taken as a trivial advisory", run.Source, text.Clip(run.oddLevel, 40)))
+		}
 	}
 	return runs, nil
 }

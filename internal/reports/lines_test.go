@@ -67,6 +67,7 @@ func TestDiffs(t *testing.T) {
 		"diff --git \"a/\\303\\251.go\" \"b/\\303\\251.go\"\nindex 1..2\n--- \"a/\\303\\251.go\"\n+++ \"b/\\303\\251.go\"\n",
 		"diff é.go.orig é.go\n--- é.go.orig\n+++ é.go\n",
 		"--- é.go\t2026-01-01\n+++ é.go\t2026-01-02\n",
+		"--- a/é.go \n+++ b/é.go \n",
 		"--- i/é.go\n+++ w/é.go\n",
 	} {
 		expect(t, origin, "", header+"@@ -1,5 +1,6 @@\n+top\n a\n+below a\n b\n-c\n--- d\n+++ cd\n e\n",

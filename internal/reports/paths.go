@@ -32,8 +32,8 @@ func newResolver(ctx context.Context, origin Origin) *resolver {
 	r := &resolver{ctx: ctx, snapshot: origin.Snapshot, resolved: map[string]string{}}
 	if origin.Root != "" {
 		r.roots = []string{strings.TrimSuffix(slashed(origin.Root), "/") + "/"}
-		if real, err := filepath.EvalSymlinks(origin.Root); err == nil && real != origin.Root {
-			r.roots = append(r.roots, slashed(real)+"/")
+		if resolved, err := filepath.EvalSymlinks(origin.Root); err == nil && resolved != origin.Root {
+			r.roots = append(r.roots, slashed(resolved)+"/")
 		}
 	}
 	if r.dir = slashed(origin.Dir); isAbsolute(r.dir) {
@@ -151,8 +151,8 @@ func (r *resolver) readings(name string) []string {
 		}
 	}
 	if !slices.ContainsFunc(candidates, r.has) && filepath.IsAbs(name) && !strings.HasPrefix(name, "//") {
-		if real, err := filepath.EvalSymlinks(name); err == nil {
-			if rest, ok := r.underRoot(slashed(real)); ok {
+		if resolved, err := filepath.EvalSymlinks(name); err == nil {
+			if rest, ok := r.underRoot(slashed(resolved)); ok {
 				candidates = append(candidates, rest)
 			}
 		}

@@ -133,8 +133,9 @@ func (r rdRange) edit(replacement string, u unit) edit {
 		}
 		return replaceLines(r.Start.Line, max(r.End.Line-r.Start.Line, 0)+1, lines)
 	}
-	if r.End.Line == 0 {
-		r.End = r.Start
+	end := r.End
+	if end.Line == 0 {
+		end = r.Start
 	}
-	return edit{span: lineSpan(r.Start.Line, r.Start.Column, r.End.Line, max(r.End.Column, 1), u), text: replacement}
+	return edit{span: lineSpan(r.Start.Line, r.Start.Column, end.Line, max(end.Column, 1), u), text: replacement}
 }

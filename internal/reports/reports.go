@@ -47,6 +47,8 @@ type Run struct {
 	Saved *Saved
 
 	diagnostics []diagnostic
+	// oddLevel is the first level that is no word we know.
+	oddLevel string
 }
 
 // Saved is the comparison that a saved result judged.

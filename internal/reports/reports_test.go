@@ -232,3 +232,22 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestAFindingWithoutALevelIsAnError(t *testing.T) {
+	for _, report := range []string{
+		`[{"filePath": "a", "messages": [{"message": "m"}]}]`,
+		`{"diagnostics": [{"message": "m", "location": {"path": "a"}}]}`,
+		`<checkstyle><file name="a"><error line="undefined" message="m"/></file></checkstyle>`,
+	} {
+		expect(t, Origin{}, "", report, "a:0:0 major [] m")
+	}
+}
+
+func TestAnUnknownLevelIsNoted(t *testing.T) {
+	for level, notes := range map[string]int{"severe": 1, "INFO": 0} {
+		runs, err := Parse([]byte(`{"diagnostics": [{"message": "m", "severity": "`+level+`"}]}`), "")
+		if err != nil || len(runs[0].Notes) != notes {
+			t.Errorf("%s: %v, %v", level, runs, err)
+		}
+	}
+}

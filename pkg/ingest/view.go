@@ -27,8 +27,8 @@ type view struct {
 
 func (r *Reports) newView(c *change.Change, target *change.Snapshot) *view {
 	dir := r.Dir
-	if real, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = real
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
 	}
 	return &view{origin: reports.Origin{Root: c.Root, Dir: dir, Snapshot: target}, target: target, close: func() {}}
 }
