@@ -2,6 +2,8 @@ package check
 
 import (
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/pkg/finding"
@@ -10,7 +12,8 @@ import (
 const allowWord = "gatepost:allow"
 
 // applyAllows marks the findings that a `gatepost:allow RULE -- reason` comment covers. A comment
-// covers one finding: on its own line if there is one, else on the next.
+// covers one finding: on its own line if there is one, else on the next. A match in the comment's
+// own words, such as "eval" in "no-eval", is allowed without using it up.
 func applyAllows(findings []finding.Finding, lines map[string][]string) {
 	type comment struct {
 		file        string
@@ -30,7 +33,7 @@ func applyAllows(findings []finding.Finding, lines map[string][]string) {
 				if used[at] || !names(rule, f) {
 					continue
 				}
-				used[at] = true
+				used[at] = above > 0 || !insideAllow(lines[f.File][line-1], f.Column)
 				switch {
 				case bool(f.Unwaivable):
 					f.Hint = "this rule cannot be allowed inline"
@@ -45,6 +48,22 @@ func applyAllows(findings []finding.Finding, lines map[string][]string) {
 	}
 }
 
+// insideAllow reports whether a column lies in an allow comment that has its line to itself.
+func insideAllow(line string, column int) bool {
+	opener, rest, _ := strings.Cut(line, allowWord)
+	start := utf8.RuneCountInString(opener)
+	return !strings.ContainsFunc(opener, unicode.IsLetter) &&
+		start < column && column <= start+utf8.RuneCountInString(allowWord+beforeCloser(rest))
+}
+
+// beforeCloser cuts text at the end of a block comment.
+func beforeCloser(rest string) string {
+	for _, closer := range []string{"*/", "-->", "#}", "%>", "--}}"} {
+		rest, _, _ = strings.Cut(rest, closer)
+	}
+	return rest
+}
+
 // names reports whether an allow's RULE means f's rule.
 func names(rule string, f *finding.Finding) bool {
 	if f.Rule == "" {
@@ -55,10 +74,7 @@ func names(rule string, f *finding.Finding) bool {
 
 // parseAllow reads what follows the allow word. The end of a block comment is no reason.
 func parseAllow(rest string) (rule, reason string) {
-	for _, closer := range []string{"*/", "-->", "#}", "%>", "--}}"} {
-		rest, _, _ = strings.Cut(rest, closer)
-	}
-	words := strings.Fields(rest)
+	words := strings.Fields(beforeCloser(rest))
 	if len(words) == 0 || !strings.HasPrefix(rest, " ") && !strings.HasPrefix(rest, "\t") {
 		return "", ""
 	}
