@@ -12,7 +12,6 @@ import (
 	"github.com/gatepost/gatepost/internal/formatter"
 	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/hook"
-	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/check"
 	"github.com/gatepost/gatepost/pkg/check/bans"
 	"github.com/gatepost/gatepost/pkg/config"
@@ -75,8 +74,7 @@ func rootOf(ctx context.Context, dir string) (string, error) {
 }
 
 func followUp(ctx context.Context, feedback *strings.Builder, root string, edited []string) error {
-	spec := change.Spec{Dir: root, Comparison: change.Worktree}
-	c, err := change.Open(ctx, spec)
+	c, err := formatter.Open(ctx, root, edited)
 	if err != nil {
 		return err
 	}
@@ -98,7 +96,7 @@ func followUp(ctx context.Context, feedback *strings.Builder, root string, edite
 	outcomes := formatter.NewProject(c, cfg).Rewrite(ctx, paths)
 	if slices.ContainsFunc(outcomes, func(o formatter.Outcome) bool { return o.By != "" }) {
 		// Findings must point at the lines as they are now.
-		if c, err = change.Open(ctx, spec); err != nil {
+		if c, err = formatter.Open(ctx, root, edited); err != nil {
 			return err
 		}
 		defer c.Close()

@@ -11,6 +11,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/gatepost/gatepost/internal/cli"
+	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/hook"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/pkg/change"
@@ -19,17 +20,21 @@ import (
 
 // Command formats the files and folders named on a command line, and says what it did.
 func Command(ctx context.Context, streams cli.Streams, configFile string, names []string) error {
-	flags := hook.Flags{Comparison: hook.Comparison{Worktree: true}, Config: configFile}
-	c, err := flags.Open(ctx)
+	repo, err := git.Open(ctx, "")
+	if err != nil {
+		return err
+	}
+	defer repo.Close()
+	files, folders, err := sortNames(repo.Root, names)
+	if err != nil {
+		return err
+	}
+	c, err := Open(ctx, "", slices.Concat(files, folders))
 	if err != nil {
 		return err
 	}
 	defer c.Close()
-	cfg, err := flags.LoadConfig(ctx, c)
-	if err != nil {
-		return err
-	}
-	files, folders, err := sortNames(c.Root, names)
+	cfg, err := (&hook.Flags{Config: configFile}).LoadConfig(ctx, c)
 	if err != nil {
 		return err
 	}

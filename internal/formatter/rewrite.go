@@ -11,6 +11,8 @@ import (
 	"github.com/gatepost/gatepost/internal/store"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/pkg/change"
+	"github.com/gatepost/gatepost/pkg/check"
+	"github.com/gatepost/gatepost/pkg/config"
 )
 
 // Outcome is what Rewrite did with a file. With none of the other fields set, the file was
@@ -25,8 +27,17 @@ type Outcome struct {
 	Err error
 }
 
+// Open compares HEAD with the disk, in the repository around dir, to format some files and
+// folders. It reads no untracked file but those and settings: the rest may be gigabytes of data.
+func Open(ctx context.Context, dir string, paths []string) (*change.Change, error) {
+	named := check.Pass{Config: config.Default(), Paths: paths}
+	return change.Open(ctx, change.Spec{Dir: dir, Comparison: change.Worktree, Untracked: func(file string) bool {
+		return named.Selects(file) || isSettingsFile(filepath.Base(file))
+	}})
+}
+
 // Rewrite formats files on disk, given by their paths from the root. It never touches the index.
-// The project's change must compare the working tree.
+// The project's change must come from Open.
 func (p *Project) Rewrite(ctx context.Context, files []string) []Outcome {
 	outcomes := make([]Outcome, len(files))
 	var jobs []*Job

@@ -67,12 +67,13 @@ func (s *Scratch) Close() {
 // hook, refusing line endings or compressing what is about to be thrown away.
 var scratchConfig = []string{
 	"-c", "core.splitIndex=false", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.safecrlf=false",
-	"-c", "core.looseCompression=0", "-c", "core.fsync=none", "-c", "core.ignoreStat=false",
+	"-c", "core.looseCompression=0", "-c", "pack.compression=0", "-c", "core.fsync=none", "-c", "core.ignoreStat=false",
 }
 
 // StageDisk makes the scratch index equal the files on disk, untracked ones too, ignored ones
-// not. Files that a sparse checkout leaves out stay as they are.
-func (s *Scratch) StageDisk(ctx context.Context) error {
+// not. Files that a sparse checkout leaves out stay as they are, and so do untracked ones that
+// a non-nil wanted turns down.
+func (s *Scratch) StageDisk(ctx context.Context, wanted func(path string) bool) error {
 	if err := s.revealHidden(ctx); err != nil {
 		return err
 	}
@@ -88,6 +89,9 @@ func (s *Scratch) StageDisk(ctx context.Context) error {
 	})
 	if err := group.Wait(); err != nil {
 		return err
+	}
+	if wanted != nil {
+		untracked = slices.DeleteFunc(untracked, func(path string) bool { return !wanted(path) })
 	}
 	var deleted, present []string
 	for record := range slices.Chunk(changed, 2) {

@@ -32,6 +32,9 @@ type Spec struct {
 	Base, Head string
 	// ExactBase compares with Base itself, not with the merge base.
 	ExactBase bool
+	// Untracked chooses the untracked files that Worktree and All take in. Nil takes them all,
+	// which costs a read of each.
+	Untracked func(path string) bool
 }
 
 // Entry is a path, with forward slashes from the root, and its git mode and object id.
@@ -79,7 +82,7 @@ func Open(ctx context.Context, spec Spec) (*Change, error) {
 			break
 		}
 		release = func() { scratch.Close(); repo.Close() }
-		if err = scratch.StageDisk(ctx); err == nil {
+		if err = scratch.StageDisk(ctx, spec.Untracked); err == nil {
 			c, err = compareIndex(ctx, scratch.Repo, spec.Comparison)
 		}
 	}
@@ -99,6 +102,9 @@ func (c *Change) Close() {
 }
 
 func compareCommits(ctx context.Context, repo *git.Repo, spec Spec) (*Change, error) {
+	if spec.Head == "" && repo.Head == "" {
+		return nil, errors.New("this branch has no commit yet: leave out --base to check what is staged")
+	}
 	head, err := repo.Commit(ctx, cmp.Or(spec.Head, "HEAD"))
 	if err != nil {
 		return nil, err
