@@ -107,7 +107,7 @@ func (b *batch) ask(ctx context.Context, root string) ([]prettierAnswer, error) 
 	}
 	result, err := proc.Run(ctx, proc.Command{
 		Args: []string{"node", "-e", prettierWorker, b.library}, Dir: filepath.Join(root, b.home),
-		Stdin: bytes.NewReader(input), Timeout: patience + time.Duration(len(requests))*time.Second,
+		Stdin: bytes.NewReader(input), Timeout: patience + time.Duration(len(requests))*time.Second, Tethered: true,
 	})
 	if err != nil {
 		return nil, err

@@ -83,7 +83,7 @@ func (c Choice) format(ctx context.Context, root, file string, source []byte) ([
 	if c.tool == gofmt {
 		return formatGo(source)
 	}
-	command := proc.Command{Dir: filepath.Join(root, c.home), Stdin: bytes.NewReader(source), Timeout: patience}
+	command := proc.Command{Dir: filepath.Join(root, c.home), Stdin: bytes.NewReader(source), Timeout: patience, Tethered: true}
 	if c.tool.line != "" {
 		// The "./" keeps a name that starts with a dash from being taken for a flag.
 		command.Args = append(proc.Shell(c.tool.line), "sh", "./"+file)
