@@ -101,6 +101,7 @@ func TestAgentBlocksWhatItCannotForesee(t *testing.T) {
 		`test -f x || git add clean.md; git commit -m x`:    "may or may not run",
 		`git add $(ls) && git commit -m x`:                  "only running it would tell",
 		`ls | xargs git add; git commit -m x`:               "only running it would tell",
+		`find . -exec git add {} + && git commit -m x`:      "may or may not run",
 		`git add -p && git commit -m x`:                     "only running it would tell",
 		`git commit -p`:                                     "which changes it takes",
 		`git add missing && git commit -m x`:                "did not match",
@@ -135,6 +136,7 @@ func TestAgentRefusesBypasses(t *testing.T) {
 		`HUSKY=0 git commit`, `export LEFTHOOK=0; git commit`, `env SKIP=gatepost git commit`, `GATEPOST_SKIP=bans sh -c 'git commit'`,
 		`rm .git/hooks/pre-commit; git commit`, `: >.git/hooks/pre-commit; git commit`, `gatepost uninstall && git commit`,
 		`git merge --no-verify topic`, `git commit-tree HEAD^{tree}`,
+		`echo "git commit -n" | sh`, "cat <<EOF | bash\ngit commit -n\nEOF", `find . -name x -exec git commit -n {} \;`,
 	} {
 		if code, said := beforeShell(t, r, script); code != 2 || !strings.Contains(said, "refused") {
 			t.Errorf("%s: exit code %d, want a refusal:\n%s", script, code, said)

@@ -128,9 +128,17 @@ func (t *tracer) run(args []string, env map[string]string, dir, input string) {
 			return
 		}
 	}
+	switch {
+	case name == "find":
+		t.findActions(args, env, dir)
+	case name == "echo":
+		t.printed = strings.Join(args[1:], " ")
+	case name == "cat" && len(args) == 1:
+		t.printed = input
+	}
 	if script, ok := shellScript(args, input); ok && shells.has(name) {
 		t.subshell(func() {
-			t.dir, t.arguments = dir, nil
+			t.dir, t.arguments, t.piped = dir, nil, ""
 			t.export(env)
 			t.script(strings.ReplaceAll(script, Unknown, unknownText))
 		})
@@ -144,6 +152,27 @@ func (t *tracer) run(args []string, env map[string]string, dir, input string) {
 	}
 	maps.Copy(all, env)
 	t.commands = append(t.commands, Command{Args: args, Dir: dir, Env: all, branch: t.branch})
+}
+
+// findActions traces the commands that find runs on what it finds.
+func (t *tracer) findActions(args []string, env map[string]string, dir string) {
+	for i, arg := range args {
+		if arg != "-exec" && arg != "-execdir" {
+			continue
+		}
+		end := slices.IndexFunc(args[i:], func(word string) bool { return word == ";" || word == "+" })
+		if end < 2 {
+			return // find refuses it
+		}
+		action, in := slices.Clone(args[i+1:i+end]), dir
+		for j, word := range action {
+			action[j] = strings.ReplaceAll(word, "{}", Unknown)
+		}
+		if arg == "-execdir" {
+			in = Unknown
+		}
+		t.maybe(func() { t.run(action, env, in, "") })
+	}
 }
 
 // launched returns the command that a launcher runs and its folder, and adds to env. Each launcher

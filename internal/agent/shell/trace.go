@@ -2,6 +2,7 @@
 package shell
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"path/filepath"
@@ -79,6 +80,8 @@ type state struct {
 	vars             map[string]variable
 	// arguments are those of the function being traced, and nil outside any.
 	arguments []string
+	// piped is the text that a pipe feeds in, as far as it is known.
+	piped string
 }
 
 type tracer struct {
@@ -88,6 +91,8 @@ type tracer struct {
 	steps, depth int
 	commands     []Command
 	err          error
+	// printed is the text of the latest echo, or of a here-document given to cat.
+	printed string
 }
 
 func (t *tracer) script(source string) {
@@ -148,7 +153,7 @@ func (t *tracer) stmt(stmt *syntax.Stmt) {
 	if stmt == nil || errors.Is(t.err, errTooComplex) {
 		return
 	}
-	input := t.redirect(stmt.Redirs)
+	input := cmp.Or(t.redirect(stmt.Redirs), t.piped)
 	switch cmd := stmt.Cmd.(type) {
 	case nil:
 	case *syntax.CallExpr:
@@ -207,8 +212,12 @@ func (t *tracer) binary(cmd *syntax.BinaryCmd) {
 		t.stmt(cmd.X)
 		t.maybe(func() { t.stmt(cmd.Y) })
 	default:
+		t.printed = ""
 		t.subshell(func() { t.stmt(cmd.X) })
-		t.subshell(func() { t.stmt(cmd.Y) })
+		t.subshell(func() {
+			t.piped = t.printed
+			t.stmt(cmd.Y)
+		})
 	}
 }
 
