@@ -58,6 +58,9 @@ func (f *Flags) CheckPush(ctx context.Context, streams cli.Streams, selector Sel
 		if err := f.judgePush(ctx, streams, p, selector); !errors.As(err, &exit) {
 			return fmt.Errorf("%s: %w", p.ref, err)
 		}
+		if exit != 0 && len(p.bases) == 0 {
+			streams.Warnf("gatepost: to publish this history as it is, push once with --no-verify; later pushes are blamed only for what they add\n")
+		}
 		// As in a single verdict, a blocking finding outranks a check that could not run.
 		if exit == 1 || worst == 0 {
 			worst = exit
