@@ -16,24 +16,28 @@ func RepositoryPath(root, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// git gives the root with its symlinks resolved. Resolve the nearest folder that exists likewise.
-	resolved, err := filepath.EvalSymlinks(abs)
-	if resolved != root {
-		for dir, rest := filepath.Dir(abs), filepath.Base(abs); ; dir, rest = filepath.Dir(dir), filepath.Join(filepath.Base(dir), rest) {
-			if resolved, err = filepath.EvalSymlinks(dir); err == nil || dir == filepath.Dir(dir) {
-				resolved = filepath.Join(resolved, rest)
-				break
-			}
-		}
+	if root == "" {
+		return "", fmt.Errorf("%s: there is no working tree here: run from one", name)
 	}
-	if err != nil {
-		return "", err
+	if resolved(abs) == root {
+		return ".", nil
 	}
-	rel, err := filepath.Rel(root, resolved)
+	rel, err := filepath.Rel(root, filepath.Join(resolved(filepath.Dir(abs)), filepath.Base(abs)))
 	if err != nil || !filepath.IsLocal(rel) {
 		return "", fmt.Errorf("%s is outside the repository", name)
 	}
 	return filepath.ToSlash(rel), nil
+}
+
+// resolved follows the symlinks in as much of a path as exists, as git has done for the root.
+func resolved(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	if dir := filepath.Dir(path); dir != path {
+		return filepath.Join(resolved(dir), filepath.Base(path))
+	}
+	return path
 }
 
 // narrowTo turns file names into paths. A name that is nowhere is an error, since checking
@@ -45,16 +49,11 @@ func narrowTo(ctx context.Context, c *change.Change, names []string) ([]string, 
 		if paths[i], err = RepositoryPath(c.Root, name); err != nil {
 			return nil, err
 		}
-		_, err = os.Lstat(name)
-		for _, s := range []*change.Snapshot{c.Head, c.Base} {
-			if err == nil {
-				break
-			}
-			if entry, _ := s.Lookup(ctx, paths[i]); entry.Path != "" {
-				err = nil
-			}
+		holds := func(s *change.Snapshot) bool {
+			entry, _ := s.Lookup(ctx, paths[i])
+			return entry.Path != ""
 		}
-		if err != nil {
+		if _, err := os.Lstat(name); err != nil && !holds(c.Head) && !holds(c.Base) {
 			return nil, fmt.Errorf("%s: no such file on disk or in the change", name)
 		}
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/gatepost/gatepost/internal/text"
 )
 
-// PreCommitConfig is the name of the pre-commit framework's config.
-const PreCommitConfig = ".pre-commit-config.yaml"
+// preCommitConfigName is the name of the pre-commit framework's config.
+const preCommitConfigName = ".pre-commit-config.yaml"
 
 type preCommitConfig struct {
 	DefaultStages []string `yaml:"default_stages"`
@@ -56,7 +56,7 @@ func (s site) preCommit() Status {
 			return status
 		}
 	}
-	name := cmp.Or(s.assigned("--config="), PreCommitConfig)
+	name := cmp.Or(s.assigned("--config="), preCommitConfigName)
 	var config preCommitConfig
 	data, err := os.ReadFile(filepath.Join(s.root, name))
 	if err == nil {
