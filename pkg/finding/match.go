@@ -83,6 +83,16 @@ func (s *spot) staleness() int {
 	return 0
 }
 
+// strays reports whether pairing would carry a dismissal into code that shares no line, and no
+// edge of the file, with its own. A line's number alone is no reason to.
+func (s *spot) strays(now *spot) bool {
+	a, b := s.Hashes, now.Hashes
+	shares := func(x, y string) bool {
+		return nearest(x) == nearest(y) || farther(x) != "" && farther(x) == farther(y)
+	}
+	return s.Status == Dismissed && s.Format == "" && !shares(a.Before, b.Before) && !shares(a.After, b.After)
+}
+
 // clue is one kind of evidence that two findings are at the same place. It is empty for a
 // finding that offers none.
 type clue func(*spot) string
@@ -135,7 +145,11 @@ func (m *matcher) pairInPlace() {
 // pairMoved pairs equal findings that moved: anywhere within a file, or to another file along
 // with the code around them.
 func (m *matcher) pairMoved() {
-	m.pass(equalAnd(func(s *spot) string { return strconv.Itoa(s.Line) }), m.pairInOrder)
+	m.pass(equalAnd(func(s *spot) string { return strconv.Itoa(s.Line) }), func(earlier, present []*spot) {
+		if len(present) > 0 {
+			m.pairInOrder(slices.DeleteFunc(earlier, func(was *spot) bool { return was.strays(present[0]) }), present)
+		}
+	})
 	// With nothing left to tie it to its place, a dismissal could hide a different fault.
 	m.pass(func(s *spot) (key, bool) {
 		return s.identity(), s.Status != Dismissed || s.Format != "" || s.Hashes.Subject == ""

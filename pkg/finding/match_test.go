@@ -45,6 +45,8 @@ func TestMatch(t *testing.T) {
 		"like line elsewhere":      {scan("a", "f|c.log(x)|g"), scan("a", "f|g|n|m|c.log(y)|k"), []int{-1}},
 		"moved within the file":    {scan("a", "f|log(x)|g"), scan("a", "f|g|n|m|log(x)|k"), []int{0}},
 		"dismissal does not move":  {with(Dismissed, scan("a", "f|log(x)|g")), scan("a", "f|g|n|m|log(x)|k"), []int{-1}},
+		"nor stay in new code":     {with(Dismissed, scan("a", "f|log(x)|g")), scan("a", "n|log(x)|m"), []int{-1}},
+		"but stays at the top":     {with(Dismissed, scan("a", "log(x)|g")), scan("a", "log(x)|m"), []int{0}},
 		"live before resolved":     {with(Resolved, scan("a", "f|log(x)|g|h|log(x)|i")), scan("a", "n|m|log(x)|k"), []int{1}},
 		"resolved one returns":     {with(Resolved, scan("a", "f|log(x)|g|h|log(x)|i")), scan("a", "f|log(x)|g|h|i"), []int{0}},
 	} {

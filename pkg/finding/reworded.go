@@ -40,6 +40,8 @@ func apart(was, now *spot) (distance int, ok bool) {
 	above, below := same(nearest(a.Before), nearest(b.Before)), same(nearest(a.After), nearest(b.After))
 	if was.Format == "" {
 		switch {
+		case was.strays(now) && (was.From != now.Line || was.To != now.Line):
+			return 0, false
 		case above && below, was.From <= now.Line && now.Line <= was.To:
 			return 0, a.alike(b)
 		case above, below:
