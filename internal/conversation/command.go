@@ -9,7 +9,6 @@ import (
 
 	"github.com/gatepost/gatepost/internal/github"
 	"github.com/gatepost/gatepost/internal/markdown"
-	"github.com/gatepost/gatepost/pkg/finding"
 )
 
 type verb string
@@ -196,7 +195,7 @@ func (st *state) covers(waiver ruling, e *entry, snap *snapshot) bool {
 func (st *state) apply(r ruling, snap *snapshot) {
 	if r.Verb == waive {
 		for i := range st.Entries {
-			if e := &st.Entries[i]; e.Status == finding.Open && st.covers(r, e, snap) {
+			if e := &st.Entries[i]; st.covers(r, e, snap) {
 				_ = e.Waive(r.By, r.Reason)
 			}
 		}

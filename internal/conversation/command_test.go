@@ -230,3 +230,12 @@ func TestFloodOfCommandsGetsFewAnswersARun(t *testing.T) {
 		t.Errorf("%s after %d answers", out.Result.Verdict, len(p.ours(marker.Answer)))
 	}
 }
+
+func TestReopenOutlastsAWaiverThatHadNothingToDo(t *testing.T) {
+	p := open(t, files{"a.go": code(`bad("a")`)})
+	p.check(verdict.Fail)
+	p.Say(1, maintainer, "/gatepost waive once")
+	p.Say(1, maintainer, "/gatepost waive twice")
+	p.Reply(p.first(0).ID, maintainer, "/gatepost reopen")
+	p.onComment(verdict.Fail)
+}

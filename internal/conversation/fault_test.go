@@ -252,3 +252,16 @@ func TestEnterpriseURLs(t *testing.T) {
 	p.wantThreads("addressed/resolved")
 	p.wantSummary(p.URL + "/octo/shop/pull/1#discussion_r")
 }
+
+func TestThreadResolvedByAnotherRunWhileItReopensEndsOpen(t *testing.T) {
+	p := open(t, files{"a.go": code(`bad("a")`)})
+	p.check(verdict.Fail)
+	p.push(files{"a.go": code(`good()`)})
+	p.token = githubtest.NoResolveToken
+	p.check(verdict.Pass)
+	p.push(files{"a.go": code(`bad("a")`)})
+	p.token = githubtest.Token
+	p.atWrite(0, func() { p.try(nil) })
+	p.check(verdict.Fail)
+	p.wantThreads("open")
+}

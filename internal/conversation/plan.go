@@ -46,7 +46,8 @@ type plan struct {
 }
 
 // reckon works out the state after the commands and the result, which may be nil.
-func reckon(snap *snapshot, result *verdict.Result, o Options, carry ledger.Carry) (*state, []refusal) {
+// toggled holds the threads that this run has resolved or unresolved.
+func reckon(snap *snapshot, result *verdict.Result, o Options, carry ledger.Carry, toggled []string) (*state, []refusal) {
 	st := snap.earlier()
 	wasClosed := make([]bool, len(st.Entries))
 	for i := range st.Entries {
@@ -62,8 +63,10 @@ func reckon(snap *snapshot, result *verdict.Result, o Options, carry ledger.Carr
 	}
 	for i := range wasClosed {
 		e := &st.Entries[i]
+		// A change stays owed until a later read shows the thread to match, for another run may be
+		// toggling it right now. So does a toggle of our own that the state has since overtaken.
 		t := snap.threads[e.Fingerprint]
-		e.Owed = t != nil && (e.Owed || e.closed() != wasClosed[i]) && (t.node.ID == "" || t.node.Resolved != e.closed())
+		e.Owed = t != nil && (e.closed() != wasClosed[i] || (e.Owed || slices.Contains(toggled, t.node.ID)) && t.differs(e))
 	}
 	return st, refusals
 }
@@ -98,9 +101,11 @@ func planThreads(snap *snapshot, st *state, refusals []refusal) plan {
 			edit = fmt.Sprintf("mark %s %s (%s)", e.Fingerprint, e.Status, e.File)
 			p.writes = append(p.writes, write{what: edit, body: threadBody(e, text, snap.key), edit: &t.Comment})
 		}
-		if e.Owed && t.node.CanToggle {
+		switch {
+		case !e.Owed || !t.differs(e):
+		case t.node.CanToggle:
 			p.toggles = append(p.toggles, toggle{t.node, edit})
-		} else if e.Owed && t.node.ID != "" {
+		case t.node.ID != "":
 			p.stuck++
 		}
 	}

@@ -83,7 +83,7 @@ var errUnchecked = errors.New("the head of the pull request has not been checked
 func (r *run) reckon(ctx context.Context, snap *snapshot) (*state, []refusal) {
 	result := r.result
 	if result == nil {
-		return reckon(snap, nil, r.Options, nil)
+		return reckon(snap, nil, r.Options, nil, r.toggled)
 	}
 	r.out.Stale = snap.pull.Head != result.Head
 	if r.damage == nil {
@@ -92,7 +92,7 @@ func (r *run) reckon(ctx context.Context, snap *snapshot) (*state, []refusal) {
 	if r.damage != nil {
 		result = WithFailure(result, earlierState, r.damage)
 	}
-	return reckon(snap, result, r.Options, r.carry(ctx, result.Head))
+	return reckon(snap, result, r.Options, r.carry(ctx, result.Head), r.toggled)
 }
 
 func (r *run) planPosts(ctx context.Context, st *state) []post {

@@ -145,11 +145,13 @@ func (h *history) step() {
 			h.edit()
 		}
 		pick(h, h.push, h.push, h.forcePush)(h.render())
+		h.t.Log("push")
 		if h.IntN(5) > 0 {
 			h.faultyRun(h.scan())
 		}
 	case n < 9:
 		h.command()
+		h.t.Log("a command")
 		if h.IntN(3) > 0 {
 			h.faultyRun(nil)
 		}
@@ -160,7 +162,8 @@ func (h *history) step() {
 }
 
 func (h *history) faultyRun(r *verdict.Result) {
-	switch h.IntN(10) {
+	fault := h.IntN(10)
+	switch fault {
 	case 0, 1: // killed
 		h.Inject(githubtest.Fault{Failure: githubtest.BadGateway, WritesOnly: true, Skip: h.IntN(5)})
 	case 2, 3:
@@ -183,6 +186,7 @@ func (h *history) faultyRun(r *verdict.Result) {
 	out := h.try(r)
 	h.Heal()
 	h.token = githubtest.Token
+	h.t.Logf("a run (with a result: %t, fault %d) wrote %q", r != nil, fault, out.Writes)
 	if blocked := h.verdict() == verdict.Fail; blocked && (out.Result.Verdict.ExitCode() == 0 && r != nil) {
 		h.t.Fatalf("a fault turned FAIL into %s", out.Result.Verdict)
 	}
@@ -220,6 +224,7 @@ func (h *history) command() {
 }
 
 func (h *history) tell(row ledger.Row, by, verb string) {
+	h.t.Log(by, verb, row.Title)
 	for _, c := range h.ours(marker.Finding) {
 		if strings.Contains(c.Body, "gatepost:fp:"+row.Fingerprint) && h.IntN(4) > 0 {
 			h.Reply(c.ID, by, "/gatepost "+verb+" because")

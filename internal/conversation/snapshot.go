@@ -56,6 +56,9 @@ type thread struct {
 	copy *entry
 }
 
+// differs reports whether the thread is resolved and should not be, or the reverse, or is not known.
+func (t *thread) differs(e *entry) bool { return t.node.ID == "" || t.node.Resolved != e.closed() }
+
 func newSnapshot(raw comments, key string) (*snapshot, error) {
 	snap := &snapshot{comments: raw, key: key, threads: map[string]*thread{}, answers: map[string][]string{}}
 	var firsts []marked

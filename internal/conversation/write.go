@@ -45,6 +45,8 @@ type writer struct {
 	answers, rejections                 int
 	// rejected holds the fingerprints whose anchor GitHub refused.
 	rejected []string
+	// toggled holds the threads that were resolved or unresolved.
+	toggled []string
 }
 
 func newWriter(client *github.Client, number int, dryRun bool) *writer {
@@ -201,7 +203,7 @@ func (w *writer) toggle(ctx context.Context, toggles []toggle) {
 	var threads []github.Thread
 	for _, t := range toggles {
 		if w.failures[t.after] == nil {
-			threads = append(threads, t.Thread)
+			threads, w.toggled = append(threads, t.Thread), append(w.toggled, t.ID)
 		}
 	}
 	if len(threads) == 0 {
