@@ -10,10 +10,10 @@ import (
 	"github.com/gatepost/gatepost/pkg/verdict"
 )
 
-// Page is the consolidation for the HTML report. Undecided and accepted findings are open there,
-// and the ranking of files takes the place of coverage.
+// Page is the consolidation for the HTML report. It has no verdict. Undecided and accepted
+// findings are open there, and the ranking of files takes the place of coverage.
 func (c *Consolidated) Page() html.Page {
-	result := &verdict.Result{Version: verdict.Version, FailOn: finding.Major, Notes: []string{c.tally()}}
+	result := &verdict.Result{Version: verdict.Version, FailOn: finding.None, Notes: []string{c.tally()}}
 	page := html.Page{Result: result, Title: "Audit of " + c.project}
 	for i, cluster := range c.Clusters {
 		twins := map[string]string{}
@@ -39,7 +39,6 @@ func (c *Consolidated) Page() html.Page {
 			result.Suppressed = append(result.Suppressed, f.card())
 		}
 	}
-	result.Verdict = verdict.Compute(result)
 	return page
 }
 

@@ -17,7 +17,8 @@ import (
 
 // Page is a result and, optionally, more about how it came to be.
 type Page struct {
-	// Result may list findings that earlier rounds resolved among its Suppressed.
+	// Result may list findings that earlier rounds resolved among its Suppressed. One without a
+	// Verdict is shown as a survey, such as an audit, which judges no change.
 	Result *verdict.Result
 	// Title names what was judged, such as a branch or an audit.
 	Title string

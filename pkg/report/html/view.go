@@ -106,7 +106,9 @@ func summary(r *verdict.Result) string {
 		}
 	}
 	parts := []string{text.Count(blocking, "blocking finding")}
-	if rest := len(r.Findings) - blocking; rest > 0 {
+	if r.Verdict == "" {
+		parts[0] = text.Count(len(r.Findings), "open finding")
+	} else if rest := len(r.Findings) - blocking; rest > 0 {
 		parts = append(parts, fmt.Sprintf("%d not blocking", rest))
 	}
 	if len(r.Suppressed) > 0 {
