@@ -13,7 +13,7 @@ import (
 )
 
 // packVersion is part of every cache key. Raise it when the layout, or what a scanner finds, changes.
-const packVersion = "1"
+const packVersion = "2"
 
 const (
 	keySize    = 16
@@ -106,6 +106,16 @@ func encodeRecord(file imports.File) string {
 		text(imp.Spec)
 		text(imp.Name)
 	}
+	for _, export := range file.Exports {
+		isType := 0
+		if export.Type {
+			isType = 1
+		}
+		text(export.Name)
+		number(isType)
+		text(export.Spec)
+		text(export.Original)
+	}
 	return string(data)
 }
 
@@ -128,6 +138,9 @@ func decodeRecord(record string) imports.File {
 			Kind: imports.Kind(kind &^ requireBit), Require: kind&requireBit != 0,
 			Line: number(), Column: number(), Spec: text(), Name: text(),
 		}
+	}
+	for record != "" {
+		file.Exports = append(file.Exports, imports.Export{Name: text(), Type: number() == 1, Spec: text(), Original: text()})
 	}
 	return file
 }

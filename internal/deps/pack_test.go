@@ -9,13 +9,13 @@ import (
 	"github.com/gatepost/gatepost/internal/imports"
 )
 
-// A cache outlives a build. If this fails because the layout changed, raise packVersion and add a fixture.
+// A cache outlives a build. If this fails because the layout changed, raise packVersion and renew the fixture.
 func TestPackMatchesItsFixture(t *testing.T) {
 	files := map[string]imports.File{
 		keyOf(strings.Repeat("ab", 20), imports.TSX): {Imports: []imports.Import{
 			{Spec: "./a", Line: 300, Column: 2, Kind: imports.Lazy, Require: true},
 			{Spec: "./b", Line: 301, Column: 1, Kind: imports.Unused},
-		}},
+		}, Exports: []imports.Export{{Name: "T", Type: true}, {Name: "b", Spec: "./c", Original: "a"}}},
 		keyOf(strings.Repeat("01", 32), imports.Python): {
 			Imports: []imports.Import{{Spec: "..", Name: "é", Line: 1, Column: 1}}, Problem: "line 2: unexpected indent",
 		},

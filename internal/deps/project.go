@@ -4,6 +4,7 @@ package deps
 import (
 	"context"
 	"maps"
+	"math"
 	"path"
 	"slices"
 
@@ -49,6 +50,7 @@ type Project struct {
 	paths    []string
 	links    map[string][]Link
 	unparsed map[string]string
+	offers   map[string]offer
 }
 
 // Open lists a snapshot's files. It reads none yet.
@@ -59,7 +61,7 @@ func Open(ctx context.Context, snapshot *change.Snapshot, store *Store, cfg *con
 	}
 	p := &Project{
 		store: store, config: cfg, entries: entries, paths: make([]string, len(entries)),
-		links: map[string][]Link{}, unparsed: map[string]string{},
+		links: map[string][]Link{}, unparsed: map[string]string{}, offers: map[string]offer{},
 	}
 	for i, entry := range entries {
 		p.paths[i] = entry.Path
@@ -113,12 +115,22 @@ func (p *Project) Load(ctx context.Context, files []string) error {
 	if err := p.store.fill(ctx, entries); err != nil {
 		return err
 	}
+	var reexports []*Link
 	for _, entry := range entries {
 		file := p.store.file(entry)
 		if file.Problem != "" {
 			p.unparsed[entry.Path] = file.Problem
 		}
-		p.links[entry.Path] = p.resolveAll(entry.Path, file.Imports)
+		links := p.resolveAll(entry.Path, file.Imports)
+		for i := range links {
+			if links[i].Kind == imports.Reexport {
+				reexports = append(reexports, &links[i])
+			}
+		}
+		p.links[entry.Path] = links
+	}
+	if err := p.settleReexports(ctx, reexports); err != nil {
+		return err
 	}
 	return p.Err()
 }
@@ -185,11 +197,11 @@ func (p *Project) Reach(ctx context.Context, starts []string) ([]string, error) 
 	}
 	limit := p.store.rounds + maxRounds
 	for done := 0; done < len(reached); {
-		if p.store.rounds == limit {
+		if p.store.rounds >= limit {
 			if err := p.store.fill(ctx, p.unloaded(p.Sources())); err != nil {
 				return nil, err
 			}
-			limit = -1
+			limit = math.MaxInt
 		}
 		level := reached[done:]
 		if err := p.Load(ctx, level); err != nil {

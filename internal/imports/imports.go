@@ -76,10 +76,12 @@ const (
 	Type
 	// Lazy happens later, if at all: a dynamic import, or one inside a function.
 	Lazy
+	// Reexport is TypeScript's "export { a } from", which is erased if all its names turn out to be types.
+	Reexport
 )
 
 func (k Kind) String() string {
-	return [...]string{Load: "load", Test: "test", Unused: "unused", Type: "type", Lazy: "lazy"}[k]
+	return [...]string{Load: "load", Test: "test", Unused: "unused", Type: "type", Lazy: "lazy", Reexport: "reexport"}[k]
 }
 
 // Import is one reference to another module.
@@ -99,6 +101,8 @@ type Import struct {
 type File struct {
 	// Imports are in source order. If Problem is set they are those that could still be made out.
 	Imports []Import
+	// Exports are read from TypeScript only.
+	Exports []Export
 	// Problem says where and why the file does not parse. It is empty for a file that does.
 	Problem string
 }

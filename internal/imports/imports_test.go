@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 )
 
 type scanCase struct{ name, file, text, want string }
@@ -56,6 +58,7 @@ func TestScripts(t *testing.T) {
 		{"attributes", "a.mjs", "#!/usr/bin/env node\nimport a from './a.json' with { type: 'json' }", "2 load ./a.json"},
 		{"type imports", "a.ts", "import type A from 'a'\nimport type { B } from 'b'\nexport type { C } from 'c'\nexport type * from 'd'\nlet e: import('e').E\nimport type F = require('f')",
 			"1 type a; 2 type b; 3 type c; 4 type d; 5 type e; 6 type f"},
+		{"re-exports", "a.ts", "export { A } from 'a'\nexport { type B } from 'b'\nexport * from 'c'", "1 reexport a; 2 unused b; 3 load c"},
 		{"erased", "a.ts", "import { A } from 'a'\nimport { type B } from 'b'\nimport { type C, c } from 'c'\nlet x: A = c", "1 unused a; 2 unused b; 3 load c"},
 		{"value beside type", "a.ts", "import type { A } from 'a'\nimport { type B } from 'a'\nimport { c } from 'a'\nc()", "1 type a; 2 unused a; 3 load a"},
 		{"names that are keywords", "a.ts", "import type from 'a'\nimport from from 'b'\nimport { type as t } from 'c'\ntype(from, t)", "1 load a; 2 load b; 3 load c"},
@@ -86,6 +89,27 @@ func TestScripts(t *testing.T) {
 	})
 }
 
+func TestExports(t *testing.T) {
+	const source = `export interface I {}
+export declare type T<A> = A
+export type { U, V as W } from "m"
+export { a as b, type X } from "m"
+export * from "n"; export type * from "o"; export * as ns from "p"
+export namespace Inner { export interface Hidden {} }
+export const Zod = 1, Second: 2 = 2; export type Zod = 1; export type Second = 2
+export const { k: [Picked] } = x; export type Picked = 1
+export async function* f() {}; export const enum E {}; export default 1`
+	want := []Export{
+		{Name: "I", Type: true}, {Name: "T", Type: true}, {Name: "U", Type: true}, {Name: "W", Type: true},
+		{Name: "b", Spec: "m", Original: "a"}, {Name: "X", Type: true},
+		{Name: Star, Spec: "n"}, {Name: Star, Spec: "o", Type: true}, {Name: "ns"}, {Name: "Inner"},
+		{Name: "Zod"}, {Name: "Second"}, {Name: "k"}, {Name: "Picked"}, {Name: "f"}, {Name: "E"},
+	}
+	if diff := cmp.Diff(want, Scan([]Source{{TypeScript, source}})[0].Exports); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestComponents(t *testing.T) {
 	runCases(t, []scanCase{
 		{"template uses", "a.vue", "<template>\n<template v-if='a > 1'><my-card v-auto-focus/></template><B/>\n</template>\n<script setup lang=\"ts\" generic=\"T extends Set<U>\">\nimport MyCard from 'card'\nimport B from 'b'\nimport { vAutoFocus } from 'focus'\nimport { Props } from 'props'\ndefineProps<Props>()\n</script>",
@@ -110,8 +134,7 @@ func FuzzScript(f *testing.F) {
 			t.Fatalf("the script has %d bytes and the file %d", len(component.script), len(text))
 		}
 		component.uses([]string{"a"})
-		mentions, _ := findMentions(text)
-		for _, m := range append(mentions, findRequires(text)...) {
+		for _, m := range append(readOutline(text).mentions, findRequires(text)...) {
 			if word := text[m.offset:wordEnd(text, m.offset)]; word != "import" && word != "export" && word != "require" {
 				t.Fatalf("a mention of %q starts at %q", m.spec, word)
 			}

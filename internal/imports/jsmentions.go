@@ -21,12 +21,19 @@ type mention struct {
 	offset   int
 	form     form
 	typeOnly bool     // "import type" or "export type"
+	passesOn bool     // "export { … } from"
 	allTypes bool     // every name in the braces has its own "type"
 	names    []string // the names that the statement binds, but for those marked "type"
 }
 
-// findMentions lists the modules that a script names, and how deep its brackets nest.
-func findMentions(text string) (mentions []mention, deepest int) {
+// outline is what the lexer alone can tell of a script.
+type outline struct {
+	mentions []mention
+	exports  []Export
+	deepest  int // how deep its brackets nest
+}
+
+func readOutline(text string) (o outline) {
 	l := jsLexer{text: text}
 	var before, beforeThat lexeme
 	for t := l.next(); t.kind != endToken; t = l.next() {
@@ -34,16 +41,23 @@ func findMentions(text string) (mentions []mention, deepest int) {
 		if t.kind == wordToken && !isMember && (t.text == "import" || t.text == "export" || t.text == "require") {
 			ahead := l
 			ahead.templates = nil
+			if t.text == "export" && l.depth == 0 {
+				o.exports = append(o.exports, readExport(ahead)...)
+			}
 			if m, ok := readMention(&ahead, t); ok {
-				mentions = append(mentions, m)
+				o.mentions = append(o.mentions, m)
 				if m.form == equalsForm {
 					l.pos = ahead.pos
 				}
 			}
 		}
+		if l.depth == 0 && before.kind == wordToken && beforeThat.is(",") && (t.is("=") || t.is(":")) {
+			o.exports = append(o.exports, Export{Name: before.text}) // perhaps b in: export const a = 1, b = 2
+		}
 		beforeThat, before = before, t
 	}
-	return mentions, l.deepest
+	o.deepest = l.deepest
+	return o
 }
 
 func readMention(l *jsLexer, keyword lexeme) (mention, bool) {
@@ -60,13 +74,14 @@ func readMention(l *jsLexer, keyword lexeme) (mention, bool) {
 		m.spec = unescape(t.text)
 		return m, true
 	}
-	if t.is("type") && !namesDefault(*l) {
+	if t.is("type") && !namesDefault(*l) || t.is("typeof") { // the second is Flow's
 		m.typeOnly = true
 		t = l.next()
 	}
 	if keyword.is("export") && !t.is("{") && !t.is("*") {
 		return m, false
 	}
+	m.passesOn = keyword.is("export") && t.is("{")
 	return m, m.readClause(l, t)
 }
 
@@ -119,24 +134,36 @@ func (m *mention) readClause(l *jsLexer, t lexeme) bool {
 }
 
 func (m *mention) readBraces(l *jsLexer) bool {
-	var entry []string
-	types := 0
+	entries, closed := readEntries(l)
+	for _, e := range entries {
+		if !e.isType {
+			m.names = append(m.names, e.name)
+		}
+	}
+	m.allTypes = len(entries) > 0 && len(m.names) == 0
+	return closed
+}
+
+// entry is "original as name" between the braces of an import or export.
+type entry struct {
+	original, name string
+	isType         bool
+}
+
+func readEntries(l *jsLexer) (entries []entry, closed bool) {
+	var words []string
 	for {
 		t := l.next()
 		if t.kind == wordToken || t.kind == stringToken {
-			entry = append(entry, t.text)
+			words = append(words, t.text)
 			continue
 		}
 		// "type A" and "type A as B" are types; "type" and "type as B" name a value called type.
-		if n := len(entry); n > 0 && n%2 == 0 && entry[0] == "type" {
-			types++
-		} else if n > 0 {
-			m.names = append(m.names, entry[n-1])
+		if n := len(words); n > 0 {
+			entries = append(entries, entry{words[0], words[n-1], n%2 == 0 && (words[0] == "type" || words[0] == "typeof")})
 		}
-		entry = entry[:0]
-		if !t.is(",") {
-			m.allTypes = types > 0 && len(m.names) == 0
-			return t.is("}")
+		if words = words[:0]; !t.is(",") {
+			return entries, t.is("}")
 		}
 	}
 }

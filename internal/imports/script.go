@@ -35,12 +35,17 @@ func newScript(source Source, result *File) *script {
 		s.markup = splitComponent(source.Text)
 		s.text, s.loader, result.Problem = s.markup.script, s.markup.loader, s.markup.problem
 	}
-	var deepest int
-	if s.mentions, deepest = findMentions(s.text); deepest > maxNesting {
+	o := readOutline(s.text)
+	if s.mentions = o.mentions; o.deepest > maxNesting {
 		result.Problem = fmt.Sprintf("brackets nest more than %d deep", maxNesting)
+	}
+	if s.isTypeScript() {
+		result.Exports = withoutMergedTypes(o.exports)
 	}
 	return s
 }
+
+func (s *script) isTypeScript() bool { return s.markup == nil && s.loader != api.LoaderJSX }
 
 // scanScripts fills in the result of each script. One that fails to parse gets a second try, with
 // standard decorators in place of TypeScript's older ones.
@@ -176,6 +181,8 @@ func (s *script) kindOf(m mention, kept bool) Kind {
 		return Lazy
 	case m.allTypes:
 		return Unused
+	case m.passesOn && kept && s.isTypeScript():
+		return Reexport
 	case kept, s.language == Svelte, s.language == Vue && s.markup.uses(m.names):
 		// Svelte keeps every import that is not marked as a type; Vue keeps those that the template uses.
 		return Load

@@ -44,13 +44,14 @@ func (r *Resolver) projectFor(file string) *tsconfig.Config {
 func (r *Resolver) resolveScript(from string, imp imports.Import) Result {
 	q := request{r, from, r.projectFor(from), imp.Require}
 	result := Result{Kind: imp.Kind}
-	if imp.Kind == imports.Unused {
-		if result.Kind = imports.Type; q.config.KeepsUnused != nil && *q.config.KeepsUnused {
-			result.Kind = imports.Load
-		}
+	switch verbatim := isOn(q.config.KeepsUnused); {
+	case imp.Kind == imports.Unused && !verbatim:
+		result.Kind = imports.Type
+	case imp.Kind == imports.Unused, imp.Kind == imports.Reexport && (verbatim || isOn(q.config.Isolated)):
+		result.Kind = imports.Load
 	}
 	spec, query, _ := strings.Cut(imp.Spec, "?")
-	if result.Kind == imports.Load && isAssetQuery(query) {
+	if (result.Kind == imports.Load || result.Kind == imports.Reexport) && isAssetQuery(query) {
 		result.Kind = imports.Lazy
 	}
 	var file string
@@ -67,6 +68,8 @@ func (r *Resolver) resolveScript(from string, imp imports.Import) Result {
 	}
 	return result
 }
+
+func isOn(setting *bool) bool { return setting != nil && *setting }
 
 func isRelative(spec string) bool {
 	return spec == "." || spec == ".." || strings.HasPrefix(spec, "./") || strings.HasPrefix(spec, "../")

@@ -22,7 +22,7 @@ type Config struct {
 	DeclarationDir, OutFile, BuildInfo string
 	RootDirs, TypeRoots                []string
 	Suffixes, Conditions, Types        []string
-	KeepsUnused, AllowJS               *bool
+	KeepsUnused, Isolated, AllowJS     *bool
 	Files, Include                     []string
 	// References are the config files of the projects that it refers to.
 	References []string

@@ -42,7 +42,10 @@ func compare(ctx context.Context, ch *change.Change, cfg *config.Config, store *
 	for _, f := range ch.Files {
 		c.touched[f.New.Path] = true
 	}
-	files, added := c.suspects()
+	files, added, err := c.suspects(ctx)
+	if err != nil {
+		return nil, err
+	}
 	if err := head.Load(ctx, files); err != nil {
 		return nil, err
 	}

@@ -1,6 +1,8 @@
 package cycles
 
 import (
+	"cmp"
+	"context"
 	"slices"
 
 	"github.com/gatepost/gatepost/internal/deps"
@@ -35,7 +37,7 @@ func disturbs(f change.File, cfg *config.Config) imports.Language {
 // suspects lists, sorted, the files whose links may differ from the base's, and apart the added ones.
 // An added file can also capture the imports of others, but only those that it reaches can then be on a
 // cycle with it.
-func (c *comparison) suspects() (files, added []string) {
+func (c *comparison) suspects(ctx context.Context) (files, added []string, err error) {
 	disturbed := map[imports.Language]bool{}
 	for _, f := range c.change.Files {
 		if family := disturbs(f, c.config); family != imports.None {
@@ -47,6 +49,13 @@ func (c *comparison) suspects() (files, added []string) {
 			}
 		}
 	}
+	if !disturbed[imports.JavaScript] {
+		if became, err := c.typeBecameValue(ctx, files); err != nil {
+			return nil, nil, err
+		} else if became {
+			disturbed[imports.JavaScript] = true
+		}
+	}
 	if len(disturbed) > 0 {
 		for _, file := range c.head.Sources() {
 			if disturbed[imports.LanguageOf(file).Family()] {
@@ -54,7 +63,38 @@ func (c *comparison) suspects() (files, added []string) {
 			}
 		}
 	}
-	return sortedSet(files), added
+	return sortedSet(files), added, nil
+}
+
+// typeBecameValue reports whether the changed files may export a value under a name that was a type's.
+// That brings to life the re-exports of it, wherever they are.
+func (c *comparison) typeBecameValue(ctx context.Context, files []string) (bool, error) {
+	if err := cmp.Or(c.head.Load(ctx, files), c.base.Load(ctx, files)); err != nil {
+		return false, err
+	}
+	lost, gained := map[string]bool{}, map[string]bool{}
+	for _, file := range files {
+		balance := map[imports.Export]int{}
+		for _, e := range c.base.Exports(file) {
+			balance[e]--
+		}
+		for _, e := range c.head.Exports(file) {
+			balance[e]++
+		}
+		for e, n := range balance {
+			if n < 0 && (e.Type || e.Spec != "") {
+				lost[e.Name] = true
+			} else if n > 0 && !e.Type {
+				gained[e.Name] = true
+			}
+		}
+	}
+	for name := range gained {
+		if lost[name] || lost[imports.Star] || name == imports.Star && len(lost) > 0 {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 func sortedSet(files []string) []string {
