@@ -59,12 +59,11 @@ func TestGraphEqualsDpdm(t *testing.T) {
 	testenv.Need(t, "node", "dpdm")
 	r := repoWithCopy(t, testenv.ToolsPath(t, "source/node_modules/rxjs/src"), "src")
 	// dpdm -T compiles each file as if it were TSX, and loses its way at a cast such as <T>x. So it is
-	// given the files compiled one by one under their own names.
+	// given the files as TypeScript compiles them, under their own names.
 	const compile = `const ts = require(process.argv[1])
-for (const fileName of ts.sys.readDirectory("src", [".ts"])) {
-  const options = { fileName, compilerOptions: { target: "esnext", module: "esnext" } }
-  ts.sys.writeFile(process.argv[2] + "/" + fileName, ts.transpileModule(ts.sys.readFile(fileName), options).outputText)
-}`
+const options = { target: ts.ScriptTarget.ESNext, module: ts.ModuleKind.ESNext, noLib: true, types: [], rootDir: ".", outDir: process.argv[2] }
+options.moduleResolution = ts.ModuleResolutionKind.Bundler
+ts.createProgram(ts.sys.readDirectory("src", [".ts"]), options).emit(undefined, (name, text) => ts.sys.writeFile(name.replace(/js$/, "ts"), text))`
 	out := t.TempDir()
 	r.Run("node", "-e", compile, testenv.ToolsPath(t, "npm/node_modules/typescript"), out)
 	r.At(out).Run("dpdm", "--no-progress", "--output", "tree.json", "src/**/*.ts")

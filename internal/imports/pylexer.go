@@ -102,6 +102,10 @@ func (l *pyLexer) readToken(nesting int) tokenKind {
 	start := l.pos
 	l.pos = wordEnd(l.text, start)
 	word := l.text[start:l.pos]
+	if dollar := strings.IndexByte(word, '$'); dollar >= 0 {
+		l.fail(start+dollar, "unexpected '$'")
+		return wordToken
+	}
 	if l.pos < len(l.text) && (l.text[l.pos] == '"' || l.text[l.pos] == '\'') && len(word) <= 2 {
 		if prefix := strings.ToLower(word); strings.Trim(prefix, "rbuft") == "" {
 			l.skipString(prefix, nesting)

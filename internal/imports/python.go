@@ -27,7 +27,7 @@ func scanPython(text string) File {
 	s := pyScanner{pyLexer: pyLexer{text: text}, lines: cursor{text: text}, blocks: []pyBlock{{}}}
 	for tokens, indent := s.line(); len(tokens) > 0; tokens, indent = s.line() {
 		s.enter(indent, tokens[0].offset)
-		s.checkOperators(tokens)
+		s.checkNeighbours(tokens)
 		s.readLine(tokens)
 	}
 	if s.opening != nil {
@@ -61,18 +61,6 @@ func (s *pyScanner) enter(indent, offset int) {
 		}
 		if indent != s.block().indent {
 			s.fail(offset, "the indentation matches no outer block")
-		}
-	}
-}
-
-// checkOperators catches the plainest marks of an unfinished edit: an operator with a side missing.
-func (s *pyScanner) checkOperators(tokens []lexeme) {
-	for i, t := range tokens {
-		last := i == len(tokens)-1
-		dangling := t.kind == markToken && last && strings.Contains("=+-/%&|^<>@~", t.text)
-		doubled := !last && t.is("=") && tokens[i+1].is("=") && tokens[i+1].offset > t.offset+1
-		if dangling || doubled || i == 0 && t.is("=") {
-			s.fail(t.offset, "'"+t.text+"' lacks an operand")
 		}
 	}
 }
