@@ -20,7 +20,7 @@ type markup struct {
 	words   map[string]bool // of outside; filled on first use
 }
 
-func splitComponent(text string) *markup {
+func splitComponent(text string, language Language) *markup {
 	m := &markup{loader: api.LoaderJSX}
 	script := []byte(text)
 	blank := func(from, to int) {
@@ -32,7 +32,7 @@ func splitComponent(text string) *markup {
 		}
 	}
 	done := 0
-	for at := nextScriptTag(text, 0); at < len(text); {
+	for at := nextScriptTag(text, 0, language); at < len(text); {
 		attributes, body, selfClosing := readTag(text, at+len("<script"))
 		end := body
 		if !selfClosing {
@@ -47,7 +47,7 @@ func splitComponent(text string) *markup {
 			}
 			done = end
 		}
-		at = nextScriptTag(text, end)
+		at = nextScriptTag(text, end, language)
 	}
 	blank(done, len(text))
 	m.script = string(script)
@@ -76,9 +76,9 @@ func (m *markup) accept(attributes map[string]string, offset int) bool {
 	return true
 }
 
-// nextScriptTag finds the next script block of the component itself, passing over comments and the
-// scripts that its markup puts on the page.
-func nextScriptTag(text string, i int) int {
+// nextScriptTag finds the next script block of the component itself, passing over comments, the
+// scripts that its markup puts on the page, and Vue's other blocks, such as <docs>.
+func nextScriptTag(text string, i int, language Language) int {
 	nested := 0
 	for i = indexFrom(text, i, "<"); i < len(text); i = indexFrom(text, min(i+1, len(text)), "<") {
 		rest := text[i+1:]
@@ -94,6 +94,16 @@ func nextScriptTag(text string, i int) int {
 			nested = max(nested-1, 0)
 		case nested == 0 && startsTag(rest, "script") && (i == 0 || !strings.Contains("`'\"", text[i-1:i])):
 			return i
+		case nested == 0 && language == Vue && wordEnd(rest, 0) > 0:
+			_, end, selfClosing := readTag(text, i+1)
+			if !selfClosing {
+				end = indexFrom(text, end, "</"+rest[:wordEnd(rest, 0)])
+			}
+			if end == len(text) { // no block after all
+				language = None
+			} else {
+				i = end - 1
+			}
 		}
 	}
 	return len(text)

@@ -80,6 +80,10 @@ func TestScripts(t *testing.T) {
 		{"declarations", "a.d.ts", "import 'a'\nexport * from 'b'\nexport const c: number\nexport function f(): void", "1 type a; 2 type b"},
 		{"namespace of declarations", "a.d.ts", "import { a } from 'a'\nexport namespace n { export { a } }\nexport default n", "1 type a"},
 		{"broken declarations", "a.d.ts", "\nexport const = 1", `! line 2: Expected identifier but found "="`},
+		{"Flow", "a.js", "/** @flow strict */\nimport type {A} from 'a'\nimport typeof B from 'b'\nimport {type C, c} from 'c'\nconst {d} = require('d'), e = () => require('e')\nfunction f(x: ?A): {| y: B |} { require('f') }",
+			"2 type a; 3 type b; 4 load c; 5 load d; 5 lazy e; 6 lazy f"},
+		{"Flow cut off", "a.js", "// @flow\nfunction f() {", "! line 2: Unexpected end of file"},
+		{"types without the pragma", "a.js", "let a: A // @flow", `! line 1: Expected ";" but found ":"`},
 		{"escapes", "a.js", `import '.\/\u0061'`, "1 load ./a"},
 		{"syntax error", "a.ts", "import { a } from 'a'\nconst = 1\nrequire('b')", `1 load a; 3 load b; ! line 2: Expected identifier but found "="`},
 		{"cut off", "a.ts", "function f() {\n  g()\n", "! line 2: Unexpected end of file"},
@@ -117,6 +121,7 @@ func TestComponents(t *testing.T) {
 		{"no-break spaces", "a.vue", "<template>{{\u00a0a\u00a0}}</template><script lang=ts>\u00a0import\u00a0a\u00a0from 'a'</script>", "1 load a"},
 		{"two blocks", "a.vue", "<script>import 'a'</script><script setup>\nimport 'b'\n</script>", "1 load a; 2 load b"},
 		{"src", "a.vue", "<!-- <script>import 'a'</script> -->\n<script lang=ts src='./b.ts' />", "2 load ./b.ts"},
+		{"custom blocks", "a.vue", "<i18n src='x'/><docs>\n<script>export default { ... }</script>\n</docs>\n<script>import 'a'</script>", "4 load a"},
 		{"no script", "a.vue", "<template><script>import 'a'</script></template>", ""},
 		{"never closed", "a.vue", "\n<script>\nimport 'a'\n", "3 load a; ! line 2: <script> is never closed"},
 		{"another language", "a.vue", "<script lang='coffee'></script>", "! scripts in coffee cannot be read"},
@@ -129,7 +134,7 @@ func TestComponents(t *testing.T) {
 func FuzzScript(f *testing.F) {
 	f.Add("<template a='>'/><script lang=ts src=x>import a, {type b} from 'c'; `${require('d')}`; /[/]/</script>")
 	f.Fuzz(func(t *testing.T, text string) {
-		component := splitComponent(text)
+		component := splitComponent(text, Vue)
 		if len(component.script) != len(text) {
 			t.Fatalf("the script has %d bytes and the file %d", len(component.script), len(text))
 		}

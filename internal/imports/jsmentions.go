@@ -21,6 +21,7 @@ type mention struct {
 	offset   int
 	form     form
 	typeOnly bool     // "import type" or "export type"
+	nested   bool     // it stands in brackets or after an arrow
 	passesOn bool     // "export { … } from"
 	allTypes bool     // every name in the braces has its own "type"
 	names    []string // the names that the statement binds, but for those marked "type"
@@ -30,7 +31,8 @@ type mention struct {
 type outline struct {
 	mentions []mention
 	exports  []Export
-	deepest  int // how deep its brackets nest
+	deepest  int  // how deep its brackets nest
+	closed   bool // no bracket is left open
 }
 
 func readOutline(text string) (o outline) {
@@ -45,6 +47,7 @@ func readOutline(text string) (o outline) {
 				o.exports = append(o.exports, readExport(ahead)...)
 			}
 			if m, ok := readMention(&ahead, t); ok {
+				m.nested = l.depth > 0 || before.is(">")
 				o.mentions = append(o.mentions, m)
 				if m.form == equalsForm {
 					l.pos = ahead.pos
@@ -56,7 +59,7 @@ func readOutline(text string) (o outline) {
 		}
 		beforeThat, before = before, t
 	}
-	o.deepest = l.deepest
+	o.deepest, o.closed = l.deepest, l.depth == 0
 	return o
 }
 

@@ -21,7 +21,9 @@ type script struct {
 	markup   *markup // what surrounds the script in a Vue or Svelte file
 	mentions []mention
 	requires []mention
-	result   *File
+	// flow is set for a Flow file whose brackets close. Where esbuild gives up on one, the lexer's word counts.
+	flow   bool
+	result *File
 }
 
 func newScript(source Source, result *File) *script {
@@ -32,17 +34,30 @@ func newScript(source Source, result *File) *script {
 	case TSX:
 		s.loader = api.LoaderTSX
 	case Vue, Svelte:
-		s.markup = splitComponent(source.Text)
+		s.markup = splitComponent(source.Text, source.Language)
 		s.text, s.loader, result.Problem = s.markup.script, s.markup.loader, s.markup.problem
 	}
 	o := readOutline(s.text)
 	if s.mentions = o.mentions; o.deepest > maxNesting {
 		result.Problem = fmt.Sprintf("brackets nest more than %d deep", maxNesting)
 	}
+	s.flow = source.Language == JavaScript && o.closed && hasFlowPragma(s.text)
 	if s.isTypeScript() {
 		result.Exports = withoutMergedTypes(o.exports)
 	}
 	return s
+}
+
+func hasFlowPragma(text string) bool {
+	l := jsLexer{text: text}
+	if strings.HasPrefix(text, "#!") {
+		l.pos = indexFrom(text, 0, "\n")
+	}
+	t := l.next()
+	for t.kind == stringToken || t.is(";") { // "use strict"
+		t = l.next()
+	}
+	return strings.Contains(text[:t.offset], "@flow") || strings.Contains(text[:t.offset], "@noflow")
 }
 
 func (s *script) isTypeScript() bool { return s.markup == nil && s.loader != api.LoaderJSX }
@@ -69,7 +84,7 @@ func scanScripts(scripts []*script) {
 	}
 	parseAll(retries, false)
 	for i, s := range pending {
-		if !jobs[i].parsed {
+		if !jobs[i].parsed && !s.flow {
 			s.result.Problem = jobs[i].problem()
 		}
 		s.finish(jobs[i])
@@ -177,7 +192,7 @@ func (s *script) kindOf(m mention, kept bool) Kind {
 		return Type
 	case m.form == dynamicForm:
 		return Lazy
-	case m.form == requireForm && (len(s.requires) > 0 || !kept):
+	case m.form == requireForm && (len(s.requires) > 0 || !kept || s.flow && m.nested):
 		return Lazy
 	case m.allTypes:
 		return Unused

@@ -47,6 +47,18 @@ func expect(t *testing.T, r *Resolver, table string) {
 	}
 }
 
+func TestAssetsAndPlatformVariants(t *testing.T) {
+	expect(t, repository("s/icons.svg s/A.ios.tsx s/A.android.tsx s/b/index.native.js s/C.ts s/C.web.ts",
+		map[string]string{"tsconfig.json": `{"compilerOptions": {"paths": {"@/*": ["./s/*"]}}}`}), `
+		s/x.ts ./icons.svg#home -> s/icons.svg
+		s/x.ts ./gone.css -> missing
+		s/x.ts ~/built.css -> external
+		s/x.ts ~/built -> missing
+		s/x.ts ./A -> s/A.ios.tsx
+		s/x.ts @/b -> s/b/index.native.js
+		s/x.ts ./C -> s/C.ts`)
+}
+
 func TestRelativeScripts(t *testing.T) {
 	expect(t, repository(`index.ts s/a.ts s/a.js s/a/index.ts s/b.tsx s/c.mts s/d.d.ts s/d.js s/e.d.ts s/f.service.ts
 		s/g.css s/H.vue s/i.svelte.ts s/pkg/lib/main.js submodule`, map[string]string{"s/pkg/package.json": `{"main": "lib/main"}`}), `

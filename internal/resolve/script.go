@@ -51,6 +51,9 @@ func (r *Resolver) resolveScript(from string, imp imports.Import) Result {
 		result.Kind = imports.Load
 	}
 	spec, query, _ := strings.Cut(imp.Spec, "?")
+	if file, _, ok := strings.Cut(spec, "#"); ok && isAsset(file) {
+		spec = file
+	}
 	if (result.Kind == imports.Load || result.Kind == imports.Reexport) && isAssetQuery(query) {
 		result.Kind = imports.Lazy
 	}
@@ -58,7 +61,9 @@ func (r *Resolver) resolveScript(from string, imp imports.Import) Result {
 	if isRelative(spec) {
 		file, result.Missing = q.relative(spec)
 	} else {
+		// An asset behind a package's name or an alias is built or served, and no cycle passes through one.
 		file, result.Missing = q.bare(spec)
+		result.Missing = result.Missing && !isAsset(spec)
 	}
 	if file != "" {
 		result.Files = []string{file}
@@ -73,6 +78,14 @@ func isOn(setting *bool) bool { return setting != nil && *setting }
 
 func isRelative(spec string) bool {
 	return spec == "." || spec == ".." || strings.HasPrefix(spec, "./") || strings.HasPrefix(spec, "../")
+}
+
+func isAsset(spec string) bool {
+	switch path.Ext(spec) {
+	case ".css", ".scss", ".sass", ".less", ".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".ico", ".woff", ".woff2", ".ttf":
+		return true
+	}
+	return false
 }
 
 // isAssetQuery reports whether a bundler hands over the file's text or address instead of running it.
@@ -99,6 +112,9 @@ func (q request) relative(spec string) (file string, missing bool) {
 			}
 		}
 	}
+	if file == "" {
+		file = q.forPlatform(place)
+	}
 	// SvelteKit and React Router generate these for every route, outside the repository's files.
 	generated := strings.HasPrefix(spec, "./$types") || strings.HasPrefix(spec, "./+types/")
 	return file, file == "" && !generated && !q.opaque(place)
@@ -116,6 +132,11 @@ func (q request) bare(spec string) (file string, missing bool) {
 	}
 	for _, place := range places {
 		if file := q.at(place); file != "" {
+			return file, false
+		}
+	}
+	for i := 0; pattern != "" && pattern != "*" && i < len(places); i++ {
+		if file := q.forPlatform(places[i]); file != "" {
 			return file, false
 		}
 	}

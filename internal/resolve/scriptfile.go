@@ -38,6 +38,14 @@ func (q request) at(place string) string {
 	return q.asFolder(place)
 }
 
+// forPlatform finds a module that exists only in React Native's variants, such as Button.ios.tsx.
+func (q request) forPlatform(place string) (file string) {
+	for _, platform := range []string{".native", ".ios", ".android", ".web"} {
+		file = cmp.Or(file, q.asFile(place+platform), q.asFile(child(place, "index"+platform)))
+	}
+	return file
+}
+
 func (q request) asFile(place string) string {
 	plain := imports.LanguageOf(q.from) == imports.JavaScript
 	ending := path.Ext(place)

@@ -36,7 +36,7 @@ func (c *comparison) outcome() check.Outcome {
 		f := at(link, ruleUnresolved, link.Spec)
 		f.Kind, f.Severity = finding.Advisory, finding.Minor
 		f.Title = fmt.Sprintf("cannot resolve %q, so a cycle through it would be missed", text.Clip(link.Spec, 200))
-		f.Hint = "fix the path or the alias, or add the file to the commit"
+		f.Hint = "fix the path or the alias, or add the file to the commit; if it is generated: gatepost:allow " + ruleUnresolved + " -- REASON"
 		out.Head = append(out.Head, f)
 	}
 	return out
