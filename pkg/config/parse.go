@@ -67,6 +67,8 @@ func syntaxError(name string, lines []string, err error) error {
 			cause = "indent with spaces, not tabs"
 		} else if strings.ContainsRune(line, '\u00a0') {
 			cause += " (the line holds a no-break space)"
+		} else if strings.Contains(cause, "escape character") {
+			cause += ": put a value that holds a backslash in single quotes"
 		}
 	}
 	return fmt.Errorf("%s:%d: invalid YAML: %s", name, number, cause)

@@ -93,6 +93,15 @@ var faults = map[string]string{
 	"bans:\n  - {id: a, text: x}\n  - {id: a, text: y}": `c.yml:3: "a" stands twice in bans`,
 	"bans:\n  id: a":                                    `bans takes a list`,
 	"exclude: *.js":                                     `put a value that starts with * in quotes`,
+	`bans: [{id: a, pattern: "\beval\b"}]`:              `use single quotes`,
+	`bans: [{id: a, pattern: "a\.b"}]`:                  `in single quotes`,
+	`bans: [{id: a, pattern: (x), replace: $1_y}]`:      `$1_y in`,
+	`bans: [{id: a, pattern: (x), replace: '${2}'}]`:    `${2} in`,
+	`exclude: ['src\**']`:                               `forward slashes`,
+	`exclude: ['src\gen']`:                              `forward slashes`,
+	`exclude: [../x]`:                                   `matches nothing`,
+	`exclude: [.]`:                                      `matches nothing`,
+	`exclude: [a//b]`:                                   `matches nothing`,
 	"exclude: ['!a']":                                   `negation is not supported`,
 	"presets: [debugger]":                               `unknown preset "debugger"`,
 	"tools: [{name: a, run: b, timeout: 5}]":            `"5" is not a length of time`,
@@ -124,4 +133,16 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("Parse = %v, %v", cfg, err)
 		}
 	})
+}
+
+func TestEscapesAndGroupsThatWork(t *testing.T) {
+	if _, err := Parse("c.yml", []byte(`
+exclude: ['app/\[id\]/**', ./src/, /lib, .github]
+bans:
+  - {id: a, pattern: '\b(x)(?P<rest>y)', replace: '$0 $1 ${2}z $rest $$store $(a)'}
+  - {id: b, pattern: x, replace: $store}
+  - {id: c, text: (x), replace: $store}
+`)); err != nil {
+		t.Error(err)
+	}
 }

@@ -1,12 +1,15 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"regexp/syntax"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -24,14 +27,14 @@ var formatters = []string{"gofmt", "prettier", "biome", "ruff", "black", "rustfm
 func checkValue(rule, value string) error {
 	switch rule {
 	case "glob":
-		return glob.Validate(value)
+		return cmp.Or(glob.Validate(value), checkReach(value))
 	case "version":
 		if value != "1" {
 			return fmt.Errorf("this Gatepost reads version 1, not %s: upgrade it", value)
 		}
 	case "preset":
 		if presets := Default().Presets; !slices.Contains(presets, value) {
-			return fmt.Errorf("unknown preset %q: choose from %s", value, strings.Join(presets, ", "))
+			return fmt.Errorf("unknown preset %q: choose from %s, or write [] for none", value, strings.Join(presets, ", "))
 		}
 	case "formatter":
 		if !slices.Contains(formatters, value) {
@@ -52,6 +55,9 @@ func checkValue(rule, value string) error {
 			return fmt.Errorf("%q is not a folder inside the repository", value)
 		}
 	case "regexp":
+		if strings.Contains(value, "\b") {
+			return errors.New(`in double quotes YAML reads \b as a backspace: use single quotes`)
+		}
 		if _, err := syntax.Parse(value, syntax.Perl); err != nil {
 			return fmt.Errorf("%w (the syntax is RE2, without look-around; `text:` takes a literal)", err)
 		}
@@ -59,6 +65,38 @@ func checkValue(rule, value string) error {
 	case "line":
 		if value == "" || strings.Contains(value, "\n") {
 			return errors.New("it is matched against one line at a time, so it cannot be empty or hold a line break")
+		}
+	}
+	return nil
+}
+
+// checkReach refuses a glob that would switch its rule off in silence, since it matches no path.
+func checkReach(pattern string) error {
+	for part := range strings.SplitSeq(glob.Clean(pattern), "/") {
+		if part == "" || part == "." || part == ".." {
+			return fmt.Errorf(`glob %q matches nothing: write it from the root, without "." or ".."; "**" means every file`, pattern)
+		}
+	}
+	for _, escaped := range strings.Split(pattern, `\`)[1:] {
+		if strings.IndexAny(escaped, "[]{}()?,!") != 0 {
+			return fmt.Errorf("glob `%s`: separate folders with forward slashes", pattern)
+		}
+	}
+	return nil
+}
+
+// checkReplace refuses a reference to a group that the pattern lacks, which would expand to
+// nothing and make the suggestion delete code.
+func checkReplace(ban Ban) error {
+	re, err := regexp.Compile(ban.Pattern)
+	if err != nil || re.NumSubexp() == 0 {
+		return err
+	}
+	for _, match := range regexp.MustCompile(`\$(?:\$|\{([\pL\pN_]+)\}|([\pL\pN_]+))`).FindAllStringSubmatch(*ban.Replace, -1) {
+		group := match[1] + match[2]
+		number, err := strconv.Atoi(group)
+		if group != "" && re.SubexpIndex(group) < 0 && (err != nil || number > re.NumSubexp()) {
+			return fmt.Errorf("ban %q: %s in `replace` is no group of the pattern: write ${1} for the first, and $$ for a dollar sign", ban.ID, match[0])
 		}
 	}
 	return nil
@@ -79,6 +117,10 @@ func (d *decoder) checkEntry(entry reflect.Value, f field) error {
 			return fmt.Errorf("ban %q bans nothing: give it `pattern`, `text` or `paths`", e.ID)
 		case !content && e.Replace != nil:
 			return fmt.Errorf("ban %q has `replace` but no `pattern` or `text` to replace", e.ID)
+		case e.Replace != nil:
+			if err := checkReplace(e); err != nil {
+				return err
+			}
 		}
 	case Tool:
 		name = e.Name
