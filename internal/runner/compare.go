@@ -20,11 +20,7 @@ import (
 // Check runs a plan on the head, and on the base as far as the head's findings call for it.
 // The outcome is skipped, with the reason idle, if the plan is empty.
 func Check(ctx context.Context, pass *check.Pass, plan Planner, idle string) (check.Outcome, error) {
-	ctx, cancel := context.WithCancel(ctx)
 	s := newSession(ctx, pass)
-	defer s.background.Wait()
-	defer cancel()
-
 	view := &View{Snapshot: pass.Change.Head, Change: pass.Change, Config: pass.Config, Touched: touchedPaths(pass.Change), session: s}
 	jobs, planErr := plan(ctx, view)
 	if len(jobs) == 0 {

@@ -27,8 +27,6 @@ type session struct {
 	repo    *git.Repo
 	results *cache.Cache
 	disk    func() (*disk, error)
-	// background is the survey of the disk, which must not outlive the change.
-	background sync.WaitGroup
 }
 
 func newSession(ctx context.Context, pass *check.Pass) *session {
@@ -36,8 +34,6 @@ func newSession(ctx context.Context, pass *check.Pass) *session {
 	s.disk = sync.OnceValues(func() (*disk, error) { return s.surveyDisk(ctx) })
 	return s
 }
-
-func (s *session) startSurvey() { s.background.Go(func() { _, _ = s.disk() }) }
 
 // task is a job and how it went.
 type task struct {
@@ -52,13 +48,14 @@ type task struct {
 
 // execute answers each job from the cache, or else runs it on the view's snapshot.
 func (s *session) execute(ctx context.Context, v *View, jobs []Job) ([]*task, error) {
-	files, err := v.Files(ctx)
-	if err != nil {
-		return nil, err
-	}
+	// In a large repository, the survey and the listing each take a while.
+	var survey sync.WaitGroup
+	survey.Go(func() { _, _ = s.disk() })
+	files, listErr := v.Files(ctx)
 	content := contentKey(files)
+	survey.Wait()
 	d, err := s.disk()
-	if err != nil {
+	if err = errors.Join(listErr, err); err != nil {
 		return nil, err
 	}
 	var tasks, pending []*task

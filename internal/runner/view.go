@@ -91,12 +91,8 @@ func (v *View) Nearest(ctx context.Context, dir string, names ...string) string 
 	return ""
 }
 
-// Files lists the snapshot. Since that is a sign that a tool will run, it also starts the survey
-// of the disk.
-func (v *View) Files(ctx context.Context) ([]change.Entry, error) {
-	v.session.startSurvey()
-	return v.Snapshot.Files(ctx)
-}
+// Files lists the snapshot.
+func (v *View) Files(ctx context.Context) ([]change.Entry, error) { return v.Snapshot.Files(ctx) }
 
 // Projects lists the files that match and mark a project of the repository's own: not installed,
 // vendored, test data or excluded.

@@ -85,11 +85,11 @@ func (f *libraryFinder) visitPackage(dir string) bool {
 // library describes a package, or returns nil if its types come straight from tracked files.
 func (w *workspace) library(dir string) *library {
 	var declared, implied []string
-	for _, entry := range w.manifest(dir).entries() {
+	for i, entry := range w.manifest(dir).entries() {
 		file := path.Join(dir, entry)
 		ending := path.Ext(file)
 		switch {
-		case isTyped(file) && (w.Has(w.ctx, file) || !strings.HasSuffix(strings.TrimSuffix(file, ending), ".d")):
+		case isTyped(file) && (i == 0 && w.Has(w.ctx, file) || !strings.HasSuffix(strings.TrimSuffix(file, ending), ".d")):
 			return nil
 		case strings.Contains(file, "*") || w.Has(w.ctx, file):
 		case isTyped(file):
@@ -147,7 +147,7 @@ func (b *build) rebuild(ctx context.Context, site *runner.Site, l *library, repo
 		return nil
 	}
 	if !l.isNewerThan(b.View, touched) {
-		return fmt.Errorf("%s is older than the change, so the packages that import it cannot be checked: build %s first", l.declarations[0], l.dir)
+		return fmt.Errorf("%s is missing or older than the change, so what imports it cannot be checked: build %s first", l.declarations[0], l.dir)
 	}
 	report.Built = l.declarations[0]
 	return nil

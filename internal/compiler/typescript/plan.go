@@ -47,6 +47,9 @@ func Plan(ctx context.Context, v *runner.View) ([]runner.Job, error) {
 			return w.checkAlone(ctx, site, c, p)
 		}))
 	}
+	for i := range jobs {
+		jobs[i].Touched = touched
+	}
 	return jobs, nil
 }
 
