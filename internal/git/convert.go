@@ -2,7 +2,6 @@ package git
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -30,7 +29,7 @@ func (r *Repo) conversions(ctx context.Context, paths []string) (conversions, er
 	asker := r
 	if switches["core.sparsecheckout"] != "true" {
 		// The attribute files are all on disk, so git need not load the index to find them.
-		asker = r.with("GIT_INDEX_FILE=" + filepath.Join(r.GitDir, "gatepost-no-index"))
+		asker = r.withoutIndex()
 	}
 	// Without this, git flushes its output after each path.
 	out, err := asker.with("GIT_FLUSH=0").run(ctx, terminated(paths), "check-attr", "--all", "-z", "--stdin")

@@ -53,21 +53,6 @@ func (r *Repo) NamesIn(ctx context.Context, commit string, folders []string) ([]
 	return r.literal().fields(ctx, args...)
 }
 
-// VisiblePaths lists what `git add` would look at within literal paths: the index's entries, and
-// the untracked files and nested repositories that are not ignored.
-func (r *Repo) VisiblePaths(ctx context.Context, under []string) (index []IndexEntry, untracked []string, err error) {
-	records, err := r.literal().fields(ctx, append([]string{"ls-files", "-z", "-v", "--stage", "--others", "--exclude-standard", "--"}, under...)...)
-	if err != nil {
-		return nil, nil, err
-	}
-	// The untracked come first.
-	for ; len(records) > 0 && records[0][0] == '?'; records = records[1:] {
-		untracked = append(untracked, strings.TrimSuffix(records[0][2:], "/"))
-	}
-	index, err = parseIndex(records)
-	return index, untracked, err
-}
-
 // IgnoredOnDisk returns those of the paths that are on disk and match an ignore rule.
 func (r *Repo) IgnoredOnDisk(ctx context.Context, paths []string) (map[string]bool, error) {
 	kinds, err := r.DiskKinds(paths)

@@ -140,8 +140,13 @@ func (r *Repo) command(args ...string) proc.Command {
 
 // run runs git at the top of the working tree and returns its output, even beside an error.
 func (r *Repo) run(ctx context.Context, stdin io.Reader, args ...string) ([]byte, error) {
+	return r.runTo(ctx, stdin, nil, args...)
+}
+
+// runTo is run with a place for the output, if stdout is not nil.
+func (r *Repo) runTo(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) ([]byte, error) {
 	c := r.command(args...)
-	c.Stdin = stdin
+	c.Stdin, c.Stdout = stdin, stdout
 	result, err := proc.Run(ctx, c)
 	if err == nil && result.Code != 0 {
 		for args[0] == "-c" {
@@ -156,18 +161,4 @@ func (r *Repo) run(ctx context.Context, stdin io.Reader, args ...string) ([]byte
 func (r *Repo) line(ctx context.Context, args ...string) (string, error) {
 	out, err := r.run(ctx, nil, args...)
 	return strings.TrimSuffix(string(out), "\n"), err
-}
-
-// fields runs a command whose answer is NUL-terminated fields.
-func (r *Repo) fields(ctx context.Context, args ...string) ([]string, error) {
-	out, err := r.run(ctx, nil, args...)
-	if err != nil || len(out) == 0 {
-		return nil, err
-	}
-	return strings.Split(strings.TrimSuffix(string(out), "\x00"), "\x00"), nil
-}
-
-// terminated is the input of a command that takes NUL-terminated fields.
-func terminated(fields []string) io.Reader {
-	return strings.NewReader(strings.Join(fields, "\x00") + "\x00")
 }

@@ -27,24 +27,23 @@ func (r *Repo) IndexEntries(ctx context.Context, under ...string) ([]IndexEntry,
 	if err != nil {
 		return nil, err
 	}
-	return parseIndex(records)
-}
-
-// parseIndex reads records of "TAG MODE ID STAGE", a tab and a path.
-func parseIndex(records []string) ([]IndexEntry, error) {
 	entries := make([]IndexEntry, len(records))
 	for i, record := range records {
-		meta, path, _ := strings.Cut(record, "\t")
-		tag, meta, _ := strings.Cut(meta, " ")
-		mode, meta, _ := strings.Cut(meta, " ")
-		id, stage, _ := strings.Cut(meta, " ")
-		entry, err := parseEntry(path, mode, id)
-		if err != nil {
+		if entries[i], err = parseIndexRow(record); err != nil {
 			return nil, err
 		}
-		entries[i] = IndexEntry{entry, stage != "0", tag == strings.ToLower(tag), strings.EqualFold(tag, "S")}
 	}
 	return entries, nil
+}
+
+// parseIndexRow reads "TAG MODE ID STAGE", a tab and a path. The tag of an Assumed file is in lower case.
+func parseIndexRow(record string) (IndexEntry, error) {
+	meta, path, _ := strings.Cut(record, "\t")
+	tag, meta, _ := strings.Cut(meta, " ")
+	mode, meta, _ := strings.Cut(meta, " ")
+	id, stage, _ := strings.Cut(meta, " ")
+	entry, err := parseEntry(path, mode, id)
+	return IndexEntry{entry, stage != "0", tag >= "a", tag == "S" || tag == "s"}, err
 }
 
 // literal returns r with the paths in its commands taken as they are spelt.

@@ -11,25 +11,28 @@ import (
 // spellings groups the files and folders that share a parent and differ only in letter case.
 // Most disks on macOS and Windows can hold only one of each group.
 func spellings(files listing) (groups [][]string) {
-	type folded struct{ parent, name string }
-	first, others := make(map[folded]string, len(files)), map[string][]string{}
+	// Of two spellings at least one is not in lower case, so the others need no place in the map.
+	byFolded := map[string][]string{}
 	previous := ""
 	for _, file := range files {
 		// Sorted paths bring each folder's files together, so a folder is new at its first file.
 		for name := file.Path; name != "" && !within(name, previous); {
 			parent, base := path.Split(name)
-			key := folded{parent, strings.ToLower(base)}
-			if other, seen := first[key]; seen {
-				others[other] = append(others[other], name)
-			} else {
-				first[key] = name
+			if lower := strings.ToLower(base); lower != base {
+				byFolded[parent+lower] = append(byFolded[parent+lower], name)
 			}
 			name = strings.TrimSuffix(parent, "/")
 		}
 		previous = file.Path
 	}
-	for name, rest := range others {
-		groups = append(groups, append([]string{name}, rest...))
+	for lower, names := range byFolded {
+		if len(files.under(lower)) > 0 {
+			names = append(names, lower)
+		}
+		if len(names) > 1 {
+			slices.Sort(names)
+			groups = append(groups, names)
+		}
 	}
 	return groups
 }

@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -78,70 +79,74 @@ func (s *sides) loadStored(ctx context.Context, repo *git.Repo, m Move, names st
 // loadDisk takes the after side from the files on disk that git tracks or would add.
 func (s *sides) loadDisk(ctx context.Context, repo *git.Repo, m Move) error {
 	roots := append(m.respelt(diskNeighbours(repo.Root, m.New)), m.Old, m.New)
-	var (
-		index     []git.IndexEntry
-		untracked []string
-		expected  listing
-	)
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) {
-		index, untracked, err = repo.VisiblePaths(groupCtx, roots)
-		return err
-	})
-	// Hashing need not wait for git to say which files it sees.
-	group.Go(func() error {
-		before, err := repo.Files(groupCtx, s.commit, roots...)
-		if err != nil {
-			return err
-		}
+	found := make([][]git.Entry, len(roots))
+	listBefore := sync.OnceValue(func() error {
+		before, err := repo.Files(ctx, s.commit, roots...)
 		s.before = newListing(before)
-		paths := make([]string, 0, len(before))
-		for _, was := range s.before.under(m.Old) {
-			paths = append(paths, m.destination(was.Path))
-		}
-		files, err := repo.DiskEntries(groupCtx, paths)
-		expected = slices.DeleteFunc(files, func(e git.Entry) bool { return e.Mode == 0 })
 		return err
 	})
-	if err := group.Wait(); err != nil {
-		return err
+	var group errgroup.Group
+	for i, root := range roots {
+		if slices.ContainsFunc(roots, func(other string) bool { return other != root && within(other, root) }) {
+			continue
+		}
+		group.Go(func() error {
+			visible, err := repo.VisibleUnder(ctx, root)
+			if err = cmp.Or(err, listBefore()); err != nil {
+				return err
+			}
+			examined, err := s.examine(ctx, repo, m, visible.Doubtful)
+			found[i] = append(visible.Settled, examined...)
+			return err
+		})
 	}
-	return s.gather(ctx, repo, expected, index, untracked)
+	err := cmp.Or(listBefore(), group.Wait())
+	s.after = newListing(slices.Concat(found...))
+	return err
 }
 
-// gather builds the after side from the paths that git sees. Only the expected ones are hashed.
-func (s *sides) gather(ctx context.Context, repo *git.Repo, expected listing, index []git.IndexEntry, untracked []string) (err error) {
+// examine finds out what the disk holds at some paths. Only the files that the move should have
+// brought are hashed.
+func (s *sides) examine(ctx context.Context, repo *git.Repo, m Move, doubtful []git.IndexEntry) (files []git.Entry, err error) {
 	sparse := false
-	if slices.ContainsFunc(index, func(e git.IndexEntry) bool { return e.Skipped }) {
+	if slices.ContainsFunc(doubtful, func(e git.IndexEntry) bool { return e.Skipped }) {
 		if sparse, err = repo.IsSparse(ctx); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	for _, file := range untracked {
-		index = append(index, git.IndexEntry{Entry: git.Entry{Path: file}})
+	var expected, others []string
+	isExpected := make([]bool, len(doubtful))
+	for i, e := range doubtful {
+		if isExpected[i] = within(m.New, e.Path) && s.before.has(m.origin(e.Path)); isExpected[i] {
+			expected = append(expected, e.Path)
+		} else {
+			others = append(others, e.Path)
+		}
 	}
-	files := make([]git.Entry, 0, len(index))
-	var rest []string
-	for _, e := range index {
-		switch disk := expected.find(e.Path); {
+	hashed, err := repo.DiskEntries(ctx, expected)
+	if err != nil {
+		return nil, err
+	}
+	kinds, err := repo.DiskKinds(others)
+	files = make([]git.Entry, 0, len(hashed))
+	for i, e := range doubtful {
+		var disk git.Entry
+		if isExpected[i] {
+			disk, hashed = hashed[0], hashed[1:]
+		} else {
+			disk, kinds = git.Entry{Path: e.Path, Mode: kinds[0]}, kinds[1:]
+		}
+		switch {
 		// What was rightly never checked out is as the index has it.
-		case disk.Mode == 0 && e.Skipped && sparse, disk.Mode == git.Folder && e.Mode == git.Submodule:
+		case disk.Mode == 0 && e.Skipped && sparse, isExpected[i] && disk.Mode == git.Folder && e.Mode == git.Submodule:
 			files = append(files, e.Entry)
-		case disk.Mode == 0:
-			rest = append(rest, e.Path)
-		case disk.Mode != git.Folder:
+		case disk.Mode == git.Folder && (isExpected[i] || s.before.find(e.Path).Mode.IsFile()):
+			// A folder has taken the place of a file.
+		case disk.Mode != 0:
 			files = append(files, disk)
 		}
 	}
-	kinds, err := repo.DiskKinds(rest)
-	for i, kind := range kinds {
-		replacedByFolder := kind == git.Folder && s.before.find(rest[i]).Mode.IsFile()
-		if kind != 0 && !replacedByFolder {
-			files = append(files, git.Entry{Path: rest[i], Mode: kind})
-		}
-	}
-	s.after = newListing(files)
-	return err
+	return files, err
 }
 
 // diskNeighbours lists what lies beside a path and beside each folder above it.
