@@ -25,7 +25,7 @@ type offer struct {
 // Exports lists what a loaded TypeScript file exports.
 func (p *Project) Exports(file string) []imports.Export {
 	if entry := p.entry(file); IsSource(entry, p.config) {
-		return p.store.file(entry).Exports
+		return p.store.exports(entry)
 	}
 	return nil
 }

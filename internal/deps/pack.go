@@ -119,28 +119,35 @@ func encodeRecord(file imports.File) string {
 	return string(data)
 }
 
-func decodeRecord(record string) imports.File {
-	number := func() int {
-		n, size := binary.Uvarint([]byte(record[:min(len(record), binary.MaxVarintLen64)]))
-		record = record[size:]
-		return int(n)
-	}
-	text := func() (s string) {
-		size := number()
-		s, record = record[:size], record[size:]
-		return s
-	}
-	file := imports.File{Problem: text()}
-	file.Imports = make([]imports.Import, number())
+// decoder is what is left to read of a record.
+type decoder string
+
+func (d *decoder) number() int {
+	n, size := binary.Uvarint([]byte((*d)[:min(len(*d), binary.MaxVarintLen64)]))
+	*d = (*d)[size:]
+	return int(n)
+}
+
+func (d *decoder) text() (s string) {
+	size := d.number()
+	s, *d = string((*d)[:size]), (*d)[size:]
+	return s
+}
+
+// decodeRecord leaves out the exports unless asked: they are many, and few files' are needed.
+func decodeRecord(record string, withExports bool) imports.File {
+	d := decoder(record)
+	file := imports.File{Problem: d.text()}
+	file.Imports = make([]imports.Import, d.number())
 	for i := range file.Imports {
-		kind := number()
+		kind := d.number()
 		file.Imports[i] = imports.Import{
 			Kind: imports.Kind(kind &^ requireBit), Require: kind&requireBit != 0,
-			Line: number(), Column: number(), Spec: text(), Name: text(),
+			Line: d.number(), Column: d.number(), Spec: d.text(), Name: d.text(),
 		}
 	}
-	for record != "" {
-		file.Exports = append(file.Exports, imports.Export{Name: text(), Type: number() == 1, Spec: text(), Original: text()})
+	for withExports && d != "" {
+		file.Exports = append(file.Exports, imports.Export{Name: d.text(), Type: d.number() == 1, Spec: d.text(), Original: d.text()})
 	}
 	return file
 }

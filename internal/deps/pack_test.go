@@ -29,7 +29,7 @@ func TestPackMatchesItsFixture(t *testing.T) {
 		t.Fatalf("the pack differs from the fixture (%v)", err)
 	}
 	for key, want := range files {
-		if record, ok := pack(fixture).find(key); !ok || !reflect.DeepEqual(decodeRecord(record), want) {
+		if record, ok := pack(fixture).find(key); !ok || !reflect.DeepEqual(decodeRecord(record, true), want) {
 			t.Errorf("key %x: got %q, want %v", key, record, want)
 		}
 	}

@@ -70,10 +70,15 @@ func (s *Store) find(entry change.Entry) (record string, ok bool) {
 	return record, ok
 }
 
-// file returns the scan of an entry that has been through fill.
+// file returns the scan of an entry that has been through fill, without its exports.
 func (s *Store) file(entry change.Entry) imports.File {
 	record, _ := s.find(entry)
-	return decodeRecord(record)
+	return decodeRecord(record, false)
+}
+
+func (s *Store) exports(entry change.Entry) []imports.Export {
+	record, _ := s.find(entry)
+	return decodeRecord(record, true).Exports
 }
 
 // fill parses, in parallel, those of the entries that are not known yet.
