@@ -62,6 +62,9 @@ func (s *pyScanner) readFrom(module, names []lexeme, at Import) bool {
 		}
 	}
 	for _, entry := range splitAt(names, ",") {
+		if len(entry) == 3 && entry[0].is("TYPE_CHECKING") {
+			s.guard = entry[2].text
+		}
 		if entry = withoutAlias(entry); len(entry) != 1 || entry[0].kind != wordToken {
 			return false
 		}

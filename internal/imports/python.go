@@ -13,6 +13,8 @@ type pyScanner struct {
 	imports []Import
 	// opening is the block that the last line began, if its body has yet to come.
 	opening *pyBlock
+	// guard is the name that TYPE_CHECKING was last imported as.
+	guard string
 }
 
 type pyBlock struct {
@@ -24,7 +26,7 @@ type pyBlock struct {
 }
 
 func scanPython(text string) File {
-	s := pyScanner{pyLexer: pyLexer{text: text}, lines: cursor{text: text}, blocks: []pyBlock{{}}}
+	s := pyScanner{pyLexer: pyLexer{text: text}, lines: cursor{text: text}, blocks: []pyBlock{{}}, guard: "TYPE_CHECKING"}
 	for tokens, indent := s.line(); len(tokens) > 0; tokens, indent = s.line() {
 		s.enter(indent, tokens[0].offset)
 		s.checkNeighbours(tokens)
@@ -94,7 +96,7 @@ func (s *pyScanner) readLine(tokens []lexeme) {
 		return
 	}
 	if first.is("if") || first.is("elif") {
-		then, rest := branchKinds(tokens[1:colon])
+		then, rest := s.branchKinds(tokens[1:colon])
 		kind, block.otherwise = within(kind, then), within(block.otherwise, rest)
 	}
 	if colon == len(tokens)-1 {
@@ -132,28 +134,28 @@ func headerEnd(tokens []lexeme) int {
 }
 
 // branchKinds tells from an if's condition the kind of the imports in its body, and in the branches after.
-func branchKinds(condition []lexeme) (then, otherwise Kind) {
+func (s *pyScanner) branchKinds(condition []lexeme) (then, otherwise Kind) {
 	condition = unwrap(condition)
 	if terms := splitAt(condition, "or"); len(terms) > 1 {
 		for _, term := range terms {
 			if term = unwrap(term); len(term) > 0 && term[0].is("not") {
-				otherwise = within(otherwise, guardKind(term[1:]))
+				otherwise = within(otherwise, s.guardKind(term[1:]))
 			}
 		}
 		return Load, otherwise
 	}
 	terms := splitAt(condition, "and")
 	if len(terms) == 1 && len(condition) > 0 && condition[0].is("not") {
-		return Load, guardKind(condition[1:])
+		return Load, s.guardKind(condition[1:])
 	}
 	for _, term := range terms {
-		then = within(then, guardKind(term))
+		then = within(then, s.guardKind(term))
 	}
 	return then, Load
 }
 
 // guardKind is Load unless the expression is known to be false while a module is being imported.
-func guardKind(expression []lexeme) Kind {
+func (s *pyScanner) guardKind(expression []lexeme) Kind {
 	expression = unwrap(expression)
 	if len(expression) == 3 && expression[1].is(".") && expression[2].is("TYPE_CHECKING") {
 		return Type
@@ -166,7 +168,7 @@ func guardKind(expression []lexeme) Kind {
 		text.WriteString(strings.ReplaceAll(t.text, "'", `"`))
 	}
 	switch text.String() {
-	case "TYPE_CHECKING", "MYPY", "False":
+	case "TYPE_CHECKING", "MYPY", "False", s.guard:
 		return Type
 	case `__name__=="__main__"`, `"__main__"==__name__`:
 		return Lazy

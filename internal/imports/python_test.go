@@ -15,6 +15,7 @@ func pythonCases() []scanCase {
 			"1 load a; 3 load b; 4 load c; 6 load d"},
 		{"type checking", "a.py", "if TYPE_CHECKING:\n  import a\n  def f(): import b\nelse:\n  import c\nif (typing.TYPE_CHECKING): import d\nif x and t.TYPE_CHECKING: import e\nif x or TYPE_CHECKING: import f\nif x: pass\nelif TYPE_CHECKING: import g",
 			"2 type a; 3 type b; 5 load c; 6 type d; 7 type e; 8 load f; 10 type g"},
+		{"type checking by another name", "a.py", "from typing import TYPE_CHECKING as TC\nif TC: import a", "1 load typing TYPE_CHECKING; 2 type a"},
 		{"not type checking", "a.py", "if not TYPE_CHECKING:\n  import a\nelif x:\n  import b\nelse:\n  import c\nif x: pass\nelse: import d\nif not TYPE_CHECKING and x: pass\nelse: import e",
 			"2 load a; 4 type b; 6 type c; 8 load d; 10 load e"},
 		{"main", "a.py", "if __name__ == '__main__':\n  import a\nelse:\n  import b\nlazy import c\nlazy = 1", "2 lazy a; 4 load b; 5 lazy c"},
