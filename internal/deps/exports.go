@@ -2,17 +2,19 @@ package deps
 
 import (
 	"context"
+	"strings"
 
 	"github.com/gatepost/gatepost/internal/imports"
 )
 
-// maxHops is through how many files a re-exported name is traced before it is taken for a value.
+// maxHops is through how many files a name is traced before it is taken for a value.
 const maxHops = 16
 
-// symbol is a name asked of a file. It is typeOnly beyond an "export type * from".
+// symbol is a name asked of a file or, without a file, what a name was found to be. Beyond an
+// "export type * from" it is typeOnly whatever it is.
 type symbol struct {
-	file, name string
-	typeOnly   bool
+	file, name      string
+	typeOnly, class bool
 }
 
 // offer is a file's exports, ready for tracing.
@@ -30,54 +32,52 @@ func (p *Project) Exports(file string) []imports.Export {
 	return nil
 }
 
-// settleReexports gives each link of kind Reexport its real kind: Type if it passes on types alone.
-func (p *Project) settleReexports(ctx context.Context, links []*Link) error {
-	targets := make([]string, len(links))
-	for i, link := range links {
-		targets[i] = link.To
+// doubt is a link of kind Reexport or Metadata, whose real kind depends on what its names stand for.
+type doubt struct {
+	link  *Link
+	names string
+}
+
+func (p *Project) settle(ctx context.Context, doubts []doubt) error {
+	targets := make([]string, len(doubts))
+	for i, d := range doubts {
+		targets[i] = d.link.To
 	}
 	if err := p.store.fill(ctx, p.unloaded(targets)); err != nil {
 		return err
 	}
-	var from string
-	var passed map[string][]string // the names that from takes, by module
-	for _, link := range links {
-		if link.From != from {
-			from, passed = link.From, map[string][]string{}
-			for _, e := range p.Exports(from) {
-				if e.Original != "" {
-					passed[e.Spec] = append(passed[e.Spec], e.Original)
-				}
-			}
-		}
-		link.Kind = imports.Load
-		for _, name := range passed[link.Spec] {
-			isType, err := p.isType(ctx, symbol{file: link.To, name: name})
+	for _, d := range doubts {
+		kind := imports.Type
+		for name := range strings.FieldsSeq(d.names) {
+			found, err := p.trace(ctx, symbol{file: d.link.To, name: name})
 			if err != nil {
 				return err
 			}
-			if link.Kind = imports.Type; !isType {
-				link.Kind = imports.Load
+			if !found.typeOnly && (found.class || d.link.Kind == imports.Reexport) {
+				kind = imports.Load
 				break
 			}
 		}
+		d.link.Kind = kind
 	}
 	return nil
 }
 
-// isType traces a name to its declaration. One that it cannot find is a value.
-func (p *Project) isType(ctx context.Context, start symbol) (bool, error) {
+// trace follows a name to its declaration. One that it cannot find is a plain value.
+func (p *Project) trace(ctx context.Context, start symbol) (symbol, error) {
 	level, seen := []symbol{start}, map[symbol]bool{}
 	for hop := 0; hop < maxHops && len(level) > 0; hop++ {
 		if err := p.readOffers(ctx, level); err != nil {
-			return false, err
+			return symbol{}, err
 		}
 		var next []symbol
 		for _, s := range level {
 			o := p.offers[s.file]
 			sources := o.stars
-			if source, named := o.names[s.name]; named && (source.file == "" || s.typeOnly) {
-				return source.typeOnly || s.typeOnly, nil
+			if source, named := o.names[s.name]; named && s.typeOnly {
+				return s, nil
+			} else if named && source.file == "" {
+				return source, nil
 			} else if named {
 				sources, s.name = []symbol{source}, source.name
 			}
@@ -89,7 +89,7 @@ func (p *Project) isType(ctx context.Context, start symbol) (bool, error) {
 		}
 		level = next
 	}
-	return false, nil
+	return symbol{}, nil
 }
 
 func (p *Project) readOffers(ctx context.Context, symbols []symbol) error {
@@ -105,7 +105,7 @@ func (p *Project) readOffers(ctx context.Context, symbols []symbol) error {
 	for _, file := range files {
 		o := offer{names: map[string]symbol{}}
 		for _, e := range p.Exports(file) {
-			source := symbol{name: e.Original, typeOnly: e.Type}
+			source := symbol{name: e.Original, typeOnly: e.Type, class: e.Class}
 			if e.Spec != "" {
 				if found := p.Resolve(file, imports.Import{Spec: e.Spec}).Files; len(found) > 0 {
 					source.file = found[0]
@@ -113,7 +113,7 @@ func (p *Project) readOffers(ctx context.Context, symbols []symbol) error {
 			}
 			if e.Name == imports.Star {
 				o.stars = append(o.stars, source)
-			} else {
+			} else if !o.names[e.Name].class { // a namespace can share a class's name
 				o.names[e.Name] = source
 			}
 		}

@@ -13,7 +13,7 @@ import (
 )
 
 // packVersion is part of every cache key. Raise it when the layout, or what a scanner finds, changes.
-const packVersion = "2"
+const packVersion = "3"
 
 const (
 	keySize    = 16
@@ -89,6 +89,12 @@ func makePack(records map[string]string) []byte {
 // requireBit is set in an import's stored kind.
 const requireBit = 0x40
 
+// How an export that is no plain value is stored.
+const (
+	typeExport = 1 + iota
+	classExport
+)
+
 func encodeRecord(file imports.File) string {
 	var data []byte
 	number := func(n int) { data = binary.AppendUvarint(data, uint64(n)) }
@@ -107,12 +113,14 @@ func encodeRecord(file imports.File) string {
 		text(imp.Name)
 	}
 	for _, export := range file.Exports {
-		isType := 0
+		meaning := 0
 		if export.Type {
-			isType = 1
+			meaning = typeExport
+		} else if export.Class {
+			meaning = classExport
 		}
+		number(meaning)
 		text(export.Name)
-		number(isType)
 		text(export.Spec)
 		text(export.Original)
 	}
@@ -147,7 +155,10 @@ func decodeRecord(record string, withExports bool) imports.File {
 		}
 	}
 	for withExports && d != "" {
-		file.Exports = append(file.Exports, imports.Export{Name: d.text(), Type: d.number() == 1, Spec: d.text(), Original: d.text()})
+		meaning := d.number()
+		file.Exports = append(file.Exports, imports.Export{
+			Type: meaning == typeExport, Class: meaning == classExport, Name: d.text(), Spec: d.text(), Original: d.text(),
+		})
 	}
 	return file
 }

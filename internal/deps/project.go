@@ -115,7 +115,7 @@ func (p *Project) Load(ctx context.Context, files []string) error {
 	if err := p.store.fill(ctx, entries); err != nil {
 		return err
 	}
-	var reexports []*Link
+	var doubts []doubt
 	for _, entry := range entries {
 		file := p.store.file(entry)
 		if file.Problem != "" {
@@ -123,13 +123,14 @@ func (p *Project) Load(ctx context.Context, files []string) error {
 		}
 		links := p.resolveAll(entry.Path, file.Imports)
 		for i := range links {
-			if links[i].Kind == imports.Reexport {
-				reexports = append(reexports, &links[i])
+			// A script's import is always one link.
+			if kind := links[i].Kind; kind == imports.Reexport || kind == imports.Metadata {
+				doubts = append(doubts, doubt{&links[i], file.Imports[i].Name})
 			}
 		}
 		p.links[entry.Path] = links
 	}
-	if err := p.settleReexports(ctx, reexports); err != nil {
+	if err := p.settle(ctx, doubts); err != nil {
 		return err
 	}
 	return p.Err()

@@ -145,7 +145,7 @@ func readTag(text string, i int) (attributes map[string]string, end int, selfClo
 }
 
 // uses reports whether the markup refers to one of the names, as myName, <my-name> or v-my-name.
-func (m *markup) uses(names []string) bool {
+func (m *markup) uses(names []entry) bool {
 	if m.words == nil {
 		m.words = map[string]bool{}
 		for _, text := range m.outside {
@@ -154,8 +154,8 @@ func (m *markup) uses(names []string) bool {
 			}
 		}
 	}
-	for _, name := range names {
-		if m.words[name] {
+	for _, e := range names {
+		if m.words[e.name] {
 			return true
 		}
 	}

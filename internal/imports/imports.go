@@ -78,17 +78,21 @@ const (
 	Lazy
 	// Reexport is TypeScript's "export { a } from", which is erased if all its names turn out to be types.
 	Reexport
+	// Metadata is Unused but for the types of decorated declarations. Under emitDecoratorMetadata it stays if
+	// one of those turns out to be a class.
+	Metadata
 )
 
 func (k Kind) String() string {
-	return [...]string{Load: "load", Test: "test", Unused: "unused", Type: "type", Lazy: "lazy", Reexport: "reexport"}[k]
+	return [...]string{Load: "load", Test: "test", Unused: "unused", Type: "type", Lazy: "lazy", Reexport: "reexport", Metadata: "metadata"}[k]
 }
 
 // Import is one reference to another module.
 type Import struct {
 	// Spec names the module as the source does: "./cart", "..models", "example.com/shop/cart".
 	Spec string
-	// Name is NAME in Python's "from Spec import NAME", which may be a module too.
+	// Name is NAME in Python's "from Spec import NAME", which may be a module too. For a Reexport or
+	// Metadata it is the names in question, as the module knows them, with spaces between.
 	Name string
 	// Line and Column, counted from 1 and in characters, are where the statement or call starts.
 	Line, Column int

@@ -58,7 +58,7 @@ func TestScripts(t *testing.T) {
 		{"attributes", "a.mjs", "#!/usr/bin/env node\nimport a from './a.json' with { type: 'json' }", "2 load ./a.json"},
 		{"type imports", "a.ts", "import type A from 'a'\nimport type { B } from 'b'\nexport type { C } from 'c'\nexport type * from 'd'\nlet e: import('e').E\nimport type F = require('f')",
 			"1 type a; 2 type b; 3 type c; 4 type d; 5 type e; 6 type f"},
-		{"re-exports", "a.ts", "export { A } from 'a'\nexport { type B } from 'b'\nexport * from 'c'", "1 reexport a; 2 unused b; 3 load c"},
+		{"re-exports", "a.ts", "export { A } from 'a'\nexport { type B } from 'b'\nexport * from 'c'", "1 reexport a A; 2 unused b; 3 load c"},
 		{"erased", "a.ts", "import { A } from 'a'\nimport { type B } from 'b'\nimport { type C, c } from 'c'\nlet x: A = c", "1 unused a; 2 unused b; 3 load c"},
 		{"value beside type", "a.ts", "import type { A } from 'a'\nimport { type B } from 'a'\nimport { c } from 'a'\nc()", "1 type a; 2 unused a; 3 load a"},
 		{"names that are keywords", "a.ts", "import type from 'a'\nimport from from 'b'\nimport { type as t } from 'c'\ntype(from, t)", "1 load a; 2 load b; 3 load c"},
@@ -77,6 +77,9 @@ func TestScripts(t *testing.T) {
 		{"after JSX text that misleads the lexer", "a.jsx", "const x = <p>`</p>\nexport * from './a'\nrequire('./b')", "2 load ./a; 3 load ./b"},
 		{"cast and generics", "a.ts", "import { A } from 'a'\nconst f = <T>(x: T) => <A>x", "1 unused a"},
 		{"decorators", "a.ts", "import { D } from 'd'\n@D class A { constructor(@D x) {} }\nconst B = class { @D accessor #y }", "1 load d"},
+		{"decorated types", "a.ts", "import { A, B as Local, C, N } from 'a'\nimport D from 'd'\nimport { P, Q, R, S } from 'n'\n" +
+			"@x.y({ a: 1 }) export class K {\n constructor(private a: A<N>, @i() b: Local) { let p: P }\n @c() d?: D\n q: Q\n @m m(r: R[]): C { let p: P }\n}\nclass L { constructor(s: S) {} }",
+			"1 metadata a A B C; 2 metadata d default; 3 unused n"},
 		{"declarations", "a.d.ts", "import 'a'\nexport * from 'b'\nexport const c: number\nexport function f(): void", "1 type a; 2 type b"},
 		{"namespace of declarations", "a.d.ts", "import { a } from 'a'\nexport namespace n { export { a } }\nexport default n", "1 type a"},
 		{"broken declarations", "a.d.ts", "\nexport const = 1", `! line 2: Expected identifier but found "="`},
@@ -102,12 +105,13 @@ export * from "n"; export type * from "o"; export * as ns from "p"
 export namespace Inner { export interface Hidden {} }
 export const Zod = 1, Second: 2 = 2; export type Zod = 1; export type Second = 2
 export const { k: [Picked] } = x; export type Picked = 1
-export async function* f() {}; export const enum E {}; export default 1`
+export async function* f() {}; export const enum E {}; export default class {}`
 	want := []Export{
 		{Name: "I", Type: true}, {Name: "T", Type: true}, {Name: "U", Type: true}, {Name: "W", Type: true},
 		{Name: "b", Spec: "m", Original: "a"}, {Name: "X", Type: true},
 		{Name: Star, Spec: "n"}, {Name: Star, Spec: "o", Type: true}, {Name: "ns"}, {Name: "Inner"},
 		{Name: "Zod"}, {Name: "Second"}, {Name: "k"}, {Name: "Picked"}, {Name: "f"}, {Name: "E"},
+		{Name: "default", Class: true},
 	}
 	if diff := cmp.Diff(want, Scan([]Source{{TypeScript, source}})[0].Exports); diff != "" {
 		t.Error(diff)
@@ -138,7 +142,8 @@ func FuzzScript(f *testing.F) {
 		if len(component.script) != len(text) {
 			t.Fatalf("the script has %d bytes and the file %d", len(component.script), len(text))
 		}
-		component.uses([]string{"a"})
+		component.uses([]entry{{name: "a"}})
+		decoratedTypes(text)
 		for _, m := range append(readOutline(text).mentions, findRequires(text)...) {
 			if word := text[m.offset:wordEnd(text, m.offset)]; word != "import" && word != "export" && word != "require" {
 				t.Fatalf("a mention of %q starts at %q", m.spec, word)

@@ -9,12 +9,13 @@ const Star = "*"
 type Export struct {
 	Name string
 	// Type is set if the name is a type and no value.
-	Type bool
+	Type  bool
+	Class bool
 	// Spec is the module that the name is passed on from, if any, and Original its name there.
 	Spec, Original string
 }
 
-// readExport reads what follows the keyword "export". It leaves out default declarations.
+// readExport reads what follows the keyword "export". Of default declarations it takes only a class.
 func readExport(l jsLexer) []Export {
 	t := l.next()
 	for t.is("declare") || t.is("abstract") || t.is("async") {
@@ -23,7 +24,14 @@ func readExport(l jsLexer) []Export {
 	isType := t.is("type") || t.is("interface")
 	switch t.text {
 	case "{", "*":
-	case "type", "interface", "class", "enum", "namespace", "module", "import":
+	case "class":
+		return []Export{{Name: l.next().text, Class: true}}
+	case "default":
+		if t = l.next(); !t.is("class") && !t.is("abstract") {
+			return nil
+		}
+		return []Export{{Name: "default", Class: true}}
+	case "type", "interface", "enum", "namespace", "module", "import":
 		t = l.next()
 	case "function":
 		if t = l.next(); t.is("*") {

@@ -20,19 +20,20 @@ type mention struct {
 	spec     string
 	offset   int
 	form     form
-	typeOnly bool     // "import type" or "export type"
-	nested   bool     // it stands in brackets or after an arrow
-	passesOn bool     // "export { … } from"
-	allTypes bool     // every name in the braces has its own "type"
-	names    []string // the names that the statement binds, but for those marked "type"
+	typeOnly bool    // "import type" or "export type"
+	nested   bool    // it stands in brackets or after an arrow
+	passesOn bool    // "export { … } from"
+	allTypes bool    // every name in the braces has its own "type"
+	names    []entry // the names that the statement binds, but for those marked "type"
 }
 
 // outline is what the lexer alone can tell of a script.
 type outline struct {
-	mentions []mention
-	exports  []Export
-	deepest  int  // how deep its brackets nest
-	closed   bool // no bracket is left open
+	mentions  []mention
+	exports   []Export
+	decorates bool // it has a decorator
+	deepest   int  // how deep its brackets nest
+	closed    bool // no bracket is left open
 }
 
 func readOutline(text string) (o outline) {
@@ -57,6 +58,7 @@ func readOutline(text string) (o outline) {
 		if l.depth == 0 && before.kind == wordToken && beforeThat.is(",") && (t.is("=") || t.is(":")) {
 			o.exports = append(o.exports, Export{Name: before.text}) // perhaps b in: export const a = 1, b = 2
 		}
+		o.decorates = o.decorates || t.is("@")
 		beforeThat, before = before, t
 	}
 	o.deepest, o.closed = l.deepest, l.depth == 0
@@ -127,7 +129,7 @@ func (m *mention) readClause(l *jsLexer, t lexeme) bool {
 			continue
 		case t.is("as") || t.is("*") || t.is(",") || t.kind == stringToken:
 		case t.kind == wordToken && !t.is("import"):
-			m.names = append(m.names, t.text)
+			m.names = append(m.names, entry{original: "default", name: t.text})
 		default:
 			return false
 		}
@@ -140,7 +142,7 @@ func (m *mention) readBraces(l *jsLexer) bool {
 	entries, closed := readEntries(l)
 	for _, e := range entries {
 		if !e.isType {
-			m.names = append(m.names, e.name)
+			m.names = append(m.names, e)
 		}
 	}
 	m.allTypes = len(entries) > 0 && len(m.names) == 0

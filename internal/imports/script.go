@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/evanw/esbuild/pkg/api"
 )
@@ -15,12 +16,13 @@ const maxNesting = 5000
 // script is JavaScript or TypeScript being scanned. The lexer finds where modules are mentioned, which
 // esbuild does not tell; esbuild finds whether the text parses and which imports survive compiling.
 type script struct {
-	language Language
-	text     string
-	loader   api.Loader
-	markup   *markup // what surrounds the script in a Vue or Svelte file
-	mentions []mention
-	requires []mention
+	language  Language
+	text      string
+	loader    api.Loader
+	markup    *markup // what surrounds the script in a Vue or Svelte file
+	mentions  []mention
+	requires  []mention
+	decorates bool
 	// flow is set for a Flow file whose brackets close. Where esbuild gives up on one, the lexer's word counts.
 	flow   bool
 	result *File
@@ -43,7 +45,7 @@ func newScript(source Source, result *File) *script {
 	}
 	s.flow = source.Language == JavaScript && o.closed && hasFlowPragma(s.text)
 	if s.isTypeScript() {
-		result.Exports = withoutMergedTypes(o.exports)
+		result.Exports, s.decorates = withoutMergedTypes(o.exports), o.decorates
 	}
 	return s
 }
@@ -131,13 +133,23 @@ func (s *script) finish(job *parseJob) {
 	found := s.classify(job)
 	slices.SortStableFunc(found, func(a, b placed) int { return cmp.Compare(a.offset, b.offset) })
 	lines := cursor{text: s.text}
+	decorated := sync.OnceValue(func() map[string]bool { return decoratedTypes(s.text) })
 	for _, p := range found {
 		if s.language == Declaration {
 			p.kind = Type
 		}
+		var names []string
+		for _, e := range p.names {
+			if p.kind == Reexport || p.kind == Unused && s.decorates && decorated()[e.name] {
+				names = append(names, e.original)
+			}
+		}
+		if p.kind == Unused && len(names) > 0 {
+			p.kind = Metadata
+		}
 		line, column := lines.at(p.offset)
 		s.result.Imports = append(s.result.Imports, Import{
-			Spec: p.spec, Line: line, Column: column, Kind: p.kind,
+			Spec: p.spec, Name: strings.Join(names, " "), Line: line, Column: column, Kind: p.kind,
 			Require: p.form == requireForm || p.form == equalsForm,
 		})
 	}

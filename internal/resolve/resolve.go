@@ -22,7 +22,7 @@ type Result struct {
 	// Missing is set if the import points into the repository and nothing is there.
 	Missing bool
 	// Kind is the import's own, adjusted for the project's settings. It is never imports.Unused.
-	// An imports.Reexport is left for the caller, who can read what the target exports.
+	// A Reexport or Metadata may be left for the caller, who can read what the target exports.
 	Kind imports.Kind
 }
 

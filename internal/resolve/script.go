@@ -45,10 +45,11 @@ func (r *Resolver) resolveScript(from string, imp imports.Import) Result {
 	q := request{r, from, r.projectFor(from), imp.Require}
 	result := Result{Kind: imp.Kind}
 	switch verbatim := isOn(q.config.KeepsUnused); {
-	case imp.Kind == imports.Unused && !verbatim:
-		result.Kind = imports.Type
-	case imp.Kind == imports.Unused, imp.Kind == imports.Reexport && (verbatim || isOn(q.config.Isolated)):
+	case imp.Kind == imports.Reexport && (verbatim || isOn(q.config.Isolated)),
+		verbatim && (imp.Kind == imports.Unused || imp.Kind == imports.Metadata):
 		result.Kind = imports.Load
+	case imp.Kind == imports.Unused, imp.Kind == imports.Metadata && !isOn(q.config.Metadata):
+		result.Kind = imports.Type
 	}
 	spec, query, _ := strings.Cut(imp.Spec, "?")
 	if file, _, ok := strings.Cut(spec, "#"); ok && isAsset(file) {

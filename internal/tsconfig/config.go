@@ -18,12 +18,12 @@ type Config struct {
 	Sources []string
 	Broken  bool
 
-	BaseURL, OutDir, RootDir           string
-	DeclarationDir, OutFile, BuildInfo string
-	RootDirs, TypeRoots                []string
-	Suffixes, Conditions, Types        []string
-	KeepsUnused, Isolated, AllowJS     *bool
-	Files, Include                     []string
+	BaseURL, OutDir, RootDir                 string
+	DeclarationDir, OutFile, BuildInfo       string
+	RootDirs, TypeRoots                      []string
+	Suffixes, Conditions, Types              []string
+	KeepsUnused, Isolated, Metadata, AllowJS *bool
+	Files, Include                           []string
 	// References are the config files of the projects that it refers to.
 	References []string
 

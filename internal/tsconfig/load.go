@@ -26,7 +26,8 @@ type written struct {
 		RootDirs, ModuleSuffixes, CustomConditions []string
 		Types, TypeRoots                           []string
 		VerbatimModuleSyntax, PreserveValueImports *bool
-		AllowJS, CheckJS, IsolatedModules          *bool
+		IsolatedModules, EmitDecoratorMetadata     *bool
+		AllowJS, CheckJS                           *bool
 		ImportsNotUsedAsValues                     string
 	}
 }
@@ -122,7 +123,8 @@ func (f *written) anchored(dir string) *Config {
 		DeclarationDir: one(o.DeclarationDir), OutFile: one(o.OutFile), BuildInfo: one(o.TSBuildInfoFile),
 		aliases: o.Paths, aliasDir: dir, Suffixes: o.ModuleSuffixes, Conditions: o.CustomConditions,
 		Types: o.Types, TypeRoots: all(o.TypeRoots),
-		KeepsUnused: cmp.Or(o.VerbatimModuleSyntax, o.PreserveValueImports), AllowJS: cmp.Or(o.AllowJS, o.CheckJS), Isolated: o.IsolatedModules,
+		KeepsUnused: cmp.Or(o.VerbatimModuleSyntax, o.PreserveValueImports), AllowJS: cmp.Or(o.AllowJS, o.CheckJS),
+		Isolated: o.IsolatedModules, Metadata: o.EmitDecoratorMetadata,
 		Files: all(f.Files), Include: all(f.Include), exclude: all(f.Exclude),
 	}
 	if o.ImportsNotUsedAsValues != "" && config.KeepsUnused == nil {
@@ -134,7 +136,7 @@ func (f *written) anchored(dir string) *Config {
 // overlay takes over every setting that other has.
 func (c *Config) overlay(other *Config) {
 	c.KeepsUnused, c.AllowJS = cmp.Or(other.KeepsUnused, c.KeepsUnused), cmp.Or(other.AllowJS, c.AllowJS)
-	c.Isolated = cmp.Or(other.Isolated, c.Isolated)
+	c.Isolated, c.Metadata = cmp.Or(other.Isolated, c.Isolated), cmp.Or(other.Metadata, c.Metadata)
 	if other.aliases != nil {
 		c.aliases, c.aliasDir = other.aliases, other.aliasDir
 	}
