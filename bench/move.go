@@ -21,11 +21,16 @@ func benchMove(b *bench) {
 		name: "git ls-tree + hash-object", dir: dir, stdin: run(dir, "git", "ls-files", to) + "\n",
 		args: []string{"sh", "-c", "git ls-tree -r HEAD " + from + " && git hash-object --stdin-paths"},
 	}
+	// With the commit's own index, the move is one that git has not been told of.
+	unstaged := filepath.Join(dir, ".git", "index-before-move")
+	run(dir, "git", "read-tree", "--index-output="+unstaged, "HEAD")
 	timings := race(15, peer,
 		job{dir: dir, args: []string{"gatepost-move", from, to}},
 		job{dir: dir, args: []string{"gatepost-move", from, to, "--to", "staged"}},
-		job{dir: dir, args: []string{"gatepost-move"}})
+		job{dir: dir, args: []string{"gatepost-move"}},
+		job{dir: dir, args: []string{"env", "GIT_INDEX_FILE=" + unstaged, "gatepost-move", from, to}})
 	within("10,000 of 100,000 files, `--to worktree`", timings[1], timings[0], 1)
+	within("the same after a plain `mv`, so that every file is hashed", timings[4], timings[0], 1)
 	within("10,000 of 100,000 files, `--to staged`", timings[2], timings[0], 0.5)
 	within("the same move, found by the check", timings[3], timings[0], 3)
 

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -60,10 +61,7 @@ type diskFile struct {
 const batchSize = 128
 
 func (r *Repo) readDisk(ctx context.Context, paths []string) ([]diskFile, error) {
-	kinds, err := r.DiskKinds(paths)
-	if err != nil {
-		return nil, err
-	}
+	folders := folderListings{root: r.Root, kinds: map[string]map[string]Mode{}}
 	files := make([]diskFile, len(paths))
 	hashers := sync.Pool{New: func() any { return newBlobHasher(r.sha256) }}
 	group, ctx := errgroup.WithContext(ctx)
@@ -75,8 +73,8 @@ func (r *Repo) readDisk(ctx context.Context, paths []string) ([]diskFile, error)
 			if parent, _ := path.Split(paths[next]); parent != dir {
 				break
 			}
-			if kinds[next] != 0 {
-				files[next].Entry = Entry{Path: paths[next], Mode: kinds[next]}
+			if kind := folders.kindOf(paths[next]); kind != 0 {
+				files[next].Entry = Entry{Path: paths[next], Mode: kind}
 				batch = append(batch, &files[next])
 			}
 		}
@@ -88,36 +86,42 @@ func (r *Repo) readDisk(ctx context.Context, paths []string) ([]diskFile, error)
 			})
 		}
 	}
-	return files, group.Wait()
+	return files, cmp.Or(group.Wait(), folders.err)
 }
 
 // DiskKinds says of each path whether it is a Regular file, a Symlink, a Folder or, with 0, none.
 // It goes by the folders' listings, since opening a path would follow a symlink above it and, on
 // some systems, overlook the letter case.
 func (r *Repo) DiskKinds(paths []string) ([]Mode, error) {
-	listings := map[string]map[string]Mode{}
-	var failure error
-	var kindOf func(file string) Mode
-	kindOf = func(file string) Mode {
-		if file == "" {
-			return Folder
-		}
-		dir, name := path.Split(file)
-		dir = strings.TrimSuffix(dir, "/")
-		listing, listed := listings[dir]
-		if !listed {
-			if failure == nil && kindOf(dir) == Folder {
-				listing, failure = listFolder(filepath.Join(r.Root, dir))
-			}
-			listings[dir] = listing
-		}
-		return listing[name]
-	}
+	folders := folderListings{root: r.Root, kinds: map[string]map[string]Mode{}}
 	kinds := make([]Mode, len(paths))
 	for i, file := range paths {
-		kinds[i] = kindOf(file)
+		kinds[i] = folders.kindOf(file)
 	}
-	return kinds, failure
+	return kinds, folders.err
+}
+
+// folderListings reads each folder once, when it is first asked about, and keeps the first error.
+type folderListings struct {
+	root  string
+	kinds map[string]map[string]Mode
+	err   error
+}
+
+func (l *folderListings) kindOf(file string) Mode {
+	if file == "" {
+		return Folder
+	}
+	dir, name := path.Split(file)
+	dir = strings.TrimSuffix(dir, "/")
+	listing, listed := l.kinds[dir]
+	if !listed {
+		if l.kindOf(dir) == Folder && l.err == nil {
+			listing, l.err = listFolder(filepath.Join(l.root, dir))
+		}
+		l.kinds[dir] = listing
+	}
+	return listing[name]
 }
 
 func listFolder(dir string) (map[string]Mode, error) {
