@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/pkg/finding"
 )
 
 // PatternPrefix starts a format that is a Vim errorformat.
@@ -32,7 +33,7 @@ func formats() []format {
 		{name: "rdjson", keys: []string{"diagnostics"}, parse: parseRDJSON},
 		{name: "rdjsonl", lines: true, parse: parseRDJSONL},
 		{name: "checkstyle", parse: parseCheckstyle},
-		{name: "eslint", keys: []string{"results"}, itemKeys: []string{"filePath", "messages"}, parse: parseESLint},
+		{name: "eslint", itemKeys: []string{"filePath", "messages"}, parse: parseESLint},
 		{name: "golangci-lint", keys: []string{"Issues"}, parse: parseGolangci},
 		{name: "text", lines: true, parse: parseText},
 		{name: "tsc", lines: true, parse: parseText},
@@ -96,6 +97,9 @@ func Slug(name string) string {
 }
 
 func parseByShape(data []byte) ([]*Run, error) {
+	if inside, isList := bytes.CutPrefix(bytes.TrimSpace(data), []byte("[")); isList && string(bytes.TrimSpace(inside)) == "]" {
+		return emptyList(), nil
+	}
 	name, err := recognise(bytes.TrimSpace(data))
 	if err != nil {
 		return nil, err
@@ -107,14 +111,19 @@ func parseByShape(data []byte) ([]*Run, error) {
 	return f.read(data)
 }
 
+// emptyList reads [], which is what both a clean audit and a clean `eslint --quiet` write.
+func emptyList() []*Run {
+	return []*Run{
+		{Source: string(finding.FormatAudit), Reviewer: finding.FormatAudit},
+		{Source: "eslint", Notes: []string{"[] counts as a clean report of both audit and eslint: write audit:FILE or eslint:FILE to say which"}},
+	}
+}
+
 func recognise(data []byte) (string, error) {
 	inside := bytes.TrimSpace(data[1:])
 	switch {
 	case data[0] == '{':
 		return recogniseObject(data, func(f format) []string { return f.keys })
-	case data[0] == '[' && bytes.Equal(inside, []byte("]")):
-		// ESLint lists even the files that are clean.
-		return "audit", nil
 	case data[0] == '[' && (len(inside) == 0 || inside[0] == '{'):
 		return recogniseObject(inside, func(f format) []string { return f.itemKeys })
 	case bytes.HasPrefix(data, []byte("<?xml")), bytes.HasPrefix(data, []byte("<checkstyle")), bytes.HasPrefix(data, []byte("<!")):
@@ -153,6 +162,9 @@ func recogniseObject(data []byte, telling func(format) []string) (string, error)
 	case has("message") && (has("location") || has("severity") || has("source")) && len(bytes.TrimSpace(data[decoder.InputOffset():])) == 0,
 		has("message") && bytes.HasPrefix(bytes.TrimSpace(data[decoder.InputOffset():]), []byte("{")):
 		return "rdjsonl", nil
+	// Semgrep, Bandit and others have "results" too, and say elsewhere that they failed.
+	case slices.Equal(slices.Sorted(slices.Values(keys)), []string{"metadata", "results"}):
+		return "eslint", nil
 	case has("verdict") && !has("version"):
 		return "auditor", nil
 	case isCleanRDJSON(keys) && has("source"):

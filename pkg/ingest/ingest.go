@@ -163,7 +163,7 @@ func pairBaselines(sources, baselines []*source) (notes []string) {
 		i := slices.IndexFunc(sources, func(s *source) bool { return s.name == b.name && s.runs[0].Reviewer == "" })
 		if i >= 0 {
 			sources[i].baseline = b.runs
-		} else {
+		} else if first := b.runs[0]; first.Reviewer == "" || !first.Empty() {
 			notes = append(notes, fmt.Sprintf("the baseline from %s is not used: no tool's report has that source", b.name))
 		}
 	}

@@ -42,6 +42,7 @@ func TestOnlyAWholeCleanReportResolves(t *testing.T) {
 		{save(t, "", "")},
 		{save(t, "sarif:", "")},
 		{save(t, "", clean[:len(clean)-3])},
+		{save(t, "", `{"results": [], "errors": [{"message": "the scanner crashed"}]}`)},
 		{save(t, "", "sh: scan: not found\n")},
 		{save(t, "", sarif(`"results": null`))},
 		{save(t, "", sarif(`"invocations": [{"executionSuccessful": false}], "results": []`))},
@@ -114,4 +115,20 @@ func TestAnAuditResolvesOnANewerHead(t *testing.T) {
 	r.expect(verdict.Fail, 1, save(t, "", "[]"))
 	r.repo.Commit(nil)
 	r.expect(verdict.Pass, 0, save(t, "", "[]"))
+}
+
+func TestAnEmptyListIsAlsoESLintsCleanReport(t *testing.T) {
+	report := func(file string, line int) string {
+		return save(t, "", fmt.Sprintf(`[{"filePath": %q, "messages": [{"severity": 2, "message": "wrong", "line": %d}]}]`, file, line))
+	}
+	r := rounds{t: t, repo: pullRequest(t)}
+	r.expect(verdict.Fail, 1, report("a.js", 11))
+	r.repo.Commit(nil)
+	r.expect(verdict.Pass, 0, save(t, "", "[ ]\n"))
+
+	untouched := of(report("b.js", 1))
+	untouched.Baseline = []string{save(t, "", "[]")}
+	if result := judge(t, r.repo, untouched); result.Verdict != verdict.Fail || len(result.Notes) > 0 {
+		t.Errorf("against a clean baseline: %s, %q", result.Verdict, result.Notes)
+	}
 }
