@@ -66,8 +66,9 @@ func (c *claimsCheckCmd) print(streams cli.Streams, report *claims.Report) {
 		streams.Warnf("out-of-claim %s\n", text.Printable(path))
 	}
 	streams.Warnf("claims: %s\n", text.Printable(report.Violation.Error))
+	printHint(streams, report.Violation.Hint)
 	if slices.ContainsFunc(c.Roots, func(root string) bool { return strings.Contains(root, ",") && !strings.Contains(root, "{") }) {
-		streams.Warnf("hint: a comma does not separate roots: repeat --roots\n")
+		printHint(streams, "a comma does not separate roots: repeat --roots")
 	}
 }
 

@@ -31,15 +31,17 @@ func (c *worktreeFingerprintCmd) Run(ctx context.Context, streams cli.Streams) e
 	return cli.WriteJSON(streams.Out, fingerprint)
 }
 
-// filesBehind returns the file, if any, that a stream was redirected to or from. A fingerprint
+// filesBehind returns the files that the streams were redirected to or from. A fingerprint or a log
 // saved inside the tree is not a change to it.
-func filesBehind[S any](stream S) []os.FileInfo {
-	if file, ok := any(stream).(*os.File); ok {
-		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-			return []os.FileInfo{info}
+func filesBehind(streams ...any) (files []os.FileInfo) {
+	for _, stream := range streams {
+		if file, ok := stream.(*os.File); ok {
+			if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+				files = append(files, info)
+			}
 		}
 	}
-	return nil
+	return files
 }
 
 type worktreeVerifyCmd struct {
@@ -66,7 +68,7 @@ func (c *worktreeVerifyCmd) Run(ctx context.Context, streams cli.Streams) error 
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Before, err)
 	}
-	report, err := worktree.Verify(ctx, c.Dir, before, append(filesBehind(in), filesBehind(streams.Out)...)...)
+	report, err := worktree.Verify(ctx, c.Dir, before, filesBehind(in, streams.Out, streams.Err)...)
 	switch {
 	case err != nil:
 		return err
@@ -90,7 +92,14 @@ func printDrift(streams cli.Streams, report *worktree.Report) error {
 		streams.Warnf("%s\n", drift)
 	}
 	streams.Warnf("worktree: %s since the fingerprint\n", text.Count(len(report.Drift), "change"))
+	printHint(streams, report.Violation.Hint)
 	return cli.Exit(1)
+}
+
+func printHint(streams cli.Streams, hint string) {
+	if hint != "" {
+		streams.Warnf("hint: %s\n", text.Printable(hint))
+	}
 }
 
 type worktreeGuardCmd struct {
@@ -115,7 +124,7 @@ func (c *worktreeGuardCmd) Run(ctx context.Context, streams cli.Streams) error {
 	if err != nil {
 		return err
 	}
-	report, err := worktree.Verify(ctx, "", before)
+	report, err := worktree.Verify(ctx, "", before, filesBehind(streams.Out, streams.Err)...)
 	switch {
 	case err != nil:
 		return err

@@ -26,6 +26,8 @@ type Report struct {
 type Violation struct {
 	Error string   `json:"error"`
 	Files []string `json:"files"`
+	// Hint explains the files that `git status` does not show.
+	Hint string `json:"hint,omitempty"`
 }
 
 // Check holds to the roots, which are globs from the top of the repository, every path that is
@@ -57,7 +59,10 @@ func Check(ctx context.Context, repo *git.Repo, roots []string, since string) (*
 		}
 	}
 	if n := len(r.OutOfClaim); n > 0 {
-		r.Violation = &Violation{fmt.Sprintf("%s changed outside %s", text.Count(n, "file"), text.List(roots, 10)), r.OutOfClaim}
+		r.Violation = &Violation{
+			Error: fmt.Sprintf("%s changed outside %s", text.Count(n, "file"), text.List(roots, 10)),
+			Files: r.OutOfClaim, Hint: worktree.ExcludeHint(ctx, repo, r.OutOfClaim),
+		}
 	}
 	return r, nil
 }

@@ -53,8 +53,9 @@ func (r *Repo) NamesIn(ctx context.Context, commit string, folders []string) ([]
 	return r.literal().fields(ctx, args...)
 }
 
-// IgnoredOnDisk returns those of the paths that are on disk and match an ignore rule.
-func (r *Repo) IgnoredOnDisk(ctx context.Context, paths []string) (map[string]bool, error) {
+// IgnoredOnDisk maps those of the paths that are on disk and match an ignore rule to the file that
+// holds the rule.
+func (r *Repo) IgnoredOnDisk(ctx context.Context, paths []string) (map[string]string, error) {
 	kinds, err := r.DiskKinds(paths)
 	var present []string
 	for i, kind := range kinds {
@@ -66,13 +67,16 @@ func (r *Repo) IgnoredOnDisk(ctx context.Context, paths []string) (map[string]bo
 	if err != nil || len(present) == 0 {
 		return nil, err
 	}
-	out, err := r.with("GIT_FLUSH=0").run(ctx, terminated(present), "check-ignore", "--no-index", "-z", "--stdin")
+	out, err := r.with("GIT_FLUSH=0").run(ctx, terminated(present), "check-ignore", "--no-index", "--verbose", "-z", "--stdin")
 	if err != nil && !exitedWith(err, 1) {
 		return nil, err
 	}
-	ignored := map[string]bool{}
-	for path := range strings.SplitSeq(string(out), "\x00") {
-		ignored[strings.TrimPrefix(path, "./")] = true
+	ignored := map[string]string{}
+	// A record is the rule's file, line and pattern, then the path.
+	for record := range slices.Chunk(strings.Split(string(out), "\x00"), 4) {
+		if len(record) == 4 && !strings.HasPrefix(record[2], "!") {
+			ignored[strings.TrimPrefix(record[3], "./")] = record[0]
+		}
 	}
 	return ignored, nil
 }

@@ -147,7 +147,7 @@ func MarkIgnored(ctx context.Context, repo *git.Repo, faults []Fault) error {
 	}
 	ignored, err := repo.IgnoredOnDisk(ctx, missing)
 	for i, f := range faults {
-		if f.Kind == Missing && ignored[f.NewPath] {
+		if f.Kind == Missing && ignored[f.NewPath] != "" {
 			faults[i].Kind = Ignored
 		}
 	}

@@ -83,6 +83,7 @@ func TestVerify(t *testing.T) {
 		{name: "left behind", step: "mkdir new; mv old/d new", want: "leftover old/a -> new/a; missing old/a -> new/a"},
 		{name: "ignored", setup: "echo new/d >.gitignore", step: "mv old new", want: "ignored old/d/b -> new/d/b"},
 		{name: "ignored but tracked", setup: "echo new/d >.gitignore", step: "git mv old new; put new/d/output"},
+		{name: "ignored with an exception", setup: `printf 'new/a\nnew/d/*\n!new/d/b\n' >.gitignore`, step: "mv old new", want: "ignored old/a -> new/a"},
 		{name: "ignored but added", setup: "echo new/d >.gitignore", step: "git mv old new; put new/d/x; git add -f new/d/x", want: "extra old/d/x -> new/d/x"},
 		{name: "staged, then edited", step: "git mv old new; echo old/A >new/a; rm new/d/b; put new/c",
 			want: "modified old/a -> new/a; extra old/c -> new/c; missing old/d/b -> new/d/b"},

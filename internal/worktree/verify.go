@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/text"
 )
 
@@ -52,6 +53,8 @@ type Report struct {
 type Violation struct {
 	Error string   `json:"error"`
 	Paths []string `json:"paths"`
+	// Hint is the ExcludeHint for the paths.
+	Hint string `json:"hint,omitempty"`
 }
 
 // Verify compares the working tree that holds dir with an earlier fingerprint of it. Drift is in
@@ -66,7 +69,23 @@ func Verify(ctx context.Context, dir string, before *Fingerprint, own ...os.File
 	if err != nil {
 		return nil, err
 	}
-	return compare(before.without(repo.Root, own), after.without(repo.Root, own)), nil
+	report := compare(before.without(repo.Root, own), after.without(repo.Root, own))
+	if v := report.Violation; v != nil {
+		v.Hint = ExcludeHint(ctx, repo, v.Paths)
+	}
+	return report, nil
+}
+
+// ExcludeHint explains why some of the paths count although `git status` does not show them. It is
+// empty if info/exclude covers none, or if git cannot tell.
+func ExcludeHint(ctx context.Context, repo *git.Repo, paths []string) string {
+	sources, _ := repo.IgnoredOnDisk(ctx, paths)
+	hidden := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !strings.HasSuffix(sources[path], "info/exclude") })
+	if len(hidden) == 0 {
+		return ""
+	}
+	return ".git/info/exclude lists " + text.List(hidden, 3) + ", but hides nothing from this gate: " +
+		"move the patterns for your own files to a .gitignore or to core.excludesFile"
 }
 
 func compare(before, after *Fingerprint) *Report {
@@ -100,7 +119,7 @@ func compare(before, after *Fingerprint) *Report {
 	for i, d := range drift {
 		lines[i] = d.String()
 	}
-	return &Report{Drift: drift, Violation: &Violation{"the working tree changed: " + text.List(lines, 10), paths}}
+	return &Report{Drift: drift, Violation: &Violation{Error: "the working tree changed: " + text.List(lines, 10), Paths: paths}}
 }
 
 func (e Entry) summary() string {
