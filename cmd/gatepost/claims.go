@@ -73,7 +73,7 @@ func (c *claimsCheckCmd) print(streams cli.Streams, report *claims.Report) {
 }
 
 type claimsTriggersCmd struct {
-	Globs []string `arg:"" optional:"" name:"glob" help:"Paths that are about to be changed (default: those of the change)."`
+	Globs []string `arg:"" optional:"" name:"glob" help:"Paths that are about to be changed (default: all that is staged, unstaged or untracked)."`
 	hook.Comparison
 	Format string `enum:"text,json" default:"text" help:"Output format: ${enum}."`
 }
@@ -88,11 +88,17 @@ func (c *claimsTriggersCmd) Run(ctx context.Context, streams cli.Streams) error 
 	if err != nil {
 		return err
 	}
-	triggers := claims.ChangeTriggers(cfg.Sensitive, change)
-	if len(c.Globs) > 0 {
-		if triggers, err = claims.GlobTriggers(change.Root, cfg.Sensitive, c.Globs); err != nil {
-			return err
-		}
+	var triggers []claims.Trigger
+	switch {
+	case len(c.Globs) > 0:
+		triggers, err = claims.GlobTriggers(change.Root, cfg.Sensitive, c.Globs)
+	case c.Comparison == hook.Comparison{}:
+		triggers, err = claims.DirtyTriggers(ctx, git.From(change.Git), cfg.Sensitive)
+	default:
+		triggers = claims.ChangeTriggers(cfg.Sensitive, change)
+	}
+	if err != nil {
+		return err
 	}
 	if len(cfg.Sensitive) == 0 {
 		streams.Warnf("claims: %s lists no sensitive globs\n", config.FileName)

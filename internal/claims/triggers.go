@@ -1,12 +1,15 @@
 package claims
 
 import (
+	"context"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 
+	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/glob"
+	"github.com/gatepost/gatepost/internal/worktree"
 	"github.com/gatepost/gatepost/pkg/change"
 )
 
@@ -28,7 +31,16 @@ func Sensitive(sensitive []string, c *change.Change) []string {
 
 // ChangeTriggers is Sensitive with the paths behind each glob.
 func ChangeTriggers(sensitive []string, c *change.Change) []Trigger {
-	paths := pathsOf(c.Files)
+	return pathTriggers(sensitive, pathsOf(c.Files))
+}
+
+// DirtyTriggers is ChangeTriggers for the paths that Check sees: staged, unstaged and untracked.
+func DirtyTriggers(ctx context.Context, repo *git.Repo, sensitive []string) ([]Trigger, error) {
+	paths, err := worktree.Dirty(ctx, repo)
+	return pathTriggers(sensitive, paths), err
+}
+
+func pathTriggers(sensitive, paths []string) []Trigger {
 	triggers := []Trigger{}
 	for _, pattern := range sensitive {
 		matches := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !glob.Match(pattern, path) })
