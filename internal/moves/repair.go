@@ -58,7 +58,7 @@ func (m Move) RestoreCommand(commit string, faults []Fault, spared []string) str
 		switch {
 		case !f.restorable() || f.Was.Mode == git.Submodule:
 		case f.Path == m.Old:
-			return fmt.Sprintf("git update-index --add --cacheinfo %o %s %s && git checkout-index --force -- %[3]s", f.Was.Mode, f.Was.ID, Word(m.New))
+			return fmt.Sprintf("git update-index --add --cacheinfo %o %s %s && git checkout-index --force -- %[3]s", f.Was.Mode, f.Was.ID, shellWord(m.New))
 		default:
 			files = append(files, pathspec("", f.Inside))
 		}
@@ -77,7 +77,7 @@ func (m Move) RestoreCommand(commit string, faults []Fault, spared []string) str
 		source = fmt.Sprintf("%.12s", commit)
 	}
 	return fmt.Sprintf("git --work-tree=%s restore --overlay --source=%s -- %s && git add -- %s",
-		Word(m.New), Word(source), strings.Join(files, " "), pathspec("", m.New))
+		shellWord(m.New), shellWord(source), strings.Join(files, " "), pathspec("", m.New))
 }
 
 // pathspec is the shell word that names exactly one path to git.
@@ -85,11 +85,11 @@ func pathspec(magic, file string) string {
 	if magic != "" || strings.ContainsAny(file, `*?[\`) || file[0] == ':' {
 		file = ":(" + magic + "literal)" + file
 	}
-	return Word(file)
+	return shellWord(file)
 }
 
-// Word quotes s for a shell, if it needs that.
-func Word(s string) string {
+// shellWord quotes s for a shell, if it needs that.
+func shellWord(s string) string {
 	if strings.Trim(s, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./:@+-") == "" {
 		return s
 	}

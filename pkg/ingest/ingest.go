@@ -29,10 +29,9 @@ type Reports struct {
 
 	// Revision is the commit that Findings describe; their lines are mapped from it to the head.
 	// Empty is what is checked out: HEAD when commits are compared, else the files on disk.
+	// Baseline describes the base or, if Revision merges the head into a branch as a pull
+	// request's test merge does, that branch's tip.
 	Revision string
-	// BaselineRevision is the commit that Baseline describes. Empty is the base or, if Revision
-	// merges the head into a branch as a pull request's test merge does, that branch's tip.
-	BaselineRevision string
 }
 
 // Checks reads the reports and returns others followed by one check for each source in them.

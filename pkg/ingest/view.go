@@ -53,16 +53,13 @@ func (r *Reports) described(ctx context.Context, c *change.Change) (*view, error
 
 // describedByBaseline returns the view of the reports on the base.
 func (r *Reports) describedByBaseline(ctx context.Context, c *change.Change, head *view) (*view, error) {
-	v, revision := r.newView(c, c.Base), r.BaselineRevision
-	if seen := head.origin.Snapshot.Commit; revision == "" && seen != "" && seen != c.Head.Commit {
+	v := r.newView(c, c.Base)
+	if seen := head.origin.Snapshot.Commit; seen != "" && seen != c.Head.Commit {
 		if merged, err := git.From(c.Git).Commit(ctx, seen+"^2"); err == nil && merged == c.Head.Commit {
-			revision = seen + "^1"
+			return v, v.lookAt(ctx, c, seen+"^1")
 		}
 	}
-	if revision == "" {
-		return v, nil
-	}
-	return v, v.lookAt(ctx, c, revision)
+	return v, nil
 }
 
 // lookAt makes a commit what the tool saw.
