@@ -160,9 +160,14 @@ func (r *Reports) parse(file string, a argument) ([]*reports.Run, error) {
 func pairBaselines(sources, baselines []*source) (notes []string) {
 	for _, b := range baselines {
 		i := slices.IndexFunc(sources, func(s *source) bool { return s.name == b.name && s.runs[0].Reviewer == "" })
-		if i >= 0 {
+		switch first := b.runs[0]; {
+		case i >= 0:
 			sources[i].baseline = b.runs
-		} else if first := b.runs[0]; first.Reviewer == "" || !first.Empty() {
+		case first.Reviewer != "" && first.Empty():
+		// With nothing to report, a tool may leave out its name too.
+		case len(sources) == 1 && len(baselines) == 1 && len(b.runs) == 1 && first.Empty() && sources[0].runs[0].Reviewer == "":
+			sources[0].baseline = b.runs
+		default:
 			notes = append(notes, fmt.Sprintf("the baseline from %s is not used: no tool's report has that source", b.name))
 		}
 	}

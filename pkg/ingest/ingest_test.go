@@ -110,6 +110,10 @@ func TestABaselineFindsWhatIsNewInUntouchedFiles(t *testing.T) {
 	r.Baseline = []string{save(t, "", "")}
 	expect(t, judge(t, repo, r).Findings, "b.js:1 broken by the change", "moved.js:3 debt")
 
+	named := of(save(t, "", `{"source": {"name": "vet"}, "diagnostics": [{"message": "broken", "location": {"path": "b.js"}}]}`))
+	named.Baseline = []string{save(t, "", `{"diagnostics": []}`)}
+	expect(t, judge(t, repo, named).Findings, "b.js:0 broken")
+
 	r.Baseline = []string{"missing.txt"}
 	if got := judge(t, repo, r).Verdict; got != verdict.Incomplete {
 		t.Errorf("with a missing baseline: %s", got)
