@@ -115,7 +115,12 @@ func withoutLinks(message string) string {
 	if !strings.Contains(message, "](") {
 		return message
 	}
-	return relatedLink().ReplaceAllString(message, "$1$2")
+	message = relatedLink().ReplaceAllString(message, "$1$2")
+	// Brackets are escaped where they would read as a link. Elsewhere a backslash is the tool's own.
+	if strings.Contains(message, `\](`) {
+		return strings.NewReplacer(`\\`, `\`, `\[`, "[", `\]`, "]").Replace(message)
+	}
+	return message
 }
 
 // findsSecrets reports whether the lines that a rule points at must not be shown.
