@@ -98,7 +98,16 @@ func printReport(streams cli.Streams, m moves.Move, r *moves.Report) error {
 
 func hints(m moves.Move, r *moves.Report) []string {
 	hints := []string{"excuse an intended edit with --allow GLOB, matched inside the moved folder; --diff shows what changed"}
-	if command := m.RestoreCommand(r.Commit, r.Findings, r.Allowed); command != "" {
+	missing := 0
+	for _, f := range r.Findings {
+		if f.Kind == moves.Missing {
+			missing++
+		}
+	}
+	if missing == r.Checked && len(r.Excused) == 0 {
+		// The command that restores files needs the new folder to be there.
+		hints = append(hints, "no file arrived at "+m.New+": check its spelling, and that the move has reached what --to names")
+	} else if command := m.RestoreCommand(r.Commit, r.Findings, r.Allowed); command != "" {
 		hints = append(hints, "to restore the files, from the top of the repository: "+command)
 	}
 	for _, remedy := range []struct {
