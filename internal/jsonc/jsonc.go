@@ -68,6 +68,7 @@ func blankThrough(data []byte, closer string) int {
 // Strings is a list of strings that may be written as one string.
 type Strings []string
 
+// UnmarshalJSON reads a string or a list of them.
 func (l *Strings) UnmarshalJSON(data []byte) error {
 	var one string
 	if json.Unmarshal(data, &one) == nil {

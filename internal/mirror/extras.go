@@ -156,17 +156,17 @@ func isCache(name string, info fs.FileInfo) bool {
 func (l *layout) addExtras(prefix string, extras []Extra) {
 	for _, extra := range extras {
 		name := path.Join(prefix, extra.Path)
-		switch real := filepath.Join(l.real, name); {
+		switch disk := filepath.Join(l.disk, name); {
 		case extra.Kind == NodeModules:
 			l.addNodeModules(name)
 		case extra.Kind == Virtualenv:
 			l.addVirtualenv(name)
 		case extra.Kind == Linked:
-			l.root.add(name, link(real))
+			l.root.add(name, link(disk))
 		case extra.mode&fs.ModeSymlink != 0:
 			l.addSymlink(name)
 		default:
-			l.root.add(name, copyOf(real, extra.Version, extra.mode))
+			l.root.add(name, copyOf(disk, extra.Version, extra.mode))
 		}
 	}
 }
@@ -181,7 +181,7 @@ func copyOf(source, version string, mode fs.FileMode) *node {
 
 // addSymlink adds a link like the one on disk, and reports whether there is one.
 func (l *layout) addSymlink(name string) bool {
-	target, err := os.Readlink(filepath.Join(l.real, name))
+	target, err := os.Readlink(filepath.Join(l.disk, name))
 	if err == nil {
 		l.root.add(name, link(l.redirect(name, target)))
 	}

@@ -55,8 +55,8 @@ func link(target string) *node { return &node{mode: git.Symlink, target: target}
 
 // layout is all that one sync should leave in the mirror.
 type layout struct {
-	// real is the top of the working tree, if there is one, and mirrored stands for it.
-	real, mirrored string
+	// disk is the top of the working tree, if there is one, and mirrored stands for it.
+	disk, mirrored string
 	top, root      *node
 	// opened are the repositories of submodules.
 	opened []*git.Repo
@@ -73,14 +73,14 @@ const maxNeighbours = 500
 
 // newLayout starts with links to the repository's neighbours, for what a build takes from
 // outside: a replaced Go module, a path dependency, a node_modules further up.
-func (m *Mirror) newLayout(real string) *layout {
-	l := &layout{real: real, mirrored: m.Root, top: newFolder()}
+func (m *Mirror) newLayout(disk string) *layout {
+	l := &layout{disk: disk, mirrored: m.Root, top: newFolder()}
 	l.root = l.top
 	dir, names := ancestry(m.home.owner)
 	for _, name := range names {
 		parent := l.root
 		l.root = parent.folder(name)
-		if neighbours, _ := os.ReadDir(dir); len(neighbours) <= maxNeighbours && real != "" {
+		if neighbours, _ := os.ReadDir(dir); len(neighbours) <= maxNeighbours && disk != "" {
 			for _, neighbour := range neighbours {
 				if neighbour.Name() != ".git" {
 					parent.add(neighbour.Name(), link(filepath.Join(dir, neighbour.Name())))
@@ -134,10 +134,10 @@ func isPlain(file string) bool {
 // addSubmodule adds a submodule at the commit that the snapshot records, whatever is checked out
 // in it. One that is not checked out at all stays an empty folder, as on disk.
 func (l *layout) addSubmodule(ctx context.Context, dir, commit string) error {
-	if l.real == "" || !exists(filepath.Join(l.real, dir, ".git")) {
+	if l.disk == "" || !exists(filepath.Join(l.disk, dir, ".git")) {
 		return nil
 	}
-	repo, err := git.Open(ctx, filepath.Join(l.real, dir))
+	repo, err := git.Open(ctx, filepath.Join(l.disk, dir))
 	if err != nil {
 		return fmt.Errorf("open the submodule %s: %w", dir, err)
 	}
@@ -157,14 +157,14 @@ func (l *layout) addSubmodule(ctx context.Context, dir, commit string) error {
 // redirect returns the target that a link at file needs in the mirror. A place in the working
 // tree becomes the same place in the mirror, and any other stays the place that it was.
 func (l *layout) redirect(file, target string) string {
-	if l.real == "" {
+	if l.disk == "" {
 		return target
 	}
 	place := target
 	if !filepath.IsAbs(target) {
-		place = filepath.Join(l.real, filepath.Dir(file), target)
+		place = filepath.Join(l.disk, filepath.Dir(file), target)
 	}
-	rel, inside := Within(l.real, place)
+	rel, inside := Within(l.disk, place)
 	switch {
 	case !inside:
 		return place

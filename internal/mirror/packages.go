@@ -11,7 +11,7 @@ import (
 // addNodeModules links each installed package. A workspace's link leads to the mirror's own copy
 // of that workspace.
 func (l *layout) addNodeModules(dir string) {
-	entries, _ := os.ReadDir(filepath.Join(l.real, dir))
+	entries, _ := os.ReadDir(filepath.Join(l.disk, dir))
 	l.root.folder(dir)
 	for _, entry := range entries {
 		name := dir + "/" + entry.Name()
@@ -23,7 +23,7 @@ func (l *layout) addNodeModules(dir string) {
 		// A junction, which is what npm makes on Windows, is irregular.
 		case entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0 && l.addSymlink(name):
 		default:
-			l.root.add(name, link(filepath.Join(l.real, name)))
+			l.root.add(name, link(filepath.Join(l.disk, name)))
 		}
 	}
 }
@@ -34,10 +34,10 @@ const maxScript = 64 << 10
 // addVirtualenv makes a Python environment of its own out of links to the packages. Launchers and
 // the path files of editable installs are copied, with the mirror in place of the working tree.
 func (l *layout) addVirtualenv(dir string) {
-	entries, _ := os.ReadDir(filepath.Join(l.real, dir))
+	entries, _ := os.ReadDir(filepath.Join(l.disk, dir))
 	for _, entry := range entries {
 		name := dir + "/" + entry.Name()
-		real := filepath.Join(l.real, name)
+		disk := filepath.Join(l.disk, name)
 		switch {
 		case entry.Name() == "__pycache__":
 		case entry.Type()&fs.ModeSymlink != 0 && l.addSymlink(name):
@@ -45,14 +45,14 @@ func (l *layout) addVirtualenv(dir string) {
 			l.addVirtualenv(name)
 		case entry.Type().IsRegular() && mayNameSources(name):
 			if info, err := entry.Info(); err == nil && info.Size() <= maxScript {
-				script := copyOf(real, Version(info), info.Mode())
+				script := copyOf(disk, Version(info), info.Mode())
 				script.reroot = true
 				l.root.add(name, script)
 				break
 			}
 			fallthrough
 		default:
-			l.root.add(name, link(real))
+			l.root.add(name, link(disk))
 		}
 	}
 }

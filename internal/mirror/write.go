@@ -69,7 +69,7 @@ func (s *syncer) writeCopy(p placed) error {
 		return err
 	}
 	if p.reroot && bytes.IndexByte(data, 0) < 0 {
-		data = []byte(Reroot(string(data), s.real, s.mirrored))
+		data = []byte(Reroot(string(data), s.disk, s.mirrored))
 	}
 	return s.writeFile(p, data)
 }

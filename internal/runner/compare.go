@@ -1,11 +1,9 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -50,66 +48,6 @@ func (c *comparison) note(format string, args ...any) {
 	if note := fmt.Sprintf(format, args...); !slices.Contains(c.Notes, note) {
 		c.Notes = append(c.Notes, note)
 	}
-}
-
-// runBase runs the base's jobs that may hold the earlier selves of the head's findings. Where the
-// base cannot be had, all of the head's findings count.
-func (c *comparison) runBase(ctx context.Context, plan Planner) {
-	wanted, suspects, movedFrom := map[string]bool{}, map[string]bool{}, []string(nil)
-	oldPaths := map[string]string{}
-	for old, now := range c.pass.Change.Renames() {
-		oldPaths[now] = old
-	}
-	for _, t := range c.head {
-		if len(t.Findings) == 0 || c.pass.Change.Base.Commit == "" {
-			continue
-		}
-		if file := cmp.Or(c.unlike(&t.Job, t.Findings), t.Built); file != "" {
-			c.note("%s: the change alters %s, so the base is no fair comparison and old findings count too", t.Name, file)
-			continue
-		}
-		wanted[t.Name] = true
-		for _, f := range t.Findings {
-			if old, moved := oldPaths[f.File]; moved {
-				movedFrom = append(movedFrom, old)
-			} else if f.File != "" {
-				suspects[f.File] = true
-			}
-		}
-	}
-	if len(wanted) == 0 {
-		return
-	}
-	view := *c.view
-	view.Snapshot, view.suspects = c.pass.Change.Base, slices.Sorted(maps.Keys(suspects))
-	jobs, err := plan(ctx, &view)
-	jobs = slices.DeleteFunc(jobs, func(job Job) bool {
-		heldMovedFile := slices.ContainsFunc(job.Dirs, func(dir string) bool {
-			return slices.ContainsFunc(movedFrom, func(file string) bool { return Under(dir, file) })
-		})
-		return !wanted[job.Name] && (!heldMovedFile || c.unlike(&job, nil) != "")
-	})
-	if len(jobs) > 0 {
-		c.base, err = c.execute(ctx, &view, jobs)
-	}
-	for _, t := range c.base {
-		if t.err != nil {
-			err = fmt.Errorf("%s: %w", t.Name, t.err)
-		}
-	}
-	if err != nil {
-		first, _, _ := strings.Cut(err.Error(), "\n")
-		c.note("the base could not be checked, so old findings may count too: %s", first)
-	}
-}
-
-func (c *comparison) unlike(job *Job, found []finding.Finding) string {
-	for _, file := range c.view.Touched {
-		if job.Unlike(file, found) {
-			return file
-		}
-	}
-	return ""
 }
 
 // collect merges the tasks' findings. Projects that share a file report its errors once.

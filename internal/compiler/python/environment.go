@@ -97,6 +97,14 @@ func (e environment) identify(ctx context.Context, v *runner.View) ([]string, er
 	return parts, err
 }
 
+// prepare returns the checker's folder in the cache, and the result of pythonAt.
+func (e environment) prepare(ctx context.Context, site *runner.Site) (state, python string, err error) {
+	if state, err = site.State(); err == nil {
+		python, err = e.pythonAt(ctx, site, state)
+	}
+	return state, python, err
+}
+
 // pythonAt returns the Python to hand to the checker at a site, or "" for the checker's default.
 // In the mirror, no editable install may lead back to the working tree.
 func (e environment) pythonAt(ctx context.Context, site *runner.Site, state string) (string, error) {

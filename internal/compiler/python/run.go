@@ -55,11 +55,7 @@ func (p *project) jobs(v *runner.View) []runner.Job {
 }
 
 func (p *project) runMypy(ctx context.Context, site *runner.Site, env environment) (runner.Report, error) {
-	state, err := site.State()
-	if err != nil {
-		return runner.Report{}, err
-	}
-	python, err := env.pythonAt(ctx, site, state)
+	state, python, err := env.prepare(ctx, site)
 	if err != nil {
 		return runner.Report{}, err
 	}
@@ -120,11 +116,7 @@ func AwaitNextSecond(ctx context.Context, site *runner.Site) {
 }
 
 func (p *project) runPyright(ctx context.Context, site *runner.Site, env environment) (runner.Report, error) {
-	state, err := site.State()
-	if err != nil {
-		return runner.Report{}, err
-	}
-	python, err := env.pythonAt(ctx, site, state)
+	_, python, err := env.prepare(ctx, site)
 	if err != nil {
 		return runner.Report{}, err
 	}
