@@ -42,7 +42,7 @@ func (w *workspace) findAffected(touched []string) ([]*project, error) {
 		grew = len(s.affected)+len(s.altered) > before
 	}
 	return slices.DeleteFunc(slices.Clone(w.projects), func(p *project) bool {
-		return !s.affected[p] || len(p.sources) == 0 && !s.lostReference(p)
+		return !s.affected[p] || len(p.sources) == 0 && !s.lostReference(p) && !s.missesItsSources(p)
 	}), nil
 }
 
@@ -51,6 +51,15 @@ func (s *spread) isSpared(p *project) bool { return !s.affected[p] && len(p.sour
 // lostReference reports whether a list of projects names one that is gone.
 func (s *spread) lostReference(p *project) bool {
 	return p.Broken && slices.ContainsFunc(p.Sources[1:], func(file string) bool { return s.Touches(file) && !s.Has(s.ctx, file) })
+}
+
+// missesItsSources reports whether a project that no other extends seems to include none of the
+// scripts beside it. The compiler either finds them, on a disk that ignores letter case, or says so.
+func (s *spread) missesItsSources(p *project) bool {
+	isExtended := slices.ContainsFunc(s.projects, func(other *project) bool { return slices.Contains(other.Sources[1:], p.file) })
+	return len(p.Include) > 0 && len(p.references) == 0 && !isExtended && slices.ContainsFunc(s.scripts, func(e change.Entry) bool {
+		return isTyped(e.Path) && runner.Under(p.Dir, e.Path) && len(s.owners(e.Path)) == 0 && slices.Contains(s.nearest(e.Path), p)
+	})
 }
 
 // isSetUpBy reports whether a file decides a project's settings or its packages.

@@ -43,24 +43,41 @@ func (b *build) takeOn(affected []*project) error {
 	return nil
 }
 
+// run builds on the last run's outputs where it can. A referenced project with errors may emit
+// nothing, and what it emitted before would then pass for its declarations: that takes a clean build.
 func (b *build) run(ctx context.Context, site *runner.Site) (runner.Report, error) {
+	for {
+		outputs, err := b.claimOutputs(site, withReferences(b.referring()))
+		if err != nil {
+			return runner.Report{}, err
+		}
+		report, err := b.checkAll(ctx, site)
+		if err != nil {
+			return report, err
+		}
+		if !slices.ContainsFunc(report.Findings, b.isUpstream) {
+			outputs.keep()
+			return report, nil
+		}
+		if !outputs.restored {
+			return report, nil
+		}
+	}
+}
+
+// referring lists the checked projects that take tsc --build.
+func (b *build) referring() []*project {
+	return slices.DeleteFunc(slices.Clone(b.checked), func(p *project) bool { return len(p.references) == 0 && len(p.sources) > 0 })
+}
+
+// isUpstream reports whether an error may lie in a project that another builds on.
+func (b *build) isUpstream(f finding.Finding) bool {
+	owners := b.owners(f.File)
+	return !isScript(f.File) || len(owners) == 0 || slices.ContainsFunc(owners, b.isReferenced)
+}
+
+func (b *build) checkAll(ctx context.Context, site *runner.Site) (runner.Report, error) {
 	var report runner.Report
-	var referring, alone []*project
-	for _, p := range b.checked {
-		if len(p.references) > 0 || len(p.sources) == 0 {
-			referring = append(referring, p)
-		}
-	}
-	built := withReferences(referring)
-	for _, p := range b.checked {
-		if !slices.Contains(built, p) {
-			alone = append(alone, p)
-		}
-	}
-	outputs, err := b.claimOutputs(site, built)
-	if err != nil {
-		return report, err
-	}
 	for _, l := range b.libraries {
 		if err := b.rebuild(ctx, site, l, &report); err != nil {
 			return report, err
@@ -70,19 +87,26 @@ func (b *build) run(ctx context.Context, site *runner.Site) (runner.Report, erro
 	add := func(more runner.Report, err error) {
 		report.Findings, report.Gaps, errs = append(report.Findings, more.Findings...), append(report.Gaps, more.Gaps...), append(errs, err)
 	}
-	for len(referring) > 0 {
-		c := b.compilers[referring[0]]
+	for left := b.referring(); len(left) > 0; {
+		c := b.compilers[left[0]]
 		sharesCompiler := func(p *project) bool { return slices.Equal(b.compilers[p].args, c.args) }
-		add(b.buildAll(ctx, site, c, slices.DeleteFunc(slices.Clone(referring), func(p *project) bool { return !sharesCompiler(p) })))
-		referring = slices.DeleteFunc(referring, sharesCompiler)
+		add(b.buildAll(ctx, site, c, slices.DeleteFunc(slices.Clone(left), func(p *project) bool { return !sharesCompiler(p) })))
+		left = slices.DeleteFunc(left, sharesCompiler)
 	}
-	for _, p := range alone {
-		add(b.checkAlone(ctx, site, b.compilers[p], p))
+	built := withReferences(b.referring())
+	for _, p := range b.checked {
+		if !slices.Contains(built, p) {
+			add(b.checkAlone(ctx, site, b.compilers[p], p))
+		}
 	}
-	if err = errors.Join(errs...); err == nil {
-		outputs.keep()
-	}
-	return report, err
+	return report, errors.Join(errs...)
+}
+
+// isReferenced reports whether a project with sources refers to p.
+func (b *build) isReferenced(p *project) bool {
+	return slices.ContainsFunc(b.projects, func(other *project) bool {
+		return len(other.sources) > 0 && slices.Contains(withReferences(other.references), p)
+	})
 }
 
 // buildAll runs tsc --build. Only with --verbose does it say which projects it skips.
@@ -98,16 +122,25 @@ func (b *build) buildAll(ctx context.Context, site *runner.Site, c compiler, pro
 	}
 	report, err := read(ctx, site, ".", dirs, out)
 	for _, p := range withReferences(projects) {
+		// A project that this very run left unbuilt cuts off all that the change does upstream of it.
+		for i, gap := range report.Gaps {
+			if len(gap.Dirs) > 0 && runner.Under(gap.Dirs[0], p.Dir) && b.isReferenced(p) {
+				report.Gaps[i].Dirs = nil
+			}
+		}
 		own := slices.DeleteFunc(slices.Clone(report.Findings), func(f finding.Finding) bool {
 			return f.File != "" && !slices.Contains(p.Sources, f.File) && !slices.Contains(b.owners(f.File), p)
 		})
 		if err == nil {
 			report.Gaps, err = addEarlyStop(ctx, site, c, p, own, report.Gaps)
 		}
+		if own = slices.DeleteFunc(own, func(f finding.Finding) bool { return !stopsDeclarations(f) }); len(own) > 0 && b.isReferenced(p) {
+			report.Gaps = append(report.Gaps, runner.GapOf("an old error keeps tsc from writing the declarations of "+own[0].File, own)...)
+		}
 	}
 	// Without the declarations of a project that could not emit, all that is imported from it is any.
-	unbuilt := func(f finding.Finding) bool { return f.Rule == "TS6305" }
-	if causes := slices.DeleteFunc(slices.Clone(report.Findings), unbuilt); len(causes) > 0 && len(causes) < len(report.Findings) {
+	lacksOutput := func(f finding.Finding) bool { return f.Rule == "TS6305" }
+	if causes := slices.DeleteFunc(slices.Clone(report.Findings), lacksOutput); len(causes) > 0 && len(causes) < len(report.Findings) {
 		report.Findings = causes
 		report.Gaps = append(report.Gaps, runner.GapOf("old errors, such as in "+causes[0].File+", keep a referenced project from being built", causes)...)
 	}

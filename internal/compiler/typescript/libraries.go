@@ -172,8 +172,9 @@ func (b *build) emit(ctx context.Context, site *runner.Site, l *library) (done b
 			return false, err
 		}
 	}
-	if _, err := c.run(ctx, site, "-p", "./"+l.project.file, "--noEmit", "false", "--noEmitOnError", "false", "--declaration",
-		"--emitDeclarationOnly", "--outDir", fresh, "--declarationDir", fresh, "--incremental", "--tsBuildInfoFile", filepath.Join(fresh, ".tsbuildinfo")); err != nil {
+	out, err := c.run(ctx, site, "-p", "./"+l.project.file, "--noEmit", "false", "--noEmitOnError", "false", "--declaration",
+		"--emitDeclarationOnly", "--outDir", fresh, "--declarationDir", fresh, "--incremental", "--tsBuildInfoFile", filepath.Join(fresh, ".tsbuildinfo"))
+	if err != nil || slices.ContainsFunc(parse(site, ".", out.Both()), stopsDeclarations) {
 		return false, err
 	}
 	// With tests or a config file in the project, tsc keeps the folder of the sources in the paths.

@@ -24,6 +24,8 @@ type outputs struct {
 	places []string
 	// label says what the outputs were built from: a key on its first line, then the sources.
 	label []string
+	// restored is set if the last run's outputs are back in place.
+	restored bool
 }
 
 // claimOutputs empties the projects' outputs in the mirror, and brings back the last run's if tsc
@@ -102,6 +104,7 @@ func (o *outputs) restore(sources map[string]bool) error {
 	last := strings.Split(string(data), "\x00")
 	reusable := os.Remove(labelFile) == nil && last[0] == o.label[0] &&
 		!slices.ContainsFunc(last[1:], func(source string) bool { return !sources[source] })
+	o.restored = reusable
 	var errs []error
 	// Last shelved is first restored: an outer place took what was left in it after the inner had gone.
 	for i, place := range slices.Backward(o.places) {

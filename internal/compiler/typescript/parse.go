@@ -55,7 +55,7 @@ var parserCodes = []int{2427, 2457, 2657, 2754, 2809, 2819, 6188, 6189}
 
 // isFromChecker reports whether an error proves that the compiler got as far as checking types.
 func isFromChecker(f finding.Finding) bool {
-	code, _ := strconv.Atoi(strings.TrimPrefix(f.Rule, "TS"))
+	code := codeOf(f)
 	switch code / 1000 {
 	case 1, 8, 17:
 		return false
@@ -78,8 +78,14 @@ func unresolvedPackage(f finding.Finding) string {
 	return ""
 }
 
-// isOnlyInMirror recognises the complaint that a type cannot be named portably, when it is only
-// the mirror's links that put a hoisted package out of reach.
-func isOnlyInMirror(f finding.Finding) bool {
-	return (f.Rule == "TS2742" || f.Rule == "TS2883") && strings.Contains(f.Title, "'../../../../") && strings.Count(f.Title, "node_modules/") == 1
+// stopsDeclarations reports whether a file with this error gets no declaration file, so that all
+// that another project imports from it is any.
+func stopsDeclarations(f finding.Finding) bool {
+	code := codeOf(f)
+	return code >= 4000 && code <= 4094 || code/1000 == 9 || slices.Contains([]int{2527, 2742, 2883, 4118, 5088, 7056}, code)
+}
+
+func codeOf(f finding.Finding) int {
+	code, _ := strconv.Atoi(strings.TrimPrefix(f.Rule, "TS"))
+	return code
 }

@@ -3,6 +3,7 @@ package typescript
 import (
 	"context"
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -19,7 +20,18 @@ func (c compiler) run(ctx context.Context, site *runner.Site, args ...string) (r
 	if c.err != nil {
 		return runner.Output{}, c.err
 	}
-	return site.Run(ctx, ".", nil, slices.Concat(c.args, args, []string{"--pretty", "false"})...)
+	args = slices.Concat(c.args, args, []string{"--pretty", "false"})
+	out, err := site.Run(ctx, ".", nil, args...)
+	for err == nil && out.Code != 0 && declareHoisted(ctx, site, parse(site, ".", out.Both())) {
+		// tsc would repeat the complaint from its own cache.
+		if at := slices.Index(args, "--tsBuildInfoFile"); at >= 0 {
+			_ = os.Remove(args[at+1])
+		} else if slices.Contains(args, "--build") && !slices.Contains(args, "--force") {
+			args = append(args, "--force")
+		}
+		out, err = site.Run(ctx, ".", nil, args...)
+	}
+	return out, err
 }
 
 // checkAlone checks a project that needs no other built, and writes nothing beside it.
@@ -88,9 +100,6 @@ func read(ctx context.Context, site *runner.Site, dir string, projects []string,
 	if out.Code != 0 && len(found) == 0 || out.Code > 4 {
 		return runner.Report{}, out.Unreadable()
 	}
-	if !site.InPlace() {
-		found = slices.DeleteFunc(found, isOnlyInMirror)
-	}
 	if len(found) == 0 {
 		return runner.Report{}, nil
 	}
@@ -99,10 +108,8 @@ func read(ctx context.Context, site *runner.Site, dir string, projects []string,
 	for _, f := range found {
 		if name := unresolvedPackage(f); name != "" {
 			unresolved[name], projects = true, append(projects, path.Dir(f.File))
-			if f.Rule == "TS2307" && installedAt(site.View, path.Dir(f.File), name) != "" {
-				gap := runner.GapOf(fmt.Sprintf("%s is installed but not built, so its use in %s cannot be checked", name, f.File), []finding.Finding{f})[0]
-				gap.Dirs = []string{path.Dir(f.File)}
-				report.Gaps = append(report.Gaps, gap)
+			if entry := installedAt(site.View, path.Dir(f.File), name); entry != "" && f.Rule == "TS2307" {
+				report.Gaps = append(report.Gaps, unbuilt(site, f, name, entry)...)
 			}
 		}
 	}
@@ -121,6 +128,17 @@ func read(ctx context.Context, site *runner.Site, dir string, projects []string,
 		report.Gaps = append(report.Gaps, runner.GapOf("tsc skips the projects that refer to one with old errors, such as "+found[0].File, found)...)
 	}
 	return report, nil
+}
+
+// unbuilt is the gap that an import of a workspace package without declarations leaves.
+func unbuilt(site *runner.Site, f finding.Finding, name, entry string) []runner.Gap {
+	home := workspaceFolder(site, entry)
+	if home == "" {
+		return nil
+	}
+	gaps := runner.GapOf(fmt.Sprintf("%s is not built, so its use in %s cannot be checked", name, f.File), []finding.Finding{f})
+	gaps[0].Dirs, gaps[0].Deep = []string{home, path.Dir(f.File)}, true
+	return gaps
 }
 
 func errNotInstalled(packages []string) error {
