@@ -102,7 +102,7 @@ func exitCode(name string, streams Streams, err error) int {
 	}
 	prefix := name + ": "
 	for line := range strings.SplitSeq(err.Error(), "\n") {
-		streams.Warnf("%s%s\n", prefix, text.Printable(line))
+		streams.Warnf("%s%s\n", prefix, text.LogLine(line))
 		prefix = "    "
 	}
 	return 2

@@ -12,6 +12,7 @@ import (
 	"github.com/gatepost/gatepost/internal/cli"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/check"
+	"github.com/gatepost/gatepost/pkg/config"
 	"github.com/gatepost/gatepost/pkg/report"
 	"github.com/gatepost/gatepost/pkg/verdict"
 )
@@ -66,7 +67,7 @@ func (f *Flags) judge(ctx context.Context, streams cli.Streams, c *change.Change
 	}
 	var done func()
 	pass.Progress, done = streams.Progress()
-	result := check.Run(ctx, pass, withSkips(checks))
+	result := check.Run(ctx, pass, withSkips(checks, pass.Config))
 	done()
 	if err := context.Cause(ctx); err != nil {
 		return err
@@ -102,8 +103,13 @@ func Write(streams cli.Streams, format string, result *verdict.Result) error {
 }
 
 // withSkips stands in for each check that GATEPOST_SKIP names with one that says so.
-func withSkips(checks []check.Check) []check.Check {
+func withSkips(checks []check.Check, cfg *config.Config) []check.Check {
 	skipped := strings.Fields(strings.ReplaceAll(strings.ToLower(os.Getenv("GATEPOST_SKIP")), ",", " "))
+	if slices.Contains(skipped, "tools") {
+		for _, tool := range cfg.Tools {
+			skipped = append(skipped, strings.ToLower(tool.Name))
+		}
+	}
 	checks = slices.Clone(checks)
 	for i, c := range checks {
 		if slices.Contains(skipped, strings.ToLower(c.Name)) {

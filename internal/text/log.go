@@ -1,20 +1,19 @@
 package text
 
 import (
-	"regexp"
 	"strings"
+	"unicode"
 )
 
-var leadingPunctuation = regexp.MustCompile(`^[^\pL\pN]+`)
+// LogLine is Printable for a line that a GitHub runner may read.
+func LogLine(s string) string { return Defuse(Printable(s)) }
 
-// LogLine is Printable for a line that a GitHub runner may read. The runner obeys "::command"
+// Defuse breaks up the commands that a GitHub runner would obey in a line of its log: "::command"
 // after leading white space, and "##[command]" anywhere.
-func LogLine(s string) string {
-	s = leadingPunctuation.ReplaceAllStringFunc(Printable(s), func(lead string) string {
-		if strings.Count(lead, ":") < 2 {
-			return lead
-		}
-		return strings.ReplaceAll(lead, ":", ": ")
-	})
-	return strings.ReplaceAll(s, "##[", "## [")
+func Defuse(line string) string {
+	rest := strings.TrimLeftFunc(line, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
+	if lead := line[:len(line)-len(rest)]; strings.Count(lead, ":") >= 2 {
+		line = strings.ReplaceAll(lead, ":", ": ") + rest
+	}
+	return strings.ReplaceAll(line, "##[", "## [")
 }

@@ -52,7 +52,10 @@ type terminal struct {
 	color bool
 }
 
-func (t terminal) printf(format string, args ...any) { _, _ = fmt.Fprintf(t, format, args...) }
+// printf writes at most one line. A workflow's log is one of the places where it may end up.
+func (t terminal) printf(format string, args ...any) {
+	_, _ = t.WriteString(text.Defuse(fmt.Sprintf(format, args...)))
+}
 
 func (t terminal) paint(style, s string) string {
 	if !t.color {
