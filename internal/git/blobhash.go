@@ -15,6 +15,11 @@ import (
 	"strconv"
 )
 
+// IsEmptyBlob reports whether id is that of an empty file, in either object format.
+func IsEmptyBlob(id string) bool {
+	return id == "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391" || id == "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813"
+}
+
 // blobHasher computes blob ids, one at a time.
 type blobHasher struct {
 	sum    hash.Hash

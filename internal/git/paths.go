@@ -26,11 +26,8 @@ func (r *Repo) StagedFiles(ctx context.Context, under ...string) ([]Entry, error
 	if err != nil {
 		return nil, err
 	}
-	hasher := newBlobHasher(r.sha256)
-	hasher.start(0)
-	empty := hasher.id()
 	files := make([]Entry, 0, len(index))
-	if !slices.ContainsFunc(index, func(e IndexEntry) bool { return e.ID == empty || e.Conflict }) {
+	if !slices.ContainsFunc(index, func(e IndexEntry) bool { return IsEmptyBlob(e.ID) || e.Conflict }) {
 		for _, e := range index {
 			files = append(files, e.Entry)
 		}

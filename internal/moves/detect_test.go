@@ -39,6 +39,8 @@ func TestDetect(t *testing.T) {
 		{"equal files swapped in git's pairing", "mkdir a; echo >a/1; echo >a/2; echo >a/3", "mv a b; echo x >b/1", "a>b modified:1"},
 		{"split in two", "put a/1 a/2 a/3 a/d/4 a/d/5", "mv a/d c; mv a b", "a>b, a/d>c"},
 		{"one file goes elsewhere", "put a/1 a/2 a/3 a/4 keep/5", "mv a/4 keep/four; mv a b", "a>b"},
+		{"one of two equal files goes elsewhere", "put a/1 a/2 a/3 a/4 keep/5; cp a/4 a/5", "mv a/4 keep/four; rm a/5; mv a b", "a>b missing:5"},
+		{"an empty file lost and another added", "put a/1 a/2 a/3 keep/5; touch a/4", "mv a b; rm b/4; touch keep/new", "a>b missing:4"},
 		{"renamed on the way", "put a/1 a/2 a/3", "mv a b; mv b/3 b/4", "a>b missing:3 extra:4"},
 		{"one file stays", "put a/1 a/2 a/3", "mkdir b; mv a/1 a/2 b; echo >b/1", "a>b modified:1"},
 		{"a shim stays", "put a/1 a/2 a/3", "mv a b; mkdir a; echo shim >a/3", "a>b"},

@@ -8,15 +8,25 @@ import (
 	"github.com/gatepost/gatepost/internal/git"
 )
 
-// strays maps content to the added files that hold it and that no move accounts for.
+// strays maps content to the added files that hold it and that no move accounts for. Empty files
+// are left out: one is no sign that another went there.
 func (d *detector) strays() map[string][]string {
 	strays := map[string][]string{}
 	for _, file := range d.added {
-		if d.isFree(file.Path) {
+		if d.isFree(file.Path) && !git.IsEmptyBlob(file.ID) {
 			strays[file.ID] = append(strays[file.ID], file.Path)
 		}
 	}
 	return strays
+}
+
+// takeStray uses up a stray with this content outside a move's new folder, if there is one.
+func takeStray(strays map[string][]string, id string, m Move) bool {
+	i := slices.IndexFunc(strays[id], func(file string) bool { return !within(m.New, file) })
+	if i >= 0 {
+		strays[id] = slices.Delete(strays[id], i, i+1)
+	}
+	return i >= 0
 }
 
 // judge compares a move's two folders. A file that stayed behind, or went intact to somewhere
@@ -30,8 +40,7 @@ func (d *detector) judge(m Move, strays map[string][]string) Found {
 		if !isOurs(to) {
 			now = git.Entry{}
 		}
-		elsewhere := now.Mode == 0 && slices.ContainsFunc(strays[was.ID], func(file string) bool { return !within(m.New, file) })
-		if !isOurs(was.Path) || elsewhere || !gone && (now.Mode == 0 || !d.added.has(to)) {
+		if !isOurs(was.Path) || !gone && (now.Mode == 0 || !d.added.has(to)) || now.Mode == 0 && takeStray(strays, was.ID, m) {
 			found.Unmoved = append(found.Unmoved, m.inside(was.Path))
 			continue
 		}
