@@ -21,7 +21,8 @@ type Carry func(index int) Place
 // Match pairs earlier findings with present ones, one to one, by their Hashes. For each present
 // finding it returns the index of its earlier self, or -1 if it is new. A pair has the same
 // source and rule, and an equal subject or a like one at the same place; reviewers' findings
-// need only be on the same code. A nil carry means that no file was renamed and no diff is known.
+// need only be on the same code or, if their titles agree enough, near it. A nil carry means that
+// no file was renamed and no diff is known.
 func Match(earlier, present []Finding, carry Carry) []int {
 	m := newMatcher(earlier, present, carry)
 	m.pairInPlace()

@@ -1,5 +1,11 @@
 package finding
 
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
 // reviewerSlack is how many lines a reviewer's anchor may wander between rounds.
 const reviewerSlack = 2
 
@@ -25,7 +31,7 @@ func (m *matcher) pairClosest(earlier, present []*spot) {
 				if now.paired {
 					break
 				}
-				if d, ok := apart(was, now); !was.paired && ok && d <= distance {
+				if d, ok := apart(was, now); !was.paired && ok && d <= distance && !doubtful(was, now, d) {
 					m.join(was, now)
 				}
 			}
@@ -56,9 +62,9 @@ func apart(was, now *spot) (distance int, ok bool) {
 			// One line down, the line that was nearest above is second above, and so on.
 			slid := same(nearest(a.Before), farther(b.Before)) || same(farther(a.Before), nearest(b.Before)) ||
 				same(nearest(a.After), farther(b.After)) || same(farther(a.After), nearest(b.After))
-			if above || below {
+			if above && below || (above || below) && was.Status != Dismissed {
 				return 0, true
-			} else if slid {
+			} else if above || below || slid {
 				return 1, true
 			} else if b.Before+b.After != "" {
 				return 0, false
@@ -68,8 +74,54 @@ func apart(was, now *spot) (distance int, ok bool) {
 	}
 	to += max(0, was.EndLine-was.Line)
 	gap := max(0, from-max(now.Line, now.EndLine), now.Line-to)
-	if gap == 0 && now.Line == from {
+	// Lines that replaced a dismissed finding's own may hold anything.
+	if gap == 0 && now.Line == from && (was.From == was.To || was.Status != Dismissed) {
 		return 0, true
 	}
 	return gap + 1, gap <= reviewerSlack
+}
+
+// doubtful reports whether a reviewer's two findings lie too far apart for the little that their
+// titles share. A dismissed one needs more, since whatever is taken for it is hidden.
+func doubtful(was, now *spot, distance int) bool {
+	if was.Format == "" || distance == 0 {
+		return false
+	}
+	need := max(1, distance-1) - 1 // for each line past the first
+	if was.Status == Dismissed {
+		need++
+	}
+	if need == 0 {
+		return false
+	}
+	others := stems(now.Title)
+	shared := slices.DeleteFunc(stems(was.Title), func(stem string) bool { return !slices.Contains(others, stem) })
+	return len(shared) < need
+}
+
+// stemLength is how many letters of a word count, so that "rounds" is "rounding".
+const stemLength = 5
+
+// emptyWords turn up in titles about anything.
+const emptyWords = " the and for not are was its has can may but all any with without when this that from into than then" +
+	" does doesn isn never always only still instead before after because missing wrong incorrect possible potential" +
+	" error errors value should could "
+
+// stems returns the distinct starts of the words of a title that say what it is about. In a script
+// that is written without spaces, each two characters are a word.
+func stems(title string) []string {
+	var all []string
+	for _, word := range words(strings.ToLower(title)) {
+		runes := []rune(word)
+		switch {
+		case slices.ContainsFunc(runes, func(r rune) bool { return unicode.In(r, unicode.Han, unicode.Katakana, unicode.Thai) }):
+			for i := range len(runes) - 1 {
+				all = append(all, string(runes[i:i+2]))
+			}
+		case len(word) > 2 && !strings.Contains(emptyWords, " "+word+" "):
+			all = append(all, strings.TrimSuffix(string(runes[:min(len(runes), stemLength)]), "s"))
+		}
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
 }
