@@ -2,6 +2,7 @@ package learnings
 
 import (
 	"io/fs"
+	"os"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -34,6 +35,24 @@ func TestParseAsPeopleTypeIt(t *testing.T) {
 		if diff := cmp.Diff(want, got); diff != "" || err != nil {
 			t.Errorf("%s: %v\n%s", name, err, diff)
 		}
+	}
+}
+
+func TestVersion1Opens(t *testing.T) {
+	stored, err := os.ReadFile("testdata/v1.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := []Learning{
+		{"1faf88e2e1106233", "Discounts belong to checkout", "src/**", "Discounts belong to checkout", "Checkout applies it", "main, 2026-01-02"},
+		{"no-orm", "Queries are plain SQL", "api/**, **/*.{sql,prisma}", "Do not suggest an ORM.", "We tune every query.", "pr:312"},
+	}
+	got, err := Parse(File, stored)
+	if diff := cmp.Diff(want, got); diff != "" || err != nil {
+		t.Errorf("%v\n%s", err, diff)
+	}
+	if written := "# Learnings\n\n" + want[0].String() + "\n" + want[1].String(); written != string(stored) {
+		t.Errorf("the format has changed:\n%s", written)
 	}
 }
 
