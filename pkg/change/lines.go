@@ -3,10 +3,9 @@ package change
 import (
 	"context"
 	"sort"
-	"strings"
 	"time"
+	"unicode/utf8"
 
-	"github.com/go-git/go-git/v5/utils/diff"
 	"github.com/sergi/go-diff/diffmatchpatch"
 
 	"github.com/gatepost/gatepost/internal/text"
@@ -27,16 +26,12 @@ const diffPatience = 5 * time.Second
 
 // MapLines compares two versions of a file, given as lines without their endings.
 func MapLines(old, now []string) LineMap {
-	join := func(lines []string) string {
-		if len(lines) == 0 {
-			return ""
-		}
-		return strings.Join(lines, "\n") + "\n"
-	}
+	differ := diffmatchpatch.DiffMatchPatch{DiffTimeout: diffPatience}
+	a, b := symbols(old, now)
 	var hunks LineMap
 	oldLine, newLine, inHunk := 1, 1, false
-	for _, run := range diff.DoWithTimeout(join(old), join(now), diffPatience) {
-		n := strings.Count(run.Text, "\n")
+	for _, run := range differ.DiffMainRunes(a, b, false) {
+		n := utf8.RuneCountInString(run.Text)
 		if n == 0 {
 			continue
 		}
@@ -56,6 +51,32 @@ func MapLines(old, now []string) LineMap {
 		}
 	}
 	return hunks
+}
+
+// symbols spells each version with one character a line, which is what the differ compares. Two
+// lines of opposite versions get the same one only if they are equal.
+func symbols(old, now []string) (a, b []rune) {
+	const onlyOld, onlyNew, surrogates, afterSurrogates = 0, 1, 0xD800, 0xE000
+	known := make(map[string]rune, len(old))
+	for _, line := range old {
+		known[line] = onlyOld
+	}
+	a, b = make([]rune, len(old)), make([]rune, len(now))
+	next := rune(onlyNew + 1)
+	for i, line := range now {
+		symbol, shared := known[line]
+		if shared && symbol == onlyOld && next <= utf8.MaxRune {
+			symbol, known[line] = next, next
+			if next++; next == surrogates {
+				next = afterSurrogates
+			}
+		}
+		b[i] = max(symbol, onlyNew)
+	}
+	for i, line := range old {
+		a[i] = known[line]
+	}
+	return a, b
 }
 
 // Carry returns the new lines that stand for an old one: the line itself if it is unchanged,

@@ -2,6 +2,7 @@ package change
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -20,6 +21,18 @@ func TestLineMap(t *testing.T) {
 	}
 	if m.Touches(5, 6) || !m.Touches(2, 6) {
 		t.Error("a range is touched exactly when one of its lines is")
+	}
+}
+
+func TestMoreLinesThanLieBelowTheSurrogates(t *testing.T) {
+	old := make([]string, 70000)
+	for i := range old {
+		old[i] = strconv.Itoa(i)
+	}
+	now := slices.Concat([]string{"first"}, old[:56000], old[56001:], []string{"last"})
+	want := LineMap{{1, 0, 1, 1}, {56001, 1, 56002, 0}, {70001, 0, 70001, 1}}
+	if got := MapLines(old, now); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
