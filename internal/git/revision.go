@@ -19,6 +19,9 @@ var (
 
 // Commit resolves a revision to a commit id.
 func (r *Repo) Commit(ctx context.Context, revision string) (string, error) {
+	if revision != "" && revision == r.Head {
+		return revision, nil
+	}
 	id, err := r.line(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
 	if exitedWith(err, 1) || exitedWith(err, 128) || strings.HasPrefix(id, "^") {
 		return "", fmt.Errorf("%w %q: check the spelling, or fetch it first", ErrUnknownRevision, revision)

@@ -51,6 +51,11 @@ func (r *Repo) literal() *Repo { return r.with("GIT_LITERAL_PATHSPECS=1") }
 
 // CurrentBranch returns the short name of the branch that HEAD is on, or "" if it is detached.
 func (r *Repo) CurrentBranch(ctx context.Context) (string, error) {
+	// The file saves a process. With reftables it is there too, but names ".invalid".
+	head, _ := os.ReadFile(filepath.Join(r.GitDir, "HEAD"))
+	if name, ok := strings.CutPrefix(string(head), "ref: refs/heads/"); ok && !strings.HasPrefix(name, ".") {
+		return strings.TrimRight(name, "\r\n"), nil
+	}
 	ref, err := r.line(ctx, "symbolic-ref", "--quiet", "HEAD")
 	if exitedWith(err, 1) {
 		return "", nil

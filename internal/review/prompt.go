@@ -31,9 +31,9 @@ type briefing struct {
 	code map[string][]string
 }
 
-// prompt writes a job's prompt. What all jobs share comes first, so that providers can cache it.
-func (b *briefing) prompt(job *Job, instructions []instruction, rules []learnings.Learning) []byte {
-	out := fmt.Appendf(nil, "%s\n%s\n\n%s\n", rubric, b.schema, fence.Notice)
+// appendPrompt adds a job's prompt. What all jobs share comes first, so that providers can cache it.
+func (b *briefing) appendPrompt(out []byte, job *Job, instructions []instruction, rules []learnings.Learning) []byte {
+	out = fmt.Appendf(out, "%s\n%s\n\n%s\n", rubric, b.schema, fence.Notice)
 	for _, i := range instructions {
 		out = fmt.Appendf(out, "\n# The repository's instructions: %s\n\n%s\n", text.Printable(i.path), i.text)
 	}
@@ -59,7 +59,7 @@ func (b *briefing) prompt(job *Job, instructions []instruction, rules []learning
 		if b.since != "" {
 			source = fmt.Sprintf("the commits since %.12s, which was reviewed", b.since)
 		}
-		out = fmt.Appendf(out, "\n# Diff\n\n%s", fence.Wrap(fence.Diff, source, job.diff()))
+		out = append(append(out, "\n# Diff\n\n"...), fence.Wrap(fence.Diff, source, job.diff())...)
 	}
 	return out
 }
@@ -97,11 +97,12 @@ func (j *Job) assignment() []byte {
 }
 
 func (j *Job) diff() string {
-	own := map[*Hunk]bool{}
+	own, size := make(map[*Hunk]bool, len(j.Hunks)), 0
 	for _, h := range j.Hunks {
-		own[h] = true
+		own[h], size = true, size+len(h.text)
 	}
 	var b strings.Builder
+	b.Grow(size + len(j.files)*lineWidth/2)
 	room := sweepLines
 	for _, f := range j.files {
 		fmt.Fprintf(&b, "=== %s (%s)\n", text.Printable(f.Path), f.Reason)

@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -59,31 +60,54 @@ func (r *Request) newPlan(ctx context.Context) (*Plan, error) {
 		Version: version, Round: r.Round, folder: r.Folder, Files: map[Treatment]int{},
 		Comparison: c.Comparison, Base: c.Base.Commit, Head: c.Head.Commit, Digest: digest(c, r.Config),
 	}
-	var files []File
-	var open []finding.Finding
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) { p.Tree, err = worktree.Take(groupCtx, r.Folder.Root); return err })
-	group.Go(func() (err error) { open, err = toAnswerFor(groupCtx, c, r.Ledger); return err })
-	group.Go(func() (err error) {
-		var fresh []change.File
-		if p.Since, fresh, err = r.unreviewed(groupCtx); err == nil {
-			files, err = manifest(groupCtx, c, fresh, r.Config)
-		}
-		return err
-	})
+	group.Go(func() error { return r.writeJobs(groupCtx, p) })
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	p.describe(files)
-	p.Jobs = divide(files, open)
-	var writes errgroup.Group
-	writes.Go(func() error { return r.writePrompts(ctx, p, open) })
-	writes.Go(func() error { return store.WriteJSON(p.Path(manifestFile), storedManifest{version, files}) })
-	if err := writes.Wait(); err != nil {
+	for path := range p.Tree.Entries {
+		if isOwnStream(filepath.Join(p.folder.Root, path)) {
+			p.Streams = append(p.Streams, path)
+		}
+	}
+	data, err := json.Marshal(p)
+	if err != nil {
 		return nil, err
 	}
-	return p, store.WriteJSON(p.Path(planFile), p)
+	return p, store.WriteScratch(p.Path(planFile), data)
 }
+
+// writeJobs fills in the plan's jobs, and writes every file of the round but the plan itself.
+func (r *Request) writeJobs(ctx context.Context, p *Plan) error {
+	open, err := toAnswerFor(ctx, r.Change, r.Ledger)
+	if err != nil {
+		return err
+	}
+	var fresh []change.File
+	if p.Since, fresh, err = r.unreviewed(ctx); err != nil {
+		return err
+	}
+	files, err := manifest(ctx, r.Change, fresh, r.Config)
+	if err != nil {
+		return err
+	}
+	p.describe(files)
+	p.Jobs = divide(files, open)
+	if err := errors.Join(os.MkdirAll(p.Path("prompts"), 0o777), os.MkdirAll(p.Path("answers"), 0o777)); err != nil {
+		return err
+	}
+	var writes errgroup.Group
+	writes.Go(func() error { return r.writePrompts(ctx, p, open) })
+	writes.Go(func() error {
+		data, err := json.MarshalIndent(storedManifest{version, files}, "", "  ")
+		return errors.Join(err, p.write(manifestFile, append(data, '\n')))
+	})
+	return writes.Wait()
+}
+
+// write makes a file of a round that is being planned. None is read until the plan itself is there.
+func (p *Plan) write(name string, data []byte) error { return os.WriteFile(p.Path(name), data, 0o666) }
 
 type storedManifest struct {
 	Version int    `json:"version"`
@@ -97,11 +121,6 @@ func (p *Plan) describe(files []File) {
 			p.Ignored = append(p.Ignored, f.Path)
 		} else if f.TooLarge {
 			p.TooLarge = append(p.TooLarge, f.Path)
-		}
-	}
-	for path := range p.Tree.Entries {
-		if isOwnStream(filepath.Join(p.folder.Root, path)) {
-			p.Streams = append(p.Streams, path)
 		}
 	}
 }
@@ -145,6 +164,7 @@ func (r *Request) writePrompts(ctx context.Context, p *Plan, open []finding.Find
 		return err
 	}
 	g := guide{r.Guidance, map[string][]instruction{}}
+	var prompt []byte
 	for _, job := range p.Jobs {
 		instructions, err := g.instructions(job.paths())
 		if err != nil {
@@ -154,9 +174,10 @@ func (r *Request) writePrompts(ctx context.Context, p *Plan, open []finding.Find
 		job.Rules = keys(rules, func(l learnings.Learning) string { return l.ID })
 		// A reviewer that outlives a killed run must not answer for a later plan under the same name.
 		job.Prompt, job.Output = "prompts/"+job.ID+".md", fmt.Sprintf("answers/%s.%.8s.json", job.ID, p.Digest)
-		if err := store.WriteScratch(p.Path(job.Prompt), b.prompt(job, instructions, rules)); err != nil {
+		prompt = b.appendPrompt(prompt[:0], job, instructions, rules)
+		if err := p.write(job.Prompt, prompt); err != nil {
 			return err
 		}
 	}
-	return errors.Join(os.MkdirAll(p.Path("answers"), 0o777), store.WriteScratch(p.Path(schemaFile), b.schema))
+	return p.write(schemaFile, b.schema)
 }

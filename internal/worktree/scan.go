@@ -34,11 +34,15 @@ type survey struct {
 func scan(ctx context.Context, repo *git.Repo, ignores string) (*state, error) {
 	var v survey
 	group, groupCtx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) { v.index, err = repo.IndexEntries(groupCtx); return })
+	group.Go(func() (err error) {
+		if v.index, err = repo.IndexEntries(groupCtx); slices.ContainsFunc(v.index, func(e git.IndexEntry) bool { return e.Skipped }) {
+			v.sparse, err = repo.IsSparse(groupCtx)
+		}
+		return err
+	})
 	group.Go(func() (err error) { v.staged, err = repo.StagedPaths(groupCtx, repo.Head); return })
 	group.Go(func() (err error) { v.touched, err = repo.TouchedPaths(groupCtx); return })
 	group.Go(func() (err error) { v.untracked, v.masks, err = repo.UntrackedPaths(groupCtx, ignores); return })
-	group.Go(func() (err error) { v.sparse, err = repo.IsSparse(groupCtx); return })
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}

@@ -105,7 +105,7 @@ func compareCommits(ctx context.Context, repo *git.Repo, spec Spec) (*Change, er
 	if spec.Head == "" && repo.Head == "" {
 		return nil, errors.New("this branch has no commit yet: leave out --base to check what is staged")
 	}
-	head, err := repo.Commit(ctx, cmp.Or(spec.Head, "HEAD"))
+	head, err := repo.Commit(ctx, cmp.Or(spec.Head, repo.Head))
 	if err != nil {
 		return nil, err
 	}
