@@ -3,6 +3,7 @@ package review
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/gatepost/gatepost/internal/answer"
 	"github.com/gatepost/gatepost/pkg/finding"
@@ -27,6 +28,11 @@ func (s *State) adopt() {
 		}
 	}
 	for _, e := range s.Entries {
+		if e.ResolvedIn != nil {
+			if n, err := strconv.Atoi(string(*e.ResolvedIn)); err == nil && heads[n] != "" {
+				*e.ResolvedIn = resolution(heads[n])
+			}
+		}
 		e.adopt(heads[e.Round])
 	}
 	if head := s.last().Head; head != "" {
@@ -51,7 +57,7 @@ func (e *entry) adopt(head string) {
 	}
 	switch e.Status {
 	case finding.Resolved:
-		e.Closure = &ledger.Closure{Head: *cmp.Or(e.ResolvedIn, new(""))}
+		e.Closure = &ledger.Closure{Head: string(*cmp.Or(e.ResolvedIn, new(resolution)))}
 	case finding.Dismissed:
 		e.Decision = &ledger.Decision{By: "wtk-deep-review", Reason: "dismissed in an earlier round", Severity: e.Severity}
 	}

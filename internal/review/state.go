@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/answer"
@@ -51,8 +52,19 @@ type entry struct {
 	ResultKind  finding.Kind    `json:"result_kind"`
 	Round       int             `json:"round"`
 	CommentID   json.RawMessage `json:"comment_id,omitempty"`
-	ResolvedIn  *string         `json:"resolved_in"`
+	ResolvedIn  *resolution     `json:"resolved_in"`
 	Certificate string          `json:"certificate,omitempty"`
+}
+
+// resolution is the commit that resolved a finding. A state from elsewhere may give the round's number.
+type resolution string
+
+func (r *resolution) UnmarshalJSON(data []byte) error {
+	if _, err := strconv.Atoi(string(data)); err == nil {
+		*r = resolution(data)
+		return nil
+	}
+	return json.Unmarshal(data, (*string)(r))
 }
 
 // State reads the target's state. Before the first round it is empty.
@@ -160,7 +172,7 @@ func (s *State) keep(l ledger.Ledger, n int) {
 		e := cmp.Or(s.Entries[row.Fingerprint], &entry{Round: n})
 		e.Row, e.ResultKind, e.ResolvedIn = row, row.Kind, nil
 		if row.Closure != nil {
-			e.ResolvedIn = &row.Closure.Head
+			e.ResolvedIn = new(resolution(row.Closure.Head))
 		}
 		s.Entries[row.Fingerprint] = e
 	}

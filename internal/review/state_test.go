@@ -53,6 +53,16 @@ func TestUnreadableStateIsAnError(t *testing.T) {
 	}
 }
 
+func TestResolvedInIsACommitOrARound(t *testing.T) {
+	for _, value := range []string{`"abc1234"`, `2`} {
+		s, err := parseState([]byte(`{"rounds": [{"n": 2, "head": "abc1234", "verdict": "SHIP"}],
+			"ledger": {"00000000000000aa": {"severity": "major", "status": "resolved", "resolved_in": ` + value + `}}}`))
+		if err != nil || s.Ledger().Rows[0].Closure.Head != "abc1234" {
+			t.Errorf("%s: state %+v, %v", value, s, err)
+		}
+	}
+}
+
 func TestTargetStaysInItsFolder(t *testing.T) {
 	for target, want := range map[string]string{"pr:312": "pr-312", "fix/cart": "fix+cart", "..": "_.._", `../a\b`: "_..+a-b_"} {
 		if got := folderName(target); got != want {
