@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"errors"
 	"fmt"
 	"time"
 )
@@ -24,6 +25,9 @@ func (f *Flags) Runner() (*Runner, error) {
 	}
 	if f.Jobs == 0 {
 		return nil, fmt.Errorf("--jobs is 0: want 1 to %d", MaxParallel)
+	}
+	if f.Timeout == 0 {
+		return nil, errors.New("--timeout is 0: want a positive duration")
 	}
 	return r, r.Validate()
 }

@@ -49,10 +49,13 @@ func follow(ctx context.Context, c *change.Change, from string, files []string) 
 	if err != nil {
 		return nil, err
 	}
-	// Uncommitted work stands on its base, so its renames come on top of the commits'.
+	// Uncommitted work stands on HEAD, if there is one, so its renames come on top of the commits'.
 	var committed change.Change
-	if committed.Files, err = git.From(c.Git).DiffCommits(ctx, old.Commit, cmp.Or(c.Head.Commit, c.Base.Commit)); err != nil {
-		return nil, err
+	repo := git.From(c.Git)
+	if tip := cmp.Or(c.Head.Commit, repo.Head); tip != "" && tip != old.Commit {
+		if committed.Files, err = repo.DiffCommits(ctx, old.Commit, tip); err != nil {
+			return nil, err
+		}
 	}
 	steps := []map[string]string{committed.Renames()}
 	if c.Head.Commit == "" {

@@ -38,7 +38,9 @@ type File struct {
 	// TooLarge marks a skipped file that should have been reviewed. It leaves the round incomplete.
 	TooLarge bool `json:"too_large,omitempty"`
 
+	// delta is the part still to be reviewed. isNew is true if the whole change adds the file.
 	delta change.File
+	isNew bool
 	hunks []*Hunk
 }
 
@@ -58,7 +60,11 @@ func manifest(ctx context.Context, whole *change.Change, fresh []change.File, cf
 		if f.Path = pathOf(changed); changed.Old.Path != f.Path {
 			f.OldPath = changed.Old.Path
 		}
-		f.delta = deltas[f.Path]
+		f.delta, f.isNew = deltas[f.Path], changed.Old.Path == ""
+		// No round has seen a file that lay under an ignored name.
+		if was := f.delta.Old.Path; was != "" && was != f.Path && ignoredName(was, cfg) != "" {
+			f.delta = changed
+		}
 		if f.Treatment, f.Reason = byName(f, cfg); f.Treatment == "" {
 			unread = append(unread, f)
 		}
@@ -66,20 +72,30 @@ func manifest(ctx context.Context, whole *change.Change, fresh []change.File, cf
 	return files, readHunks(ctx, whole.Head, unread)
 }
 
-// byName treats a file without reading it, if that can be done.
-func byName(f *File, cfg *config.Config) (Treatment, string) {
-	name, folders := path.Base(f.Path), strings.Split(path.Dir(f.Path), "/")
+// ignoredName returns why a path is not worth a review, or "" if it is.
+func ignoredName(file string, cfg *config.Config) string {
+	name, folders := path.Base(file), strings.Split(path.Dir(file), "/")
 	hasSuffix := func(suffix string) bool { return strings.HasSuffix(name, suffix) }
-	switch old, now := f.delta.Old, f.delta.New; {
-	case cfg.Excludes(f.Path):
-		return Ignored, "excluded by the config"
+	switch {
+	case cfg.Excludes(file):
+		return "excluded by the config"
 	case slices.ContainsFunc([]string{".lock", ".lockb", "-lock.json", "-lock.yaml"}, hasSuffix),
 		name == "go.sum", name == "go.work.sum", name == "npm-shrinkwrap.json":
-		return Ignored, "lock file"
+		return "lock file"
 	case slices.ContainsFunc([]string{".min.js", ".min.css", ".js.map", ".css.map"}, hasSuffix):
-		return Ignored, "build output"
+		return "build output"
 	case folders[0] == "vendor", folders[0] == "third_party", slices.Contains(folders, "node_modules"):
-		return Ignored, "vendored"
+		return "vendored"
+	}
+	return ""
+}
+
+// byName treats a file without reading it, if that can be done.
+func byName(f *File, cfg *config.Config) (Treatment, string) {
+	if reason := ignoredName(f.Path, cfg); reason != "" {
+		return Ignored, reason
+	}
+	switch old, now := f.delta.Old, f.delta.New; {
 	case f.delta == change.File{}:
 		return Skipped, "unchanged since the last round"
 	case now.Mode == git.Submodule, now.Path == "" && old.Mode == git.Submodule:
@@ -134,7 +150,8 @@ func (f *File) byContent(oldContent, newContent change.Content) (Treatment, stri
 	// A header that the change itself puts on an existing file does not excuse it.
 	case (added || isGenerated(old)) && (deleted || isGenerated(now)):
 		return Ignored, "generated"
-	case text.IsBinary(old):
+	// Nor was either kind reviewed in an earlier round.
+	case text.IsBinary(old), f.isNew && isGenerated(old):
 		old, oldContent = nil, change.Content{}
 	}
 	size := 0

@@ -41,7 +41,7 @@ func (m *merge) writeReports(ctx context.Context, result *verdict.Result, l ledg
 			if err := render(&b); err != nil {
 				return err
 			}
-			return store.WriteScratch(m.plan.Path(name), b.Bytes())
+			return store.WriteUnsynced(m.plan.Path(name), b.Bytes())
 		})
 	}
 	write("result.json", func(w io.Writer) error { return report.JSON(w, result) })

@@ -1,12 +1,14 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -75,7 +77,7 @@ func (r *Request) newPlan(ctx context.Context) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p, store.WriteScratch(p.Path(planFile), data)
+	return p, store.WriteUnsynced(p.Path(planFile), data)
 }
 
 // writeJobs fills in the plan's jobs, and writes every file of the round but the plan itself.
@@ -140,6 +142,10 @@ func (r *Request) unreviewed(ctx context.Context) (since string, files []change.
 		return "", c.Files, nil
 	}
 	files, err = repo.DiffCommits(ctx, since, c.Head.Commit)
+	// Another config may select files that the earlier rounds passed over.
+	if slices.ContainsFunc(files, func(f change.File) bool { return f.Old.Path == cmp.Or(r.Config.Path, config.FileName) }) {
+		return "", c.Files, err
+	}
 	return since, files, err
 }
 

@@ -34,10 +34,13 @@ func (s *Session) Plan(ctx context.Context, full bool) (p *Plan, finished bool, 
 		switch p, err = s.Folder.Current(); {
 		case err != nil:
 			return nil, false, err
-		case p == nil || p.Digest != now:
+		case p != nil && p.Digest == now:
+			if p.Round <= last.N {
+				return p, true, nil
+			}
+		// Only its plan tells what a round had to leave out.
+		case lastReport(state.Ledger()).Status != verdict.Failed:
 			return &Plan{Round: last.N, Digest: now, folder: s.Folder}, true, nil
-		case p.Round <= last.N:
-			return p, true, nil
 		}
 	}
 	r := Request{

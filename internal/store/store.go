@@ -18,10 +18,13 @@ func WriteFile(path string, data []byte, perm fs.FileMode) error {
 	return write(path, data, perm, (*os.File).Sync)
 }
 
-// WriteScratch is WriteFile without the wait for the disk, for data that can be computed again.
-func WriteScratch(path string, data []byte) error {
-	return write(path, data, 0o600, func(*os.File) error { return nil })
-}
+// WriteUnsynced is WriteFile without the wait for the disk, for data that can be computed again.
+func WriteUnsynced(path string, data []byte) error { return write(path, data, 0o644, noFlush) }
+
+// WriteScratch is WriteUnsynced for a file that only its owner may read.
+func WriteScratch(path string, data []byte) error { return write(path, data, 0o600, noFlush) }
+
+func noFlush(*os.File) error { return nil }
 
 func write(path string, data []byte, perm fs.FileMode, flush func(*os.File) error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
