@@ -162,7 +162,12 @@ type reviewMergeCmd struct {
 }
 
 func (c *reviewMergeCmd) Run(ctx context.Context, streams cli.Streams) error {
-	folder, err := c.folder(ctx)
+	repo, err := git.Open(ctx, "")
+	if err != nil {
+		return err
+	}
+	defer repo.Close()
+	folder, err := review.Locate(ctx, repo, c.Target, c.Out)
 	if err != nil {
 		return err
 	}
@@ -171,7 +176,7 @@ func (c *reviewMergeCmd) Run(ctx context.Context, streams cli.Streams) error {
 		return err
 	}
 	defer unlock()
-	wait := p.Inspect(ctx)
+	wait := p.Inspect(ctx, repo)
 	defer wait()
 	planned, err := change.Open(ctx, p.Spec())
 	if err != nil {

@@ -100,6 +100,15 @@ func discover(ctx context.Context, dir string, env []string) (*Repo, error) {
 	return r, nil
 }
 
+// Plain returns the repository as Open finds it from r.Root, outside any hook or scratch index.
+// If r is that already it starts no process, and Head is as old as r's. The caller must Close it.
+func (r *Repo) Plain(ctx context.Context) (*Repo, error) {
+	if len(proc.OutsideRepository(r.env)) == len(r.env) {
+		return r.with(), nil
+	}
+	return Open(ctx, r.Root)
+}
+
 // Close stops the processes that read objects for r.
 func (r *Repo) Close() { r.readers.stop() }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gatepost/gatepost/internal/answer"
 	"github.com/gatepost/gatepost/internal/shape"
@@ -27,7 +28,7 @@ func (p *Plan) accept(job *Job, data []byte) (*answer.Review, error) {
 	}
 	var problems shape.Problems
 	job.checkCoverage(&problems, r)
-	anchors := p.anchors(job)
+	anchors := sync.OnceValue(func() map[string]*Hunk { return p.anchors(job) })
 	r.EachResult(func(field string, kind finding.Kind, result *answer.Result) {
 		fingerprint := result.Fingerprint(kind)
 		if i := slices.IndexFunc(job.Prior, func(p Prior) bool { return p.Fingerprint == fingerprint || p.Latest == fingerprint }); i >= 0 {
@@ -37,7 +38,7 @@ func (p *Plan) accept(job *Job, data []byte) (*answer.Review, error) {
 			problems.Addf("%s.also_applies names no second file: a sweep reports only what spans files", field)
 		}
 		if result.InDiff {
-			anchor(&problems, field, result, anchors[hunkKey(result.File, result.Hunk)])
+			anchor(&problems, field, result, anchors()[hunkKey(result.File, result.Hunk)])
 		}
 	})
 	if err := problems.Err(); err != nil {

@@ -63,7 +63,15 @@ func (r *Request) newPlan(ctx context.Context) (*Plan, error) {
 		Comparison: c.Comparison, Base: c.Base.Commit, Head: c.Head.Commit, Digest: digest(c, r.Config),
 	}
 	group, groupCtx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) { p.Tree, err = worktree.Take(groupCtx, r.Folder.Root); return err })
+	group.Go(func() error {
+		repo, err := git.From(c.Git).Plain(groupCtx)
+		if err != nil {
+			return err
+		}
+		defer repo.Close()
+		p.Tree, err = worktree.TakeIn(groupCtx, repo)
+		return err
+	})
 	group.Go(func() error { return r.writeJobs(groupCtx, p) })
 	if err := group.Wait(); err != nil {
 		return nil, err

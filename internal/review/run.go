@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/answer"
+	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/jobs"
 	"github.com/gatepost/gatepost/internal/shape"
 	"github.com/gatepost/gatepost/internal/store"
@@ -29,11 +30,23 @@ const (
 
 // Verify returns an error that wraps ErrVoid if the tree is not as the plan found it, or ever
 // was not while a reviewer ran.
-func (p *Plan) Verify(ctx context.Context) error {
+func (p *Plan) Verify(ctx context.Context) error { return p.verify(ctx, nil) }
+
+// verify is Verify through a repository that has just been opened, if there is one.
+func (p *Plan) verify(ctx context.Context, opened *git.Repo) error {
 	if reason, err := os.ReadFile(p.Path(voidFile)); err == nil {
 		return fmt.Errorf("%w: %s", ErrVoid, reason)
 	}
-	report, err := worktree.Verify(ctx, p.folder.Root, p.Tree)
+	open := opened.Plain
+	if opened == nil {
+		open = func(ctx context.Context) (*git.Repo, error) { return git.Open(ctx, p.folder.Root) }
+	}
+	repo, err := open(ctx)
+	if err != nil {
+		return err
+	}
+	defer repo.Close()
+	report, err := worktree.VerifyIn(ctx, repo, p.Tree)
 	if err != nil {
 		return err
 	}
@@ -41,7 +54,8 @@ func (p *Plan) Verify(ctx context.Context) error {
 		return d.Path != "" && (slices.Contains(p.Streams, d.Path) || isOwnStream(filepath.Join(p.folder.Root, d.Path)))
 	})
 	if len(drift) > 0 {
-		return fmt.Errorf("%w: the working tree changed: %s", ErrVoid, text.List(keys(drift, worktree.Drift.String), 10))
+		reason := text.List(keys(drift, worktree.Drift.String), 10) + "\n" + report.Violation.Hint
+		return fmt.Errorf("%w: the working tree changed: %s", ErrVoid, strings.TrimSpace(reason))
 	}
 	return nil
 }

@@ -57,10 +57,10 @@ func (s *State) Finished(p *Plan) bool { return p.Round <= s.last().N }
 
 // Inspect starts the slow part of a merge, verifying the tree and reading the answers, so that
 // the caller can open the change meanwhile. No job may run after it. wait returns once its git
-// processes have ended.
-func (p *Plan) Inspect(ctx context.Context) (wait func()) {
+// processes have ended. opened is the repository if the caller has just opened it, or else nil.
+func (p *Plan) Inspect(ctx context.Context, opened *git.Repo) (wait func()) {
 	if p.verified == nil {
-		p.verified = sync.OnceValue(func() error { return p.Verify(ctx) })
+		p.verified = sync.OnceValue(func() error { return p.verify(ctx, opened) })
 		p.combined = sync.OnceValues(func() (*answer.Review, error) { return combine(p.Answers()) })
 		go func() { _ = p.verified() }()
 		go func() { _, _ = p.combined() }()
@@ -139,7 +139,7 @@ func (m *merge) report(ctx context.Context) (*answer.Review, error) {
 		report, _ := combine(m.plan.Answers())
 		return report, nil
 	}
-	m.plan.Inspect(ctx)
+	m.plan.Inspect(ctx, nil)
 	report, owed := m.plan.combined()
 	err := m.plan.verified()
 	if err == nil && moved {

@@ -84,7 +84,7 @@ func (s Status) String() string {
 	case s.Finished:
 		add("round %d of %s is finished: nothing is owed", s.Round, s.Target)
 	case s.Void != "":
-		add("round %d of %s: %s", s.Round, s.Target, s.Void)
+		add("round %d of %s: %s", s.Round, s.Target, strings.ReplaceAll(s.Void, "\n", "; "))
 		add("%s owed: run the review again", text.Count(s.Owed, "job"))
 	default:
 		since := ""

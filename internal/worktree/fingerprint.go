@@ -59,6 +59,11 @@ func Take(ctx context.Context, dir string, own ...os.FileInfo) (*Fingerprint, er
 		return nil, err
 	}
 	defer repo.Close()
+	return TakeIn(ctx, repo, own...)
+}
+
+// TakeIn is Take for a repository that has just been opened.
+func TakeIn(ctx context.Context, repo *git.Repo, own ...os.FileInfo) (*Fingerprint, error) {
 	ignores, err := repo.PersonalIgnores(ctx)
 	if err != nil {
 		return nil, err

@@ -65,6 +65,11 @@ func Verify(ctx context.Context, dir string, before *Fingerprint, own ...os.File
 		return nil, err
 	}
 	defer repo.Close()
+	return VerifyIn(ctx, repo, before, own...)
+}
+
+// VerifyIn is Verify for a repository that has just been opened.
+func VerifyIn(ctx context.Context, repo *git.Repo, before *Fingerprint, own ...os.FileInfo) (*Report, error) {
 	after, err := take(ctx, repo, before.Ignores)
 	if err != nil {
 		return nil, err

@@ -62,7 +62,7 @@ func largePage() html.Page {
 		Title: "Large change", Lines: map[string][]string{},
 		Result:   &verdict.Result{Checks: []verdict.Check{{Name: "typecheck", Status: verdict.Failed, Reason: hostile}}, Notes: []string{hostile}},
 		Rounds:   []html.Round{{Number: 1, Verdict: "FAIL", At: time.Date(2026, 1, 2, 3, 4, 0, 0, time.UTC), Note: hostile}},
-		Coverage: []html.Coverage{{Subject: hostile, Status: "reviewed"}, {Subject: "logo.png", Status: "skipped", Note: "binary"}},
+		Coverage: []html.Coverage{{Subject: hostile, Status: "reviewed", Note: hostile}, {Subject: "logo.png", Status: "skipped", Note: "binary"}},
 	}
 	for i := range 5100 {
 		f := defect(fmt.Sprintf("src/file%03d.js", i/10), i%10+1)

@@ -83,6 +83,16 @@ func newView(p *Page) *view {
 	return v
 }
 
+// CoverageRows is written by hand: it has a row for every file, and the template is slow at that.
+func (v *view) CoverageRows() template.HTML {
+	var b strings.Builder
+	escape := template.HTMLEscapeString
+	for _, c := range v.Coverage {
+		fmt.Fprintf(&b, "<tr><td><code>%s</code></td><td>%s</td><td>%s</td></tr>\n", escape(c.Subject), escape(c.Status), escape(c.Note))
+	}
+	return template.HTML(b.String())
+}
+
 // tally counts each value. Those named come first, and the rest follow by name.
 func tally(values []string, first ...string) []choice {
 	counts := map[string]int{}
