@@ -163,7 +163,8 @@ func geminiAnswer(stdout []byte, model string) ([]byte, error) {
 	// Under load this CLI may fall back to another model by itself. An alias names no single one.
 	swapped := strings.HasPrefix(model, "gemini-") && len(envelope.Stats.Models) > 0
 	for used := range envelope.Stats.Models {
-		swapped = swapped && !strings.HasPrefix(used, model)
+		variant, same := strings.CutPrefix(used, model) // a version is the same model, and -lite is not
+		swapped = swapped && (!same || strings.HasPrefix(variant, "-lite"))
 	}
 	if swapped {
 		return nil, refusal("the model " + model + " is unavailable: another one answered")
