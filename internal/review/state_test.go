@@ -42,6 +42,7 @@ func TestUnreadableStateIsAnError(t *testing.T) {
 	for content, want := range map[string]string{
 		``:                             "empty",
 		`{"rounds": [`:                 "cut off",
+		`{"rounds": [{"n": "one"}]}`:   "rounds.n on line 1 cannot be a JSON string",
 		`{"name": "x"}`:                "not a review state",
 		`{"version": 2, "rounds": []}`: "upgrade Gatepost",
 		`{"ledger": {"abc": {}}}`:      "16 hex digits",

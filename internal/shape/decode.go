@@ -44,6 +44,9 @@ func Decode[T any](data []byte, keys Keys) (*T, error) {
 func Unmarshal[T any](data []byte, value *T) error {
 	data = bytes.TrimRight(text.Decode(data), " \t\r\n")
 	err := json.Unmarshal(data, value)
+	if misfit, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%s on line %d cannot be a JSON %s", cmp.Or(misfit.Field, "the document"), lineAt(data, misfit.Offset), misfit.Value)
+	}
 	var syntax *json.SyntaxError
 	if !errors.As(err, &syntax) {
 		return err
@@ -56,8 +59,10 @@ func Unmarshal[T any](data []byte, value *T) error {
 	case int(syntax.Offset) >= len(data) && !bytes.HasSuffix(data, []byte("}")) || strings.Contains(syntax.Error(), "unexpected end"):
 		return fmt.Errorf("its JSON is cut off after %s", text.Count(len(data), "byte"))
 	}
-	return fmt.Errorf("invalid JSON on line %d: %w", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
+	return fmt.Errorf("invalid JSON on line %d: %w", lineAt(data, syntax.Offset), err)
 }
+
+func lineAt(data []byte, offset int64) int { return 1 + bytes.Count(data[:offset], []byte("\n")) }
 
 type decoder struct {
 	Problems
