@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"os"
-	"strings"
 
 	"github.com/gatepost/gatepost/internal/auditor"
 	"github.com/gatepost/gatepost/internal/cli"
@@ -19,15 +18,11 @@ type auditorCmd struct {
 func (c *auditorCmd) Run(ctx context.Context, streams cli.Streams) error {
 	outcome, err := auditor.Run(ctx, c.Args, os.Getenv)
 	if err != nil {
-		prefix := "gatepost: "
-		for line := range strings.SplitSeq(err.Error(), "\n") {
-			streams.Warnf("%s%s\n", prefix, text.Printable(line))
-			prefix = "    "
-		}
+		streams.Explain("gatepost", err)
 		return cli.Exit(1)
 	}
 	for _, line := range outcome.Lines {
-		streams.Printf("%s\n", text.Printable(line))
+		streams.Printf("%s\n", text.LogLine(line))
 	}
 	if outcome.Failed {
 		return cli.Exit(2)

@@ -55,7 +55,7 @@ func (c *findingsListCmd) Run(ctx context.Context, streams cli.Streams) error {
 		streams.Printf("No open findings.\n")
 	default:
 		for _, f := range findings {
-			streams.Printf("%s [%s]\n", review.Headline(&f), text.Printable(strings.TrimSuffix(string(f.Status)+": "+f.Reason, ": ")))
+			streams.Printf("%s\n", text.LogLine(review.Headline(&f)+" ["+strings.TrimSuffix(string(f.Status)+": "+f.Reason, ": ")+"]"))
 		}
 	}
 	return nil

@@ -59,6 +59,15 @@ func (s Streams) Printf(format string, args ...any) { _, _ = fmt.Fprintf(s.Out, 
 // Warnf writes to standard error.
 func (s Streams) Warnf(format string, args ...any) { _, _ = fmt.Fprintf(s.Err, format, args...) }
 
+// Explain writes an error to standard error, after the program's name.
+func (s Streams) Explain(name string, err error) {
+	prefix := name + ": "
+	for line := range strings.SplitSeq(err.Error(), "\n") {
+		s.Warnf("%s%s\n", prefix, text.LogLine(line))
+		prefix = "    "
+	}
+}
+
 // WriteJSON writes a value as indented JSON.
 func WriteJSON[T any](w io.Writer, value T) error {
 	encoder := json.NewEncoder(w)
@@ -100,10 +109,6 @@ func exitCode(name string, streams Streams, err error) int {
 	case errors.As(err, &exit):
 		return int(exit)
 	}
-	prefix := name + ": "
-	for line := range strings.SplitSeq(err.Error(), "\n") {
-		streams.Warnf("%s%s\n", prefix, text.LogLine(line))
-		prefix = "    "
-	}
+	streams.Explain(name, err)
 	return 2
 }

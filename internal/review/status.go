@@ -76,7 +76,7 @@ func (f Folder) Status(ctx context.Context) (Status, error) {
 func (s Status) String() string {
 	var lines []string
 	add := func(format string, args ...any) {
-		lines = append(lines, text.Printable(fmt.Sprintf(format, args...))+"\n")
+		lines = append(lines, text.LogLine(fmt.Sprintf(format, args...))+"\n")
 	}
 	switch {
 	case s.Round == 0:
