@@ -24,7 +24,7 @@ type publishCmd struct {
 }
 
 func (*publishCmd) Help() string {
-	return "The token comes from GITHUB_TOKEN or GH_TOKEN. For GitHub Enterprise, set GITHUB_API_URL and GITHUB_GRAPHQL_URL."
+	return "The token comes from GITHUB_TOKEN or GH_TOKEN. For GitHub Enterprise, set GITHUB_API_URL."
 }
 
 func (c *publishCmd) Run(ctx context.Context, streams cli.Streams) error {

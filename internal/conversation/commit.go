@@ -2,6 +2,7 @@ package conversation
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/gatepost/gatepost/internal/github"
@@ -34,7 +35,10 @@ func Conclude(ctx context.Context, client *github.Client, result *verdict.Result
 	// A push covers only its own commits, so it must not speak for a whole pull request.
 	if queued == 0 {
 		pulls, err := client.PullsWith(ctx, result.Head)
-		w.out.StatusErr = err
+		if err != nil {
+			// Not wrapped: a refusal here says nothing about the right to post statuses.
+			w.out.StatusErr = errors.New("no commit status was posted, since the commit may be the head of a pull request: " + err.Error())
+		}
 		w.out.Unchecked = slices.ContainsFunc(pulls, func(p github.Pull) bool { return p.Open && p.Head == result.Head })
 	}
 	if status := statusOf(w.out.Result, nil, o.Key, ""); w.out.StatusErr == nil && !w.out.Unchecked && w.lacks(ctx, result.Head, status) {
@@ -66,9 +70,9 @@ func (h *heir) inherit(ctx context.Context, queued int) error {
 	if h.satisfied() || !IsCommit(h.result.Base) {
 		return nil
 	}
-	pushed, err := h.client.Compare(ctx, h.result.Base, h.result.Head)
-	if err != nil {
-		return err
+	pushed, compareErr := h.client.Compare(ctx, h.result.Base, h.result.Head)
+	if compareErr != nil {
+		pushed.Commits = []string{h.result.Head}
 	}
 	for _, commit := range slices.Backward(pushed.Commits[max(0, len(pushed.Commits)-maxCommitLookups):]) {
 		pulls, err := h.client.PullsWith(ctx, commit)
@@ -82,7 +86,7 @@ func (h *heir) inherit(ctx context.Context, queued int) error {
 			return err
 		}
 	}
-	return nil
+	return compareErr
 }
 
 func (h *heir) from(ctx context.Context, number int) error {

@@ -119,7 +119,7 @@ func TestRejectedAnchorCostsOnlyItsOwnThread(t *testing.T) {
 	p := open(t, files{"a.go": code(`bad("a")`, `bad("b")`, `bad("c")`, `bad("d")`, `bad("e")`)})
 	p.RefuseAnchor("a.go", 8)
 	r := p.scan()
-	p.publish(r, verdict.Fail)
+	wantText(t, fmt.Sprint(p.publish(r, verdict.Fail).Warnings), "1 finding got no thread", "Line could not be resolved")
 	p.wantThreads("open", "open", "open", "open")
 	p.wantSummary("New (5)", r.Findings[1].Fingerprint)
 }
@@ -193,7 +193,10 @@ func TestUnreadableStateIsIncomplete(t *testing.T) {
 		"empty answer": func(p *pullRequest) {
 			p.Inject(githubtest.Fault{Failure: githubtest.EmptyAnswer, Route: "pull_number}/comments"})
 		},
-		"no threads": func(p *pullRequest) { p.Inject(githubtest.Fault{Failure: githubtest.Forbidden, Route: "graphql"}) },
+		"no account": func(p *pullRequest) {
+			p.Inject(githubtest.Fault{Failure: githubtest.Forbidden, Route: "graphql"})
+			p.Inject(githubtest.Fault{Failure: githubtest.BadGateway, Route: "GET /user"})
+		},
 		"altered marker": func(p *pullRequest) {
 			c := p.Comments(1)[0]
 			p.Edit(c.ID, author, c.Body[:len(c.Body)-30]+" -->")

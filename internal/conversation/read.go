@@ -3,9 +3,12 @@ package conversation
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gatepost/gatepost/internal/github"
+	"github.com/gatepost/gatepost/internal/marker"
 	"github.com/gatepost/gatepost/pkg/finding"
 	"github.com/gatepost/gatepost/pkg/ledger"
 )
@@ -20,6 +23,12 @@ type reader struct {
 	key    string
 	// head is the pull request's head at the last read, even one that then failed.
 	head string
+
+	// threadsErr is why GraphQL gave no threads. The comments hold the whole state, so a run
+	// goes on without them, and only cannot resolve any.
+	threadsErr error
+	// unheard says, for each command that has to wait, what could not be asked about it.
+	unheard []string
 
 	writers map[string]bool
 	diffs   map[string]*github.Comparison // by earlier head; nil where there is none
@@ -45,20 +54,51 @@ func (r *reader) read(ctx context.Context) (*snapshot, error) {
 	if raw.inline, err = r.client.Inline(ctx, r.number); err != nil {
 		return nil, err
 	}
-	if raw.nodes, raw.login, err = r.client.Threads(ctx, r.number); err != nil {
+	if raw.login, err = r.login(ctx, slices.Concat(raw.timeline, raw.inline)); err != nil {
 		return nil, err
+	}
+	if len(raw.inline) > 0 && r.threadsErr == nil {
+		raw.nodes, r.threadsErr = r.client.Threads(ctx, r.number)
 	}
 	snap, err := newSnapshot(raw, r.key)
 	if err != nil {
 		return nil, err
 	}
+	r.unheard = nil
 	for _, c := range snap.unjudged() {
-		// A command whose author we may not ask about waits for a token that may.
-		if err := r.inquire(ctx, c); err != nil && !errors.Is(err, github.ErrForbidden) {
+		// A command that we may not ask about waits for a run that may. One that can only let
+		// findings through also waits for GraphQL, which knows who edited it.
+		switch err := r.inquire(ctx, c); {
+		case err == nil:
+		case errors.Is(err, github.ErrForbidden), c.canWrite && r.threadsErr != nil && c.Verb != reopen:
+			r.unheard = append(r.unheard, fmt.Sprintf("The command in %s is not honoured yet: %v", c.comment.URL, err))
+		default:
 			return nil, err
 		}
 	}
 	return snap, nil
+}
+
+// login returns the name that our comments bear.
+func (r *reader) login(ctx context.Context, all []github.Comment) (string, error) {
+	account, err := r.client.Account(ctx)
+	if err != nil {
+		return "", err
+	}
+	for _, c := range all {
+		app, isApp := strings.CutSuffix(c.Author, github.BotSuffix)
+		if !isApp || c.Author == account.Login {
+			continue
+		}
+		switch _, m, found := marker.Cut(c.Body); {
+		case !found || m.Key != r.key:
+		case app == account.Login: // GraphQL often spells an app's name bare
+			return c.Author, nil
+		case account.Presumed:
+			return "", fmt.Errorf("only GraphQL can say whether the token is that of %s, who wrote %s: check GITHUB_GRAPHQL_URL", c.Author, c.URL)
+		}
+	}
+	return account.Login, nil
 }
 
 func (r *reader) inquire(ctx context.Context, c *command) (err error) {

@@ -3,13 +3,19 @@ package conversation
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/gatepost/gatepost/internal/github"
+	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/pkg/verdict"
 )
 
-const maxPasses = 10
+const (
+	maxPasses = 10
+	// maxUnheard bounds the warnings about commands that have to wait.
+	maxUnheard = 3
+)
 
 const resolveAdvice = "Gatepost could not resolve or reopen some threads, which needs the permission `contents: write`. " +
 	"Their comments show their state."
@@ -109,7 +115,13 @@ func (r *run) planPosts(ctx context.Context, st *state) []post {
 // describe fills in the outcome as it stands, in case this pass is the last.
 func (r *run) describe(view page, snap *snapshot) {
 	r.out.show(view, r.result)
-	r.out.Warnings = nil
+	r.out.Warnings = slices.Clone(r.unheard[:min(len(r.unheard), maxUnheard)])
+	if r.threadsErr != nil && slices.ContainsFunc(view.Entries, func(e entry) bool { return e.Owed }) {
+		r.out.Warnings = append(r.out.Warnings, "No thread was resolved or reopened, but their comments show their state: "+r.threadsErr.Error())
+	}
+	if r.rejection != nil {
+		r.out.Warnings = append(r.out.Warnings, fmt.Sprintf("%s got no thread: %v", text.Count(len(r.rejected), "finding"), r.rejection))
+	}
 	if view.advice != "" && !r.out.ReadOnly {
 		r.out.Warnings = append(r.out.Warnings, view.advice)
 	}
@@ -123,7 +135,7 @@ func (r *run) conclude(ctx context.Context, snap *snapshot, view page) (again bo
 	writes, err := snap.save(view.state, view.render(summaryBudget))
 	if len(writes) == 0 {
 		r.failures[summaryWrites] = err
-	} else if !r.may(summaryWrites) {
+	} else if !r.may(summaryWrites) || snap.summary == nil && r.created[postSummary] {
 		writes = nil
 	}
 	status := statusOf(view.judge(nil), view.awaited(), r.Key, snap.pull.URL)

@@ -83,12 +83,13 @@ func (w *writer) lacks(ctx context.Context, commit string, status github.Status)
 	// Posting is harmless, so statuses that cannot be read are taken to be missing, once.
 	statuses, err := w.client.Statuses(ctx, commit)
 	if err == nil || !w.statusInPlace {
-		w.statusInPlace = slices.Contains(statuses, status)
+		// A read that still lacks what was confirmed on the last try lags behind.
+		w.statusInPlace = slices.Contains(statuses, status) || w.tries[statusWrites] >= maxTries && w.posted == status
 	}
 	if w.statusInPlace {
 		w.out.StatusErr = nil
 	} else if w.tries[statusWrites] >= maxTries && w.out.StatusErr == nil {
-		w.out.StatusErr = errors.New("post the commit status: another run keeps replacing it")
+		w.out.StatusErr = errors.New("post the commit status: it kept changing")
 	}
 	return !w.statusInPlace && w.tries[statusWrites] < maxTries
 }
@@ -97,5 +98,7 @@ func (w *writer) setStatus(ctx context.Context, commit string, status github.Sta
 	w.tries[statusWrites]++
 	what := fmt.Sprintf("set the status %s to %s", status.Context, status.State)
 	w.out.StatusErr = creating(true, w.do(what, func() error { return w.client.SetStatus(ctx, commit, status) }))
-	w.statusInPlace = w.out.StatusErr == nil
+	if w.statusInPlace = w.out.StatusErr == nil; w.statusInPlace {
+		w.posted = status
+	}
 }

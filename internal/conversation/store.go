@@ -21,6 +21,8 @@ const (
 	maxParts = 20
 )
 
+const postSummary = "post the summary"
+
 const partText = "<sub>Gatepost keeps part of its records for this pull request in this comment. Please leave it as it is.</sub>"
 
 // save returns the writes that store a state, the summary last.
@@ -56,7 +58,7 @@ func (snap *snapshot) save(st *state, text string) ([]write, error) {
 	m := marker.Marker{Kind: marker.Summary, ID: fmt.Sprint(digest, ".", count), Key: snap.key, Data: first}
 	switch body := m.Append(text); {
 	case snap.summary == nil:
-		return append(writes, write{what: "post the summary", body: body}), nil
+		return append(writes, write{what: postSummary, body: body}), nil
 	case snap.summary.Body != body:
 		return append(writes, write{what: "update the summary", body: body, edit: &snap.summary.Comment}), nil
 	}

@@ -43,14 +43,22 @@ type writer struct {
 	// halted means that no comment can be written for the rest of the run.
 	halted, mayNotToggle, statusInPlace bool
 	answers, rejections                 int
-	// rejected holds the fingerprints whose anchor GitHub refused.
-	rejected []string
+	// rejected holds the fingerprints whose anchor GitHub refused, and rejection its last words.
+	rejected  []string
+	rejection error
+	// created holds the new comments, and the fingerprints of the new threads, that GitHub has
+	// confirmed. They are not sent again, even if a read that lags behind does not show them.
+	created map[string]bool
+	// posted is the last status that GitHub confirmed.
+	posted github.Status
 	// toggled holds the threads that were resolved or unresolved.
 	toggled []string
 }
 
 func newWriter(client *github.Client, number int, dryRun bool) *writer {
-	return &writer{client: client, number: number, dryRun: dryRun, tries: map[string]int{}, failures: map[string]error{}}
+	return &writer{
+		client: client, number: number, dryRun: dryRun, tries: map[string]int{}, failures: map[string]error{}, created: map[string]bool{},
+	}
 }
 
 func (w *writer) outcome() Outcome {
@@ -72,6 +80,7 @@ func (p plan) empty() bool { return len(p.writes)+len(p.posts)+len(p.toggles) ==
 // writable drops what the run has given up on. A write that is no longer planned has landed,
 // whatever the answer to it was.
 func (w *writer) writable(p plan) plan {
+	p.posts = slices.DeleteFunc(p.posts, func(post post) bool { return w.created[post.fingerprint] })
 	planned := map[string]bool{summaryWrites: true, reviewWrites: len(p.posts) > 0, toggleWrites: len(p.toggles) > 0, readDiff: true}
 	p.writes = slices.DeleteFunc(p.writes, func(write write) bool {
 		planned[write.what] = true
@@ -80,7 +89,7 @@ func (w *writer) writable(p plan) plan {
 				return true
 			}
 		}
-		return !w.may(write.what)
+		return !w.may(write.what) || w.created[write.what]
 	})
 	maps.DeleteFunc(w.failures, func(name string, _ error) bool { return !planned[name] })
 	if !w.may(reviewWrites) {
@@ -126,6 +135,9 @@ func (w *writer) comment(ctx context.Context, write write) error {
 			return w.client.Say(ctx, w.number, write.body)
 		}
 	})
+	if err == nil && write.edit == nil {
+		w.created[write.what] = true
+	}
 	return creating(write.edit == nil && write.replyTo == 0, err)
 }
 
@@ -174,9 +186,13 @@ func (w *writer) review(ctx context.Context, batch []post, snap *snapshot) error
 	}
 	err := w.do(what, func() error { return w.client.Review(ctx, w.number, snap.pull.Head, reviewText, drafts) })
 	if !errors.Is(err, github.ErrRejected) {
+		for _, p := range batch {
+			w.created[p.fingerprint] = err == nil
+		}
 		return creating(true, err)
 	}
 	if w.rejections++; len(batch) == 1 || w.rejections > maxRejections {
+		w.rejection = err
 		for _, p := range batch {
 			w.rejected = append(w.rejected, p.fingerprint)
 		}

@@ -25,7 +25,7 @@ var (
 type Config struct {
 	Repository string // OWNER/NAME
 	Token      string
-	// APIURL and GraphQLURL are both given or both empty, which means github.com.
+	// An empty APIURL means github.com, and an empty GraphQLURL the usual place beside APIURL.
 	APIURL, GraphQLURL string
 	// Sleep replaces real waiting.
 	Sleep Sleeper
@@ -36,6 +36,9 @@ type Client struct {
 	owner, name string
 	rest        *gh.Client
 	graphQLURL  string
+	// commentID is the GraphQL field that holds a comment's REST id on this server.
+	commentID string
+	account   Account
 }
 
 var repositoryName = regexp.MustCompile(`^([\w-][\w.-]*)/([\w.-]*[\w-][\w.-]*)$`)
@@ -48,15 +51,17 @@ func New(c Config) (*Client, error) {
 		return nil, fmt.Errorf("repository %q: want OWNER/NAME", c.Repository)
 	case c.Token == "":
 		return nil, errors.New("no GitHub token: set GITHUB_TOKEN")
-	case (c.APIURL == "") != (c.GraphQLURL == ""):
-		// Guessing the other would send one server's token to another.
-		return nil, errors.New("set both GITHUB_API_URL and GITHUB_GRAPHQL_URL, or neither")
+	case c.APIURL == "" && c.GraphQLURL != "":
+		// The default would send one server's token to another.
+		return nil, errors.New("GITHUB_GRAPHQL_URL is set: set GITHUB_API_URL too")
 	}
 	api, err := parseURL(strings.TrimSuffix(cmp.Or(c.APIURL, "https://api.github.com"), "/") + "/")
 	if err != nil {
 		return nil, err
 	}
-	graphQL, err := parseURL(cmp.Or(c.GraphQLURL, "https://api.github.com/graphql"))
+	beside := *api
+	beside.Path = strings.TrimSuffix(api.Path, "v3/") + "graphql"
+	graphQL, err := parseURL(cmp.Or(c.GraphQLURL, beside.String()))
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +73,7 @@ func New(c Config) (*Client, error) {
 	}
 	rest := gh.NewClient(&http.Client{Transport: t, CheckRedirect: checkRedirect})
 	rest.BaseURL, rest.UserAgent = api, "gatepost"
-	return &Client{owner: name[1], name: name[2], rest: rest, graphQLURL: graphQL.String()}, nil
+	return &Client{owner: name[1], name: name[2], rest: rest, graphQLURL: graphQL.String(), commentID: "fullDatabaseId"}, nil
 }
 
 func parseURL(text string) (*url.URL, error) {

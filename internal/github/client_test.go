@@ -83,9 +83,9 @@ func TestGraphQLWaitsForTheResetAndRetriesServerErrors(t *testing.T) {
 	f := newFixture(t)
 	f.Inject(githubtest.Fault{Failure: githubtest.PrimaryLimit, RetryAfter: 100, Times: 1})
 	f.Inject(githubtest.Fault{Failure: githubtest.BadGateway, Times: 1})
-	_, login, err := f.client.Threads(t.Context(), 1)
-	if err != nil || login != githubtest.Bot || len(f.waits) != 2 || f.waits[0] < 70*time.Second || f.waits[0] > 101*time.Second {
-		t.Errorf("got %q, %v after %v", login, err, f.waits)
+	account, err := f.client.Account(t.Context())
+	if err != nil || account != (Account{Login: githubtest.Bot}) || len(f.waits) != 2 || f.waits[0] < 70*time.Second || f.waits[0] > 101*time.Second {
+		t.Errorf("got %+v, %v after %v", account, err, f.waits)
 	}
 }
 
@@ -98,7 +98,7 @@ func TestPagingAndPacing(t *testing.T) {
 		}
 	}
 	comments, err := f.client.Inline(t.Context(), 1)
-	threads, _, threadsErr := f.client.Threads(t.Context(), 1)
+	threads, threadsErr := f.client.Threads(t.Context(), 1)
 	if err = errors.Join(err, threadsErr); err != nil || len(comments) != 125 || threads[comments[124].ID].ID == "" || len(f.waits) != 25-writeBurst {
 		t.Errorf("%d comments, %d threads, %d pauses, %v", len(comments), len(threads), len(f.waits), err)
 	}
@@ -121,13 +121,24 @@ func TestOneBadAnchorRejectsTheWholeReview(t *testing.T) {
 
 func TestBadConfig(t *testing.T) {
 	for want, c := range map[string]Config{
-		"OWNER/NAME":         {Repository: "o/..", Token: "t"},
-		"no GitHub token":    {Repository: "o/r"},
-		"GITHUB_GRAPHQL_URL": {Repository: "o/r", Token: "t", APIURL: "https://example.com/api/v3"},
-		"http or https":      {Repository: "o/r", Token: "t", APIURL: "example.com", GraphQLURL: "example.com"},
+		"OWNER/NAME":      {Repository: "o/..", Token: "t"},
+		"no GitHub token": {Repository: "o/r"},
+		"GITHUB_API_URL":  {Repository: "o/r", Token: "t", GraphQLURL: "https://example.com/api/graphql"},
+		"http or https":   {Repository: "o/r", Token: "t", APIURL: "example.com", GraphQLURL: "example.com"},
 	} {
 		if _, err := New(c); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestGraphQLStaysOnTheAPIsHost(t *testing.T) {
+	for api, want := range map[string]string{
+		"": "https://api.github.com/graphql", "https://example.com/api/v3/": "https://example.com/api/graphql",
+		"https://api.example.com": "https://api.example.com/graphql", "http://v3": "http://v3/graphql",
+	} {
+		if c, err := New(Config{Repository: "o/r", Token: "t", APIURL: api}); err != nil || c.graphQLURL != want {
+			t.Errorf("%q: got %+v, %v", api, c, err)
 		}
 	}
 }

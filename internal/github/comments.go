@@ -3,8 +3,10 @@ package github
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	gh "github.com/google/go-github/v62/github"
@@ -91,7 +93,8 @@ type Draft struct {
 	Body     string
 }
 
-// Review starts a thread for each draft. GitHub takes them all or, with ErrRejected, none.
+// Review starts a thread for each draft. GitHub takes them all or none.
+// ErrRejected means that it may take some of them without the others.
 func (c *Client) Review(ctx context.Context, number int, commit, body string, drafts []Draft) error {
 	right := gh.String("RIGHT")
 	review := &gh.PullRequestReviewRequest{CommitID: &commit, Body: &body, Event: gh.String("COMMENT")}
@@ -103,5 +106,8 @@ func (c *Client) Review(ctx context.Context, number int, commit, body string, dr
 		review.Comments = append(review.Comments, comment)
 	}
 	_, _, err := c.rest.PullRequests.CreateReview(ctx, c.owner, c.name, number, review)
-	return explain("post a review", err)
+	if err = explain("post a review", err); errors.Is(err, ErrRejected) && strings.Contains(err.Error(), "pending review") {
+		return errors.New("post a review: the token's user has a pending review on this pull request: submit or discard it, and run again")
+	}
+	return err
 }

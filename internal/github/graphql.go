@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,6 +10,11 @@ import (
 	"slices"
 	"strings"
 )
+
+type graphQLRequest struct {
+	Query     string         `json:"query"`
+	Variables map[string]any `json:"variables,omitempty"`
+}
 
 type graphQLError struct{ Type, Message string }
 
@@ -31,7 +37,7 @@ func (c *Client) graphQL(ctx context.Context, action, query string, variables ma
 		Data   any
 		Errors []graphQLError
 	}{Data: data}
-	req, err := c.rest.NewRequest(http.MethodPost, c.graphQLURL, map[string]any{"query": query, "variables": variables})
+	req, err := c.rest.NewRequest(http.MethodPost, c.graphQLURL, graphQLRequest{query, variables})
 	if err == nil {
 		_, err = c.rest.Do(ctx, req, &answer)
 	}
@@ -54,16 +60,18 @@ type Thread struct {
 }
 
 const threadsQuery = `query($owner: String!, $name: String!, $number: Int!, $after: String) {
-  viewer { login }
   repository(owner: $owner, name: $name) {
     pullRequest(number: $number) {
       reviewThreads(first: 100, after: $after) {
         pageInfo { hasNextPage endCursor }
-        nodes { id isResolved viewerCanResolve viewerCanUnresolve comments(first: 1) { nodes { fullDatabaseId } } }
+        nodes { id isResolved viewerCanResolve viewerCanUnresolve comments(first: 1) { nodes { %s } } }
       }
     }
   }
 }`
+
+// legacyCommentID is all that an older Enterprise Server has. github.com's ids have outgrown it.
+const legacyCommentID = "databaseId"
 
 type threadPage struct {
 	PageInfo struct {
@@ -74,39 +82,39 @@ type threadPage struct {
 		ID                                               string
 		IsResolved, ViewerCanResolve, ViewerCanUnresolve bool
 		Comments                                         struct {
-			Nodes []struct {
-				ID int64 `json:"fullDatabaseId,string"`
-			}
+			// The first comes as a string, and the second as a number.
+			Nodes []struct{ FullDatabaseID, DatabaseID json.Number }
 		}
 	}
 }
 
-// Threads returns a pull request's threads by the id of their first comment, and the login
-// under which the token writes. An app's login ends in "[bot]", which no person's can.
-func (c *Client) Threads(ctx context.Context, number int) (threads map[int64]Thread, login string, err error) {
-	threads = map[int64]Thread{}
+// Threads returns a pull request's threads by the id of their first comment.
+func (c *Client) Threads(ctx context.Context, number int) (map[int64]Thread, error) {
+	threads := map[int64]Thread{}
 	variables := map[string]any{"owner": c.owner, "name": c.name, "number": number, "after": nil}
 	for {
 		var data struct {
-			Viewer     struct{ Login string }
 			Repository struct {
 				PullRequest struct{ ReviewThreads threadPage }
 			}
 		}
-		if err := c.graphQL(ctx, "read review threads", threadsQuery, variables, &data); err != nil {
-			return nil, "", err
-		}
-		if data.Viewer.Login == "" {
-			return nil, "", errors.New("read review threads: GitHub did not say whose token this is")
+		err := c.graphQL(ctx, "read review threads", fmt.Sprintf(threadsQuery, c.commentID), variables, &data)
+		if err != nil && c.commentID != legacyCommentID && strings.Contains(err.Error(), c.commentID) {
+			c.commentID = legacyCommentID
+			continue
+		} else if err != nil {
+			return nil, err
 		}
 		page := data.Repository.PullRequest.ReviewThreads
 		for _, t := range page.Nodes {
 			for _, first := range t.Comments.Nodes {
-				threads[first.ID] = Thread{t.ID, t.IsResolved, t.IsResolved && t.ViewerCanUnresolve || !t.IsResolved && t.ViewerCanResolve}
+				if id, err := cmp.Or(first.FullDatabaseID, first.DatabaseID).Int64(); err == nil {
+					threads[id] = Thread{t.ID, t.IsResolved, t.IsResolved && t.ViewerCanUnresolve || !t.IsResolved && t.ViewerCanResolve}
+				}
 			}
 		}
 		if !page.PageInfo.HasNextPage || variables["after"] == page.PageInfo.EndCursor {
-			return threads, data.Viewer.Login, nil
+			return threads, nil
 		}
 		variables["after"] = page.PageInfo.EndCursor
 	}

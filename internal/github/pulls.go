@@ -31,10 +31,15 @@ func (c *Client) Pull(ctx context.Context, number int) (Pull, error) {
 	return toPull(p), nil
 }
 
-// PullsFrom lists the open pull requests of a branch, which may be in a fork.
+// PullsFrom lists the open pull requests of a branch, which may be in a fork. Without an owner
+// or a branch, it lists them all.
 func (c *Client) PullsFrom(ctx context.Context, owner, branch string) ([]Pull, error) {
+	head := ""
+	if owner != "" && branch != "" {
+		head = owner + ":" + branch
+	}
 	return list("find the branch's pull request", func(o gh.ListOptions) ([]*gh.PullRequest, *gh.Response, error) {
-		return c.rest.PullRequests.List(ctx, c.owner, c.name, &gh.PullRequestListOptions{Head: owner + ":" + branch, ListOptions: o})
+		return c.rest.PullRequests.List(ctx, c.owner, c.name, &gh.PullRequestListOptions{Head: head, ListOptions: o})
 	}, toPull)
 }
 

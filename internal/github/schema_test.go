@@ -29,7 +29,7 @@ func everyCall(t *testing.T) []githubtest.Exchange {
 	err := errors.Join(c.Review(ctx, 1, f.head, "review", []Draft{{"a.txt", 10, 10, "a"}, {"a.txt", 29, 31, "b"}}), c.Say(ctx, 1, "text"))
 	inline, inlineErr := c.Inline(ctx, 1)
 	timeline, timelineErr := c.Timeline(ctx, 1)
-	threads, _, threadsErr := c.Threads(ctx, 1)
+	threads, threadsErr := c.Threads(ctx, 1)
 	if err := errors.Join(err, inlineErr, timelineErr, threadsErr); err != nil {
 		t.Fatal(err)
 	}
@@ -44,6 +44,12 @@ func everyCall(t *testing.T) []githubtest.Exchange {
 	)
 	f.SetBranch("topic", f.Commit("outdate", map[string]string{"a.txt": numbered(40)}, f.head))
 	if err := errors.Join(err, only(c.Inline(ctx, 1))); err != nil {
+		t.Fatal(err)
+	}
+	f.Adopt(githubtest.OldSchema)
+	f.Inject(githubtest.Fault{Failure: githubtest.Missing, Route: "graphql", Times: 1})
+	c.rest.Client().Transport.(*transport).token = githubtest.PersonToken
+	if err := errors.Join(only(c.Account(ctx)), only(c.Threads(ctx, 1))); err != nil {
 		t.Fatal(err)
 	}
 	if c.Say(ctx, 1, " ") == nil || c.Review(ctx, 1, f.base, "review", nil) == nil {
@@ -70,7 +76,7 @@ func TestQueriesFitGitHubsSchema(t *testing.T) {
 	args := append([]string{"node", "--input-type=module", "--eval", validateQueries, "{ viewer { nonsense } }"}, queries...)
 	result, err := proc.Run(t.Context(), proc.Command{Args: args, Dir: dir})
 	control, verdicts, _ := strings.Cut(string(result.Stdout), "\n")
-	if err != nil || len(queries) != 3 || !strings.Contains(control, "nonsense") || verdicts != strings.Repeat("valid\n", len(queries)) {
+	if err != nil || len(queries) != 6 || !strings.Contains(control, "nonsense") || verdicts != strings.Repeat("valid\n", len(queries)) {
 		t.Errorf("%d queries, %v:\n%s%s", len(queries), err, result.Stdout, result.Stderr)
 	}
 }
@@ -121,7 +127,7 @@ func TestRequestsAndTheFakesAnswersFitGitHubsOpenAPI(t *testing.T) {
 			t.Errorf("the request %s %s: %v", x.Method, x.Route, err)
 		}
 	}
-	if len(routes) != 15 || validate([]byte(`{"id": 1}`), "paths", "/repos/{owner}/{repo}/pulls/{pull_number}", "get", "responses", "200") == nil {
+	if len(routes) != 16 || validate([]byte(`{"id": 1}`), "paths", "/repos/{owner}/{repo}/pulls/{pull_number}", "get", "responses", "200") == nil {
 		t.Errorf("%d routes were seen, or a stub of a pull request passes", len(routes))
 	}
 }

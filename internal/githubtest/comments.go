@@ -31,8 +31,16 @@ func withBody(c *call, write func(body string) answer) answer {
 	return write(request.Body)
 }
 
+// listed is what a read shows of some writes.
+func listed[E any](s *Server, written []E) []E {
+	if s.has(LaggingReads) {
+		return nil
+	}
+	return written
+}
+
 func (s *Server) listIssueComments(c *call, p *pull) answer {
-	return ok(page(c, p.comments, func(comment *Comment) object { return s.issueCommentJSON(p, comment) }))
+	return ok(page(c, listed(s, p.comments), func(comment *Comment) object { return s.issueCommentJSON(p, comment) }))
 }
 
 func (s *Server) createIssueComment(c *call, p *pull) answer {
@@ -52,7 +60,7 @@ func (s *Server) listReviewComments(c *call, p *pull) answer {
 		}
 	}
 	slices.SortFunc(comments, func(a, b *Comment) int { return cmp.Compare(a.ID, b.ID) })
-	return ok(page(c, comments, func(comment *Comment) object { return s.reviewCommentJSON(p, threads[comment], comment) }))
+	return ok(page(c, listed(s, comments), func(comment *Comment) object { return s.reviewCommentJSON(p, threads[comment], comment) }))
 }
 
 func (c *call) commentID() int64 {
@@ -106,6 +114,9 @@ func (s *Server) createReview(c *call, p *pull) answer {
 	if err := json.Unmarshal(c.body, &review); err != nil || review.Event != "COMMENT" {
 		s.t.Errorf("fake GitHub: only submitted COMMENT reviews are modelled, got %s", c.body)
 		return unprocessable("Event is invalid")
+	}
+	if s.has(PendingReview) {
+		return unprocessable("User can only have one pending review per pull request")
 	}
 	commit := cmp.Or(review.CommitID, p.head)
 	if !slices.ContainsFunc(s.between(p.base, p.head), func(c *gitobject.Commit) bool { return c.Hash.String() == commit }) {

@@ -23,6 +23,7 @@ const (
 	Forbidden                           // 403, or 200 with a FORBIDDEN error from GraphQL
 	EmptyAnswer                         // 200 with no body
 	Moved                               // 301 to the same address
+	Missing                             // 404, as from a server that lacks the route
 )
 
 // Fault makes some requests fail.
@@ -44,6 +45,26 @@ func (s *Server) Inject(f Fault) {
 	s.faults = append(s.faults, &f)
 }
 
+// Quirk is a way in which a server may differ from the usual one, for as long as it lasts.
+type Quirk int
+
+// The quirks.
+const (
+	OldSchema     Quirk = iota // comments have no fullDatabaseId
+	BareViewer                 // the viewer's login lacks "[bot]"
+	LaggingReads               // lists leave out all comments and statuses
+	PendingReview              // the token's user has a review that is not submitted
+)
+
+// Adopt adds a quirk.
+func (s *Server) Adopt(q Quirk) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.quirks = append(s.quirks, q)
+}
+
+func (s *Server) has(q Quirk) bool { return slices.Contains(s.quirks, q) }
+
 // RefuseAnchor rejects every review with a comment on this line, although the diff shows it.
 func (s *Server) RefuseAnchor(path string, line int) {
 	s.mu.Lock()
@@ -59,11 +80,11 @@ func (s *Server) Before(f func(Exchange)) {
 	s.before = f
 }
 
-// Heal undoes Inject, RefuseAnchor and Before.
+// Heal undoes Inject, Adopt, RefuseAnchor and Before.
 func (s *Server) Heal() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.faults, s.before = nil, nil
+	s.faults, s.quirks, s.before = nil, nil, nil
 	clear(s.badAnchors)
 }
 
@@ -106,6 +127,8 @@ func (f *Fault) answer(c *call, x Exchange, serve func() answer) answer {
 		return unprocessable("was submitted too quickly")
 	case Forbidden:
 		return eitherAPI(x, "FORBIDDEN", notAccessible)
+	case Missing:
+		return notFound
 	case EmptyAnswer:
 		return answer{http.StatusOK, ""}
 	case Moved:

@@ -39,8 +39,14 @@ func (s *Server) graphQL(c *call) answer {
 	if err != nil {
 		s.t.Errorf("fake GitHub: %v", err)
 	}
-	e := &execution{Server: s, call: c}
-	root := object{"viewer": object{"login": c.login}, "repository": resolver(e.repository), "node": resolver(e.node)}
+	if s.has(OldSchema) && strings.Contains(request.Query, "fullDatabaseId") {
+		return ok(object{"errors": []object{{"message": "Field 'fullDatabaseId' doesn't exist on type 'PullRequestReviewComment'"}}})
+	}
+	e, viewer := &execution{Server: s, call: c}, c.login
+	if s.has(BareViewer) {
+		viewer = strings.TrimSuffix(viewer, "[bot]")
+	}
+	root := object{"viewer": object{"login": viewer}, "repository": resolver(e.repository), "node": resolver(e.node)}
 	if isMutation(c.body) {
 		root = object{"resolveReviewThread": e.setResolved(true), "unresolveReviewThread": e.setResolved(false)}
 	}
@@ -126,7 +132,9 @@ func (e *execution) threadNode(t *thread) object {
 }
 
 func commentNode(c *Comment) object {
-	return object{"fullDatabaseId": strconv.FormatInt(c.ID, 10), "body": c.Body, "author": actor(c.Author), "editor": actor(c.editor)}
+	return object{
+		"fullDatabaseId": strconv.FormatInt(c.ID, 10), "databaseId": c.ID, "body": c.Body, "author": actor(c.Author), "editor": actor(c.editor),
+	}
 }
 
 // actor spells a bot without the "[bot]" that REST gives it.

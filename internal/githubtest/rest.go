@@ -30,6 +30,7 @@ func (s *Server) routes() map[string]handler {
 		"GET " + repo + "commits/{ref}/status":                               s.combinedStatus,
 		"POST " + repo + "statuses/{sha}":                                    s.createStatus,
 		"GET " + repo + "collaborators/{username}/permission":                s.permission,
+		"GET /user": s.user,
 	}
 }
 
@@ -104,13 +105,21 @@ func (s *Server) permission(c *call) answer {
 	return ok(object{"permission": level, "role_name": level, "user": user})
 }
 
+func (s *Server) user(c *call) answer {
+	if isBot(c.login) {
+		return forbidden
+	}
+	return ok(s.userJSON(c.login).with(nil, "bio blog company email hireable location name").
+		with(0, "followers following public_gists public_repos").with(longAgo, "created_at updated_at"))
+}
+
 func (s *Server) combinedStatus(c *call) answer {
 	id := c.PathValue("ref")
 	if s.commit(id) == nil {
 		return notFound
 	}
 	var latest []Status
-	for _, status := range s.statuses[id] {
+	for _, status := range listed(s, s.statuses[id]) {
 		latest = slices.DeleteFunc(latest, func(other Status) bool { return strings.EqualFold(other.Context, status.Context) })
 		latest = append(latest, status)
 	}

@@ -30,6 +30,7 @@ const (
 	NoStatusToken  = "fake-token-no-status"  // lacks statuses: write
 	ReadOnlyToken  = "fake-token-read-only"  // a fork's or Dependabot's workflow
 	PersonToken    = "fake-token-person"     // the personal token of Person
+	AppToken       = "fake-token-app"        // an installation token of another app
 )
 
 // Person owns PersonToken and has write access.
@@ -46,6 +47,7 @@ var grants = map[string]grant{
 	NoStatusToken:  {Bot, true, true, false},
 	ReadOnlyToken:  {login: Bot},
 	PersonToken:    {Person, true, true, true},
+	AppToken:       {"shop-gate[bot]", true, true, true},
 }
 
 // T is the part of testing.TB that a Server uses.
@@ -74,6 +76,7 @@ type Server struct {
 	permissions map[string]string
 	badAnchors  map[string]bool
 	faults      []*Fault
+	quirks      []Quirk
 	before      func(Exchange)
 	log         []Exchange
 }
