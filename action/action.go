@@ -84,14 +84,15 @@ func (s *step) run(ctx context.Context) (out conversation.Outcome, err error) {
 	}
 }
 
+func (s *step) token() string { return cmp.Or(s.in.token, s.getenv("GITHUB_TOKEN")) }
+
 // connect returns a client, or nil if there is no token.
 func (s *step) connect() (*github.Client, error) {
-	token := cmp.Or(s.in.token, s.getenv("GITHUB_TOKEN"))
-	if token == "" {
+	if s.token() == "" {
 		return nil, nil
 	}
 	return github.New(github.Config{
-		Repository: s.getenv("GITHUB_REPOSITORY"), Token: token,
+		Repository: cmp.Or(s.getenv("GITHUB_REPOSITORY"), s.event.Repository.FullName), Token: s.token(),
 		APIURL: s.getenv("GITHUB_API_URL"), GraphQLURL: s.getenv("GITHUB_GRAPHQL_URL"),
 	})
 }
@@ -100,10 +101,7 @@ var errNoToken = errors.New("this needs the input token, and publish: true")
 
 // obey acts on commands. It needs no checkout and runs no check.
 func (s *step) obey(ctx context.Context) (conversation.Outcome, error) {
-	number := s.event.PullRequest.Number
-	if s.event.Issue.PullRequest != nil {
-		number = s.event.Issue.Number
-	}
+	number := s.event.pull()
 	switch {
 	case number == 0:
 		return conversation.Outcome{}, nothingToDo("the comment is not on a pull request")
@@ -143,10 +141,7 @@ func (s *step) judge(ctx context.Context) (conversation.Outcome, error) {
 func (s *step) subject(ctx context.Context) (subject, error) {
 	switch e := s.event; e.name {
 	case "pull_request", "pull_request_target":
-		if e.PullRequest.Number < 1 || e.PullRequest.Base.SHA == "" {
-			return subject{}, errors.New("the event holds no pull request")
-		}
-		return subject{base: e.PullRequest.Base.SHA, head: e.PullRequest.Head.SHA, pull: e.PullRequest.Number}, nil
+		return s.pullOfEvent(ctx)
 	case "workflow_run":
 		return s.pullBehindRun(ctx)
 	case "merge_group":
@@ -162,12 +157,29 @@ func (s *step) subject(ctx context.Context) (subject, error) {
 	}
 }
 
+// pullOfEvent asks GitHub for the commits that the event leaves out.
+func (s *step) pullOfEvent(ctx context.Context) (subject, error) {
+	named := subject{base: s.event.PullRequest.Base.SHA, head: s.event.PullRequest.Head.SHA, pull: s.event.pull()}
+	switch {
+	case named.pull < 1:
+		return subject{}, errors.New("the event holds no pull request")
+	case named.base != "" && named.head != "":
+		return named, nil
+	case s.client == nil:
+		return subject{}, fmt.Errorf("find the base and the head that the event lacks: %w", errNoToken)
+	}
+	pull, err := s.client.Pull(ctx, named.pull)
+	return subject{base: cmp.Or(named.base, pull.Base), head: cmp.Or(named.head, pull.Head), pull: named.pull}, err
+}
+
 // pullBehindRun asks GitHub for the pull request. The event does not name a fork's, and the
 // result file, which does, is the fork's own word.
 func (s *step) pullBehindRun(ctx context.Context) (subject, error) {
 	run := s.event.WorkflowRun
 	switch {
-	case run.Event != "pull_request":
+	case run.HeadSHA == "":
+		return subject{}, errors.New("the event holds no workflow run")
+	case run.Event != "" && run.Event != "pull_request":
 		return subject{}, nothingToDo("the run was not for a pull request")
 	case s.client == nil:
 		return subject{}, fmt.Errorf("find the pull request: %w", errNoToken)

@@ -97,7 +97,7 @@ func (s *step) fetch(ctx context.Context, subject subject) (base string, err err
 		return "", err
 	}
 	defer repo.Close()
-	login := git.Credential{ServerURL: s.getenv("GITHUB_SERVER_URL"), Token: s.in.token}
+	login := git.Credential{ServerURL: s.getenv("GITHUB_SERVER_URL"), Token: s.token()}
 	base = subject.base
 	if s.event.name == "pull_request" && repo.Head == s.getenv("GITHUB_SHA") {
 		// The event's base can lag behind the branch. The test merge commit's does not.

@@ -1,6 +1,7 @@
 package action
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,6 +18,8 @@ import (
 type event struct {
 	name string
 
+	// Number is the pull request's, as is PullRequest.Number.
+	Number      int
 	PullRequest struct {
 		Number     int
 		Base, Head struct{ SHA string }
@@ -40,6 +43,7 @@ type event struct {
 	Ref, Before, After string
 	HeadCommit         struct{ ID string } `json:"head_commit"`
 	Repository         struct {
+		FullName      string `json:"full_name"`
 		DefaultBranch string `json:"default_branch"`
 	}
 }
@@ -58,6 +62,14 @@ func readEvent(getenv func(string) string) (*event, error) {
 		return nil, fmt.Errorf("read the event: %w", err)
 	}
 	return e, nil
+}
+
+// pull is the number of the pull request that the event is about, or 0.
+func (e *event) pull() int {
+	if e.Issue.PullRequest != nil {
+		return e.Issue.Number
+	}
+	return cmp.Or(e.PullRequest.Number, e.Number)
 }
 
 // privileged events hand a write token and secrets to a run that a stranger can start.

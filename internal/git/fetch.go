@@ -61,8 +61,16 @@ func (r *Repo) reachesMergeBase(ctx context.Context, commits, boundary []string)
 }
 
 // OriginBranch returns the commit that a branch of origin points at, or "" if there is none.
+// If origin cannot be reached, the clone's last knowledge of the branch will do.
 func (r *Repo) OriginBranch(ctx context.Context, login Credential, branch string) (string, error) {
 	out, err := r.askOrigin(ctx, login, []string{"ls-remote", "--", "origin", "refs/heads/" + branch})
+	if err != nil {
+		for _, prefix := range []string{"refs/remotes/origin/", "refs/heads/"} {
+			if id, localErr := r.Commit(ctx, prefix+branch); localErr == nil {
+				return id, nil
+			}
+		}
+	}
 	id, _, _ := strings.Cut(out, "\t")
 	return id, err
 }

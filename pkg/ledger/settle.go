@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -78,7 +79,7 @@ type asideKey struct {
 }
 
 func asideKeys(f *finding.Finding, file string, line int) [2]asideKey {
-	byCode := asideKey{source: f.Source, rule: f.Rule, file: file, subject: f.Hashes.Subject}
+	byCode := asideKey{source: f.Source, rule: f.Rule, file: file, subject: cmp.Or(f.Hashes.Subject, f.Fingerprint)}
 	byLine := byCode
 	byCode.before, byCode.after, byCode.line = f.Hashes.Before, f.Hashes.After, -1
 	byLine.line = line
