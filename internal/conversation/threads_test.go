@@ -182,7 +182,7 @@ func TestReviewersFindingOutlivesSilenceAndADeletedThread(t *testing.T) {
 	first := p.head
 
 	l, err := Recall(t.Context(), p.client(), 1, "")
-	if err != nil || len(l.Open()) != 1 || l.Open()[0].Body != f.Body || l.Finished("scan") != first {
+	if err != nil || len(l.Open()) != 1 || l.Open()[0].Body != f.Body || l.Sources[0].Finished != first {
 		t.Fatalf("Recall = %+v, %v", l, err)
 	}
 

@@ -22,7 +22,7 @@ func TestVersion1Opens(t *testing.T) {
 		t.Fatal(err)
 	}
 	open := state.Findings(false, nil)
-	if len(open) != 1 || open[0].Fingerprint != "1faf88e2e1106233" || state.last().Verdict != verdict.Fail || state.Ledger().Finished(Source) != state.last().Head {
+	if len(open) != 1 || open[0].Fingerprint != "1faf88e2e1106233" || state.last().Verdict != verdict.Fail || lastReport(state.Ledger()).Finished != state.last().Head {
 		t.Errorf("state %+v, open %+v", state, open)
 	}
 	p, err := f.Current()

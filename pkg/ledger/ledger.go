@@ -108,16 +108,6 @@ func (l Ledger) Open() []Row {
 // Counts reports whether the row is open or waived.
 func (r *Row) Counts() bool { return r.Status == finding.Open || r.Status == finding.Waived }
 
-// Finished returns the last head on which a source finished, or "".
-func (l Ledger) Finished(source string) string {
-	for _, s := range l.Sources {
-		if s.Name == source {
-			return s.Finished
-		}
-	}
-	return ""
-}
-
 // Judge returns r with the findings and checks of a ledger that has advanced to it: earlier
 // findings that are still open count, and dismissed ones move to Suppressed.
 func (l Ledger) Judge(r *verdict.Result) *verdict.Result {

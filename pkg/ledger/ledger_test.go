@@ -149,7 +149,7 @@ func TestDecisions(t *testing.T) {
 func TestFinishedOutlastsAFailure(t *testing.T) {
 	failure := scan("2", "", "a")
 	failure.Checks[0].Status = verdict.Failed
-	if l := (ledger.Ledger{}).Advance(scan("1", "", "a"), nil).Advance(failure, nil); l.Finished("s") != "1" || l.Finished("other") != "" {
+	if l := (ledger.Ledger{}).Advance(scan("1", "", "a"), nil).Advance(failure, nil); len(l.Sources) != 1 || l.Sources[0].Finished != "1" {
 		t.Errorf("sources: %+v", l.Sources)
 	}
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/gatepost/gatepost/internal/conversation"
 	"github.com/gatepost/gatepost/internal/github"
-	"github.com/gatepost/gatepost/pkg/ledger"
 	"github.com/gatepost/gatepost/pkg/verdict"
 )
 
@@ -21,7 +20,7 @@ type PullRequest struct {
 	// Key tells apart several Gateposts on one pull request. They never touch each other's comments.
 	Key   string
 	Token string
-	// APIURL and GraphQLURL are both empty for github.com, and both given for any other server.
+	// An empty APIURL means github.com, and an empty GraphQLURL the usual place beside APIURL.
 	APIURL, GraphQLURL string
 }
 
@@ -69,16 +68,6 @@ func (p PullRequest) Publish(ctx context.Context, o Options, results ...*verdict
 		out.Err = out.StatusErr
 	}
 	return Report{out.Result, out.Writes, out.Warnings, out.Stale}, out.Err
-}
-
-// Ledger reads what earlier rounds found and what people decided. It writes nothing. A reviewer
-// takes from it the open findings to answer for, and the head on which it last finished.
-func (p PullRequest) Ledger(ctx context.Context) (ledger.Ledger, error) {
-	client, err := p.client()
-	if err != nil {
-		return ledger.Ledger{}, err
-	}
-	return conversation.Recall(ctx, client, p.Number, p.Key)
 }
 
 func (p PullRequest) client() (*github.Client, error) {

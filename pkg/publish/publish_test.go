@@ -3,6 +3,8 @@ package publish_test
 import (
 	"testing"
 
+	"github.com/gatepost/gatepost/internal/conversation"
+	"github.com/gatepost/gatepost/internal/github"
 	"github.com/gatepost/gatepost/internal/githubtest"
 	"github.com/gatepost/gatepost/pkg/finding"
 	"github.com/gatepost/gatepost/pkg/publish"
@@ -33,8 +35,12 @@ func TestLedgerHoldsWhatWasPublishedAndDecided(t *testing.T) {
 
 	server.Reply(server.Threads(1)[0].Comments[0].ID, githubtest.Person, "/gatepost dismiss it is right")
 	server.Exchanges()
-	l, err := pull.Ledger(t.Context())
-	if open := l.Open(); err != nil || len(open) != 1 || open[0].Source != "types" || l.Finished("lint") != head || githubtest.Writes(server.Exchanges()) != 0 {
+	client, err := github.New(github.Config{Repository: pull.Repository, Token: pull.Token, APIURL: pull.APIURL})
+	if err != nil {
+		t.Fatal(err)
+	}
+	l, err := conversation.Recall(t.Context(), client, pull.Number, "")
+	if open := l.Open(); err != nil || len(open) != 1 || open[0].Source != "types" || l.Sources[0].Finished != head || githubtest.Writes(server.Exchanges()) != 0 {
 		t.Errorf("got %+v, %v", l, err)
 	}
 }
