@@ -47,12 +47,26 @@ func TestWithoutGraphQLOnlyResolvingWaits(t *testing.T) {
 		for _, failure := range []githubtest.Failure{githubtest.Missing, githubtest.Forbidden, githubtest.PrimaryLimit, githubtest.BadGateway} {
 			p := twoFindings(t, token)
 			p.Inject(githubtest.Fault{Failure: failure, Route: "graphql"})
-			wantText(t, fmt.Sprint(fixOneAndDismissOne(p).Warnings), "No thread was resolved")
+			wantText(t, fmt.Sprint(fixOneAndDismissOne(p).Warnings), "were not resolved")
 			p.wantThreads("addressed", "dismissed")
 			p.Heal()
 			p.check(verdict.Pass)
 			p.wantThreads("addressed/resolved", "dismissed/resolved")
 		}
+	}
+}
+
+func TestFailureToResolveIsOnlyAWarning(t *testing.T) {
+	for _, failure := range []githubtest.Failure{githubtest.PrimaryLimit, githubtest.BadGateway} {
+		p := twoFindings(t, githubtest.Token)
+		p.check(verdict.Fail)
+		p.Inject(githubtest.Fault{Failure: failure, Route: "graphql", WritesOnly: true})
+		p.push(files{"a.go": code(`good()`)})
+		if out := p.try(p.scan()); out.Err != nil || len(out.Warnings) != 1 {
+			t.Errorf("got %v, %q", out.Err, out.Warnings)
+		}
+		p.wantThreads("addressed", "addressed")
+		p.wantSummary("Gatepost: PASS", "Fixed (2)")
 	}
 }
 

@@ -1,6 +1,7 @@
 package conversation
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -116,8 +117,8 @@ func (r *run) planPosts(ctx context.Context, st *state) []post {
 func (r *run) describe(view page, snap *snapshot) {
 	r.out.show(view, r.result)
 	r.out.Warnings = slices.Clone(r.unheard[:min(len(r.unheard), maxUnheard)])
-	if r.threadsErr != nil && slices.ContainsFunc(view.Entries, func(e entry) bool { return e.Owed }) {
-		r.out.Warnings = append(r.out.Warnings, "No thread was resolved or reopened, but their comments show their state: "+r.threadsErr.Error())
+	if err := cmp.Or(r.threadsErr, r.toggleErr); err != nil && slices.ContainsFunc(view.Entries, func(e entry) bool { return e.Owed }) {
+		r.out.Warnings = append(r.out.Warnings, "Some threads were not resolved or reopened, but their comments show their state: "+err.Error())
 	}
 	if r.rejection != nil {
 		r.out.Warnings = append(r.out.Warnings, fmt.Sprintf("%s got no thread: %v", text.Count(len(r.rejected), "finding"), r.rejection))

@@ -52,7 +52,8 @@ type writer struct {
 	// posted is the last status that GitHub confirmed.
 	posted github.Status
 	// toggled holds the threads that were resolved or unresolved.
-	toggled []string
+	toggled   []string
+	toggleErr error
 }
 
 func newWriter(client *github.Client, number int, dryRun bool) *writer {
@@ -81,7 +82,7 @@ func (p plan) empty() bool { return len(p.writes)+len(p.posts)+len(p.toggles) ==
 // whatever the answer to it was.
 func (w *writer) writable(p plan) plan {
 	p.posts = slices.DeleteFunc(p.posts, func(post post) bool { return w.created[post.fingerprint] })
-	planned := map[string]bool{summaryWrites: true, reviewWrites: len(p.posts) > 0, toggleWrites: len(p.toggles) > 0, readDiff: true}
+	planned := map[string]bool{summaryWrites: true, reviewWrites: len(p.posts) > 0, readDiff: true}
 	p.writes = slices.DeleteFunc(p.writes, func(write write) bool {
 		planned[write.what] = true
 		if write.edit == nil && w.tries[write.what] == 0 {
@@ -95,7 +96,7 @@ func (w *writer) writable(p plan) plan {
 	if !w.may(reviewWrites) {
 		p.posts = nil
 	}
-	if !w.may(toggleWrites) || w.mayNotToggle {
+	if !w.may(toggleWrites) || w.mayNotToggle || errors.Is(w.toggleErr, github.ErrRateLimited) {
 		p.toggles = nil
 	}
 	return p
@@ -226,8 +227,9 @@ func (w *writer) toggle(ctx context.Context, toggles []toggle) {
 		return
 	}
 	err := w.do("resolve or reopen "+text.Count(len(threads), "thread"), func() error { return w.client.Toggle(ctx, threads) })
+	// The edit is the record, and GraphQL has a rate limit of its own, so no failure here stops the run.
 	if w.mayNotToggle = errors.Is(err, github.ErrForbidden); !w.mayNotToggle {
-		w.note(toggleWrites, err)
+		w.toggleErr = err
 	}
 }
 
