@@ -70,6 +70,7 @@ func (e entry) job(ctx context.Context, v *runner.View, touched []string) runner
 	job := runner.Job{
 		Name: e.Name, Dirs: []string{e.Dir}, Timeout: e.Timeout, Run: e.run,
 		Reads:    func(string) bool { return true },
+		Compiles: func(file string) bool { return runner.Under(e.Dir, file) || glob.Any(e.Paths, file) },
 		Identify: func(context.Context) ([]string, error) { return e.identify(v) },
 		Unlike: func(file string, found []finding.Finding) bool {
 			return (runner.Under(path.Dir(file), e.Dir) || runner.Under(e.Dir, file)) && repins(ctx, v, file, found)
@@ -92,7 +93,7 @@ func (e entry) identify(v *runner.View) ([]string, error) {
 	for _, word := range e.words() {
 		program := word
 		if !strings.Contains(word, "/") {
-			program = v.Program(e.Dir, word)
+			program, _ = proc.LookInProject(v.Change.Root, e.Dir, word)
 		} else if !filepath.IsAbs(word) {
 			// One that is tracked is part of the snapshot, and one that is ignored of the extras.
 			continue
@@ -118,7 +119,7 @@ func (e entry) run(ctx context.Context, site *runner.Site) (runner.Report, error
 		return runner.Report{}, err
 	}
 	var search []string
-	for _, dir := range site.ProgramDirs(e.Dir) {
+	for _, dir := range proc.ProjectBins(site.Change.Root, e.Dir) {
 		search = append(search, site.Here(dir))
 	}
 	// golangci-lint's cache answers with the paths of whichever tree it saw first, so each site has its own.
@@ -140,8 +141,15 @@ func (e entry) run(ctx context.Context, site *runner.Site) (runner.Report, error
 		return runner.Report{}, out.Failure(fmt.Sprintf("was ended by signal %d", out.Code-128))
 	}
 	report, err := e.read(ctx, site, e.Dir, out)
-	if err == nil && out.Code != 0 && len(report.Findings) == 0 {
+	switch {
+	case err != nil || out.Code == 0:
+	case len(report.Findings) == 0:
 		err = out.Unreadable()
+	case crash().Match(out.Both()):
+		err = out.Failure(fmt.Sprintf("broke down with exit code %d, so its findings may not be all", out.Code))
+	default:
+		worse := out.Failure(fmt.Sprintf("exited with code %d, higher than at the base, and no new finding explains that", out.Code))
+		report.Exit = runner.Exit{Code: out.Code, Failure: worse.Error()}
 	}
 	return report, err
 }

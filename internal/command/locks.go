@@ -28,23 +28,9 @@ func repins(ctx context.Context, v *runner.View, file string, found []finding.Fi
 		return false
 	}
 	return slices.ContainsFunc(found, func(f finding.Finding) bool {
-		own := languageOf(f.File)
+		own := runner.Language(f.File)
 		return own == "" || own == language
 	})
-}
-
-func languageOf(file string) string {
-	switch path.Ext(file) {
-	case ".go":
-		return "go"
-	case ".rs":
-		return "rust"
-	case ".py", ".pyi":
-		return "python"
-	case ".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".vue", ".svelte":
-		return "script"
-	}
-	return ""
 }
 
 // isManifest reports whether a change to a file can reach every package of a Go module or a Cargo workspace.

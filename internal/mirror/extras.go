@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gatepost/gatepost/internal/cache"
 	"github.com/gatepost/gatepost/internal/git"
@@ -19,6 +20,8 @@ type Extra struct {
 	Kind ExtraKind
 	// Version changes when the thing does, as far as its own size and time can tell.
 	Version string
+	// Written is when a Copied file was last modified.
+	Written time.Time
 	mode    fs.FileMode
 }
 
@@ -114,7 +117,7 @@ func (f *extraFinder) visit(name string, info fs.FileInfo) bool {
 	case isCache(full, info) || full == f.cacheDir || strings.HasSuffix(name, ".tsbuildinfo"):
 		return true
 	case info.Mode().IsRegular() || info.Mode()&fs.ModeSymlink != 0:
-		f.found = append(f.found, Extra{Path: name, Version: Version(info), mode: info.Mode()})
+		f.found = append(f.found, Extra{Path: name, Version: Version(info), Written: info.ModTime(), mode: info.Mode()})
 		f.left = allowance{f.left.files - 1, f.left.bytes - info.Size()}
 		return f.left.files >= 0 && f.left.bytes >= 0
 	case !info.IsDir():

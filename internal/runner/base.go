@@ -45,6 +45,9 @@ func (c *comparison) comparable() (failing []*task) {
 		}
 		if file := cmp.Or(c.unlike(&t.Job, t.Findings), t.Built); file != "" {
 			c.note("%s: the change alters %s, so the base is no fair comparison and old findings count too", t.Name, file)
+		} else if g, ok := c.regeneratedFor(t); ok {
+			c.note("%s: the change alters %s and the ignored %s was written since, so the base is no fair comparison and old findings count too",
+				t.Name, g.schema, g.file)
 		} else {
 			failing = append(failing, t)
 		}

@@ -20,6 +20,7 @@ import (
 func Check(ctx context.Context, pass *check.Pass, plan Planner, idle string) (check.Outcome, error) {
 	s := newSession(ctx, pass)
 	view := &View{Snapshot: pass.Change.Head, Change: pass.Change, Config: pass.Config, Touched: touchedPaths(pass.Change), session: s}
+	s.generated = sync.OnceValue(func() []generated { return view.findGenerated(ctx) })
 	jobs, planErr := plan(ctx, view)
 	if len(jobs) == 0 {
 		return check.Outcome{Skipped: idle}, planErr
@@ -89,17 +90,13 @@ const maxGaps = 3
 
 // judge returns why the head was not wholly checked, unless a new finding is the reason.
 func (c *comparison) judge() error {
-	fresh := map[Cause]int{}
-	for _, f := range c.Head {
-		fresh[CauseOf(f)]++
-	}
-	for _, f := range c.Base {
-		fresh[CauseOf(f)]--
-	}
+	fresh := surplus(c.Head, c.Base)
 	var errs []error
 	for _, t := range c.head {
 		if t.err != nil {
 			errs = append(errs, c.about(t, t.err))
+		} else if c.endedWorse(t) {
+			errs = append(errs, c.about(t, errors.New(t.Exit.Failure)))
 		}
 		var reasons []string
 		for _, gap := range t.Gaps {
@@ -121,6 +118,29 @@ func (c *comparison) judge() error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// endedWorse reports whether a command exited with a higher code than at the base and has no new
+// finding to show for it, as one does that gives up half way.
+func (c *comparison) endedWorse(t *task) bool {
+	at := slices.IndexFunc(c.base, func(b *task) bool { return b.Name == t.Name && b.err == nil })
+	if at < 0 || t.Exit.Code <= c.base[at].Exit.Code {
+		return false
+	}
+	fresh := surplus(t.Findings, c.base[at].Findings)
+	return !slices.ContainsFunc(t.Findings, func(f finding.Finding) bool { return fresh[CauseOf(f)] > 0 })
+}
+
+// surplus counts how much more often each cause occurs at the head than at the base.
+func surplus(head, base []finding.Finding) map[Cause]int {
+	counts := map[Cause]int{}
+	for _, f := range head {
+		counts[CauseOf(f)]++
+	}
+	for _, f := range base {
+		counts[CauseOf(f)]--
+	}
+	return counts
 }
 
 // about names the task that an error comes from, unless the check goes by the same name.

@@ -33,6 +33,8 @@ type Job struct {
 	Identify func(context.Context) ([]string, error)
 	// Reads reports whether an ignored file can change the result.
 	Reads func(file string) bool
+	// Compiles reports whether an ignored source file in the tool's language is part of what it checks.
+	Compiles func(file string) bool
 	// Writes is set if the tool puts files among the sources. It then runs alone, in the mirror.
 	Writes  bool
 	Timeout time.Duration
@@ -49,6 +51,14 @@ type Report struct {
 	Unread []string
 	// Built names a file from the disk that was built from the head, so that the base would see it too.
 	Built string
+	// Exit is set for a command whose exit codes have no known meaning.
+	Exit Exit
+}
+
+// Exit is the code with which a command ended, and the error to give if that proves a failure.
+type Exit struct {
+	Code    int
+	Failure string
 }
 
 // ErrWrites is returned by a job that finds, in the working tree, that it has to write after all.

@@ -23,10 +23,11 @@ const DefaultTimeout = 10 * time.Minute
 
 // session is one check's use of the disk, the mirror and the cache.
 type session struct {
-	pass    *check.Pass
-	repo    *git.Repo
-	results *cache.Cache
-	disk    func() (*disk, error)
+	pass      *check.Pass
+	repo      *git.Repo
+	results   *cache.Cache
+	disk      func() (*disk, error)
+	generated func() []generated
 }
 
 func newSession(ctx context.Context, pass *check.Pass) *session {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/git"
-	"github.com/gatepost/gatepost/internal/proc"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/config"
@@ -47,10 +46,14 @@ func (v *View) Touches(file string) bool {
 }
 
 // Triggers lists the paths whose projects are to be checked: changed submodules, and the touched
-// files that are inputs. At the base it adds the files in which the head has findings, since what
-// ties their project to the change may itself be new.
+// or regenerated files that are inputs. At the base it adds the files in which the head has
+// findings, since what ties their project to the change may itself be new.
 func (v *View) Triggers(isInput func(file string) bool) []string {
-	files := slices.DeleteFunc(slices.Concat(v.Touched, v.suspects), func(file string) bool { return !isInput(file) })
+	files := slices.Concat(v.Touched, v.suspects)
+	for _, g := range v.session.generated() {
+		files = append(files, g.file)
+	}
+	files = slices.DeleteFunc(files, func(file string) bool { return !isInput(file) })
 	return append(files, v.Submodules()...)
 }
 
@@ -141,29 +144,4 @@ func (v *View) OnDisk(file string) string {
 func (v *View) HasAtBase(ctx context.Context, file string) bool {
 	entry, _ := v.Change.Base.Lookup(ctx, file)
 	return entry.Path != ""
-}
-
-// ProgramDirs lists the folders of the working tree in which a project in dir installs programs,
-// nearest first.
-func (v *View) ProgramDirs(dir string) []string {
-	var found []string
-	for _, dir := range Upward(dir) {
-		for _, bin := range []string{"node_modules/.bin", ".venv/bin", ".venv/Scripts", "venv/bin", "venv/Scripts"} {
-			if name := v.OnDisk(path.Join(dir, bin)); FileVersion(name) != "" {
-				found = append(found, name)
-			}
-		}
-	}
-	return found
-}
-
-// Program finds a program in ProgramDirs or on PATH. It returns "" if there is none.
-func (v *View) Program(dir, name string) string {
-	for _, bin := range v.ProgramDirs(dir) {
-		if found, err := proc.LookPath(filepath.Join(bin, name)); err == nil {
-			return found
-		}
-	}
-	found, _ := proc.LookPath(name)
-	return found
 }

@@ -154,7 +154,10 @@ func job(ctx context.Context, v *runner.View, root string, uses, touched []strin
 		Writes: editsSettings || !v.Has(ctx, lock),
 		Unlike: func(file string, _ []finding.Finding) bool { return file == lock },
 		Reads:  isInput,
-		Run:    func(ctx context.Context, site *runner.Site) (runner.Report, error) { return check(ctx, site, root) },
+		Compiles: func(file string) bool {
+			return slices.ContainsFunc(uses, func(dir string) bool { return runner.Under(dir, file) })
+		},
+		Run: func(ctx context.Context, site *runner.Site) (runner.Report, error) { return check(ctx, site, root) },
 	}
 	if !editsSettings {
 		j.Touched = touched

@@ -184,7 +184,10 @@ func (m *module) job(v *runner.View, uses, touched []string) runner.Job {
 			return file == m.work+".sum" || path.Base(file) == "go.sum" && slices.Contains(uses, path.Dir(file))
 		},
 		Reads: isInput,
-		Run:   c.check,
+		Compiles: func(file string) bool {
+			return slices.ContainsFunc(uses, func(dir string) bool { return runner.Under(dir, file) })
+		},
+		Run: c.check,
 	}
 	if !slices.ContainsFunc(touched, func(file string) bool { return isManifest(file) || slices.Contains(v.Submodules(), file) }) {
 		job.Touched = touched

@@ -33,7 +33,7 @@ func findEnvironment(v *runner.View, dir, checker string) environment {
 		env.virtual = env.python != ""
 	}
 	if env.checker == "" {
-		env.checker = v.Program(dir, checker)
+		env.checker, _ = proc.LookInProject(v.Change.Root, dir, checker)
 	}
 	var candidates []string
 	// mypy sees the packages of the Python that runs it.

@@ -29,7 +29,7 @@ func (p *project) jobs(v *runner.View) []runner.Job {
 		}
 		env := findEnvironment(v, p.dir, checker.name)
 		job := runner.Job{
-			Name: runner.Label(checker.name, p.dir), Dirs: []string{p.dir}, Reads: isSource,
+			Name: runner.Label(checker.name, p.dir), Dirs: []string{p.dir}, Reads: isSource, Compiles: isSource,
 			Unlike: func(file string, _ []finding.Finding) bool { return p.isPinnedBy(file) },
 			Identify: func(ctx context.Context) ([]string, error) {
 				if env.checker == "" {

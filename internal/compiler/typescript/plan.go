@@ -61,7 +61,7 @@ func (p *project) label() string {
 }
 
 func (w *workspace) job(name string, projects []*project, run func(context.Context, *runner.Site) (runner.Report, error)) runner.Job {
-	job := runner.Job{Name: name, Reads: isInput, Run: run}
+	job := runner.Job{Name: name, Reads: isInput, Compiles: w.compiles, Run: run}
 	var compilers []compiler
 	for _, p := range projects {
 		job.Dirs, compilers = append(job.Dirs, p.Dir), append(compilers, w.compilerFor(p))
@@ -80,6 +80,15 @@ func (w *workspace) job(name string, projects []*project, run func(context.Conte
 		return parts, err
 	}
 	return job
+}
+
+// compiles reports whether a project includes a file, or a script imports it by its path.
+func (w *workspace) compiles(file string) bool {
+	if len(w.owners(file)) > 0 || w.scan() != nil {
+		return true
+	}
+	leadsThere := func(t target) bool { return !t.isPackage && (stem(t.place) == stem(file) || t.place == path.Dir(file)) }
+	return slices.ContainsFunc(w.scripts, func(script change.Entry) bool { return slices.ContainsFunc(w.imports[script.Path], leadsThere) })
 }
 
 // compiler is the command that checks a project, or why there is none.

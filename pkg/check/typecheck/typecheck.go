@@ -18,16 +18,21 @@ import (
 // programs that the repository controls.
 var Check = check.Check{Name: "typecheck", Summary: "Typecheck exactly what is being committed.", Run: run}
 
+// hint stands in for the usual offer of an inline allow, which makes no code compile.
+const hint = "fix it; if it compiles for you, look in `git status` for what is missing from the change"
+
 func run(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
-	const idle = "the change touches no checked project"
-	switch entries := pass.Config.Typecheck; {
-	case entries == nil:
-		return runner.Check(ctx, pass, detect, idle)
-	case len(entries) == 0:
+	plan := runner.Planner(detect)
+	if entries := pass.Config.Typecheck; len(entries) > 0 {
+		plan = command.Plan(entries...)
+	} else if entries != nil {
 		return check.Outcome{Skipped: "it is off in the config"}, nil
-	default:
-		return runner.Check(ctx, pass, command.Plan(entries...), idle)
 	}
+	outcome, err := runner.Check(ctx, pass, plan, "the change touches no checked project")
+	for i := range outcome.Head {
+		outcome.Head[i].Hint = hint
+	}
+	return outcome, err
 }
 
 func detect(ctx context.Context, v *runner.View) ([]runner.Job, error) {
