@@ -69,7 +69,6 @@ func (e entry) isNew(ctx context.Context, v *runner.View) bool {
 func (e entry) job(ctx context.Context, v *runner.View, touched []string) runner.Job {
 	job := runner.Job{
 		Name: e.Name, Dirs: []string{e.Dir}, Timeout: e.Timeout, Run: e.run,
-		Reads:    func(string) bool { return true },
 		Compiles: func(file string) bool { return runner.Under(e.Dir, file) || glob.Any(e.Paths, file) },
 		Identify: func(context.Context) ([]string, error) { return e.identify(v) },
 		Unlike: func(file string, found []finding.Finding) bool {

@@ -19,7 +19,7 @@ type generated struct{ file, schema string }
 // A failure to survey the disk shows when a job runs.
 func (v *View) findGenerated(ctx context.Context) (found []generated) {
 	schemas := slices.DeleteFunc(slices.Clone(v.Touched), func(file string) bool {
-		return !isSchema(file) && !isData(file) || v.Config.Excludes(file)
+		return !MayGenerate(file) || v.Config.Excludes(file)
 	})
 	if len(schemas) == 0 || v.Change.Base.Commit == "" {
 		return nil
@@ -69,6 +69,9 @@ func (c *comparison) regeneratedFor(t *task) (generated, bool) {
 }
 
 var projectMarks = []string{"go.mod", "package.json", "tsconfig.json", "pyproject.toml", "setup.cfg", "mypy.ini", "pyrightconfig.json", "Cargo.toml"}
+
+// MayGenerate reports whether a file is of a kind that code is made from.
+func MayGenerate(file string) bool { return isSchema(file) || isData(file) }
 
 // isSchema reports whether a file is of a kind that exists to have code made from it.
 func isSchema(file string) bool {

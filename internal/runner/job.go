@@ -31,7 +31,8 @@ type Job struct {
 	// Identify returns what the result depends on apart from the snapshot: the command and the
 	// versions of the tool and of installed packages. Nil keeps the result out of the cache.
 	Identify func(context.Context) ([]string, error)
-	// Reads reports whether an ignored file can change the result.
+	// Reads reports whether an ignored file can change the result. Nil means that any can,
+	// as where code may embed files.
 	Reads func(file string) bool
 	// Compiles reports whether an ignored source file in the tool's language is part of what it checks.
 	Compiles func(file string) bool

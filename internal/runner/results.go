@@ -64,7 +64,7 @@ func (s *session) recall(ctx context.Context, t *task, content string, d *disk) 
 	}
 	parts = append(parts, resultFormat, ownVersion(), t.Name)
 	for _, extra := range d.extras {
-		if extra.Kind == mirror.Linked || extra.Kind == mirror.Copied && t.Reads(extra.Path) {
+		if extra.Kind == mirror.Linked || extra.Kind == mirror.Copied && (t.Reads == nil || t.Reads(extra.Path)) {
 			parts = append(parts, extra.Path, extra.Version)
 		}
 	}

@@ -29,7 +29,8 @@ func Plan(ctx context.Context, v *runner.View) ([]runner.Job, error) {
 		// A file of any kind may have been pulled in by include_str!.
 		return isInput(file) || v.Removes(ctx, file) && v.Nearest(ctx, path.Dir(file), "Cargo.toml") != ""
 	})
-	if len(touched) == 0 {
+	schemas := v.Triggers(runner.MayGenerate)
+	if len(touched)+len(schemas) == 0 {
 		return nil, nil
 	}
 	files, err := v.Projects(ctx, func(name string) bool { return name == "Cargo.toml" })
@@ -49,11 +50,32 @@ func Plan(ctx context.Context, v *runner.View) ([]runner.Job, error) {
 		}
 		uses := usedBy(manifests, root)
 		reasons := slices.DeleteFunc(slices.Clone(touched), func(file string) bool { return !isMovedBy(manifests, root, uses, file) })
-		if len(reasons) > 0 {
+		if reasons = append(reasons, scriptsReading(ctx, v, uses, schemas)...); len(reasons) > 0 {
 			jobs = append(jobs, job(ctx, v, root, uses, reasons))
 		}
 	}
 	return jobs, err
+}
+
+// scriptsReading lists the crates' build scripts that name one of the files, or its folder.
+func scriptsReading(ctx context.Context, v *runner.View, crates, files []string) (scripts []string) {
+	for _, crate := range crates {
+		script := path.Join(crate, "build.rs")
+		if len(files) == 0 || !v.Has(ctx, script) {
+			continue
+		}
+		code, err := v.Text(ctx, script)
+		isNamed := func(file string) bool {
+			dir := path.Base(path.Dir(file))
+			return slices.ContainsFunc([]string{path.Base(file), dir + `"`, dir + `/"`, dir + "/*"}, func(name string) bool {
+				return name[0] != '.' && strings.Contains(string(code), name)
+			})
+		}
+		if err != nil || slices.ContainsFunc(files, isNamed) {
+			scripts = append(scripts, script)
+		}
+	}
+	return scripts
 }
 
 func isInput(file string) bool { return path.Ext(file) == ".rs" || isSetting(file) }
@@ -153,7 +175,6 @@ func job(ctx context.Context, v *runner.View, root string, uses, touched []strin
 		// Cargo writes a lock file that is missing or out of date.
 		Writes: editsSettings || !v.Has(ctx, lock),
 		Unlike: func(file string, _ []finding.Finding) bool { return file == lock },
-		Reads:  isInput,
 		Compiles: func(file string) bool {
 			return slices.ContainsFunc(uses, func(dir string) bool { return runner.Under(dir, file) })
 		},

@@ -4,9 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"path"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gatepost/gatepost/internal/runner"
 	"github.com/gatepost/gatepost/pkg/finding"
@@ -14,12 +18,28 @@ import (
 
 // listed is a package as go list prints it. Export is set if it compiled.
 type listed struct {
-	ImportPath, Dir, Export           string
+	ImportPath, Name, Dir, Export     string
 	Standard, DepOnly                 bool
 	Imports                           []string
 	GoFiles, CgoFiles, IgnoredGoFiles []string
 	Error                             *listError
 	DepsErrors                        []*listError
+}
+
+var mainFunc = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)(?:^|;|\*/)\s*func\s+main\b`) })
+
+// lacksMain reports whether a command that compiles has no main on any platform, which only the
+// linker would notice.
+func (p *listed) lacksMain() bool {
+	files := slices.Concat(p.GoFiles, p.CgoFiles)
+	isForTests := strings.HasSuffix(p.ImportPath, ".test") || strings.HasSuffix(p.ImportPath, "]")
+	if p.Name != "main" || p.Export == "" || isForTests || len(files) == 0 {
+		return false
+	}
+	return !slices.ContainsFunc(append(files, p.IgnoredGoFiles...), func(name string) bool {
+		code, err := os.ReadFile(filepath.Join(p.Dir, name))
+		return err != nil || mainFunc().Match(code)
+	})
 }
 
 type listError struct {
@@ -62,6 +82,9 @@ func (b *build) report() (runner.Report, error) {
 		dir, _ := b.site.Locate(b.dir, p.Dir)
 		for _, name := range p.IgnoredGoFiles {
 			report.Unread = append(report.Unread, path.Join(dir, name))
+		}
+		if p.lacksMain() {
+			b.findingsIn(p, &listError{ImportStack: []string{p.ImportPath}, Err: "function main is undeclared in the main package"})
 		}
 		// The generated main of a test adds nothing to check.
 		if p.Export != "" || strings.HasSuffix(p.ImportPath, ".test") {

@@ -183,7 +183,6 @@ func (m *module) job(v *runner.View, uses, touched []string) runner.Job {
 		Unlike: func(file string, _ []finding.Finding) bool {
 			return file == m.work+".sum" || path.Base(file) == "go.sum" && slices.Contains(uses, path.Dir(file))
 		},
-		Reads: isInput,
 		Compiles: func(file string) bool {
 			return slices.ContainsFunc(uses, func(dir string) bool { return runner.Under(dir, file) })
 		},

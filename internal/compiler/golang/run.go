@@ -66,7 +66,7 @@ func (c *command) offlineToolchain(ctx context.Context, site *runner.Site) (env,
 }
 
 // listFields are the fields of listed.
-const listFields = "-json=ImportPath,Dir,Export,Standard,DepOnly,Imports,GoFiles,CgoFiles,IgnoredGoFiles,Error,DepsErrors"
+const listFields = "-json=ImportPath,Name,Dir,Export,Standard,DepOnly,Imports,GoFiles,CgoFiles,IgnoredGoFiles,Error,DepsErrors"
 
 // check compiles every package and its tests. Unlike go build and go vet, go list goes on past a
 // package that fails, links nothing and tells which packages it could not reach.
