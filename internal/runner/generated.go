@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"bytes"
 	"context"
 	"os"
 	"path"
@@ -18,9 +19,7 @@ type generated struct{ file, schema string }
 // findGenerated goes by kinds of file and by times, as nothing records what a generator read.
 // A failure to survey the disk shows when a job runs.
 func (v *View) findGenerated(ctx context.Context) (found []generated) {
-	schemas := slices.DeleteFunc(slices.Clone(v.Touched), func(file string) bool {
-		return !MayGenerate(file) || v.Config.Excludes(file)
-	})
+	schemas := slices.DeleteFunc(slices.Clone(v.Touched), func(file string) bool { return !v.MayGenerate(ctx, file) })
 	if len(schemas) == 0 || v.Change.Base.Commit == "" {
 		return nil
 	}
@@ -32,6 +31,7 @@ func (v *View) findGenerated(ctx context.Context) (found []generated) {
 	if len(sources) == 0 {
 		return nil
 	}
+	schemas = slices.DeleteFunc(schemas, func(file string) bool { return v.isCompilerConfig(ctx, file) })
 	// Without the base's time, every file counts as written since.
 	committed, _ := v.session.repo.CommitTime(ctx, v.Change.Base.Commit)
 	// A schema may have been edited before the base was committed, or formatted after the generator ran.
@@ -68,10 +68,23 @@ func (c *comparison) regeneratedFor(t *task) (generated, bool) {
 	return generated{}, false
 }
 
+// isCompilerConfig recognises a file that a tsconfig extends, which may have any name.
+func (v *View) isCompilerConfig(ctx context.Context, file string) bool {
+	if path.Ext(file) != ".json" {
+		return false
+	}
+	data, _ := v.Text(ctx, file)
+	return bytes.Contains(data, []byte(`"compilerOptions"`))
+}
+
 var projectMarks = []string{"go.mod", "package.json", "tsconfig.json", "pyproject.toml", "setup.cfg", "mypy.ini", "pyrightconfig.json", "Cargo.toml"}
 
-// MayGenerate reports whether a file is of a kind that code is made from.
-func MayGenerate(file string) bool { return isSchema(file) || isData(file) }
+// MayGenerate reports whether a file is one that code could be made from: a schema, or a project's
+// data other than that of its tests.
+func (v *View) MayGenerate(ctx context.Context, file string) bool {
+	isSource := isSchema(file) || isData(file) && v.Nearest(ctx, path.Dir(file), projectMarks...) != ""
+	return isSource && !isForeign(file) && !v.Config.Excludes(file)
+}
 
 // isSchema reports whether a file is of a kind that exists to have code made from it.
 func isSchema(file string) bool {

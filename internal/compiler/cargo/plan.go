@@ -29,7 +29,7 @@ func Plan(ctx context.Context, v *runner.View) ([]runner.Job, error) {
 		// A file of any kind may have been pulled in by include_str!.
 		return isInput(file) || v.Removes(ctx, file) && v.Nearest(ctx, path.Dir(file), "Cargo.toml") != ""
 	})
-	schemas := v.Triggers(runner.MayGenerate)
+	schemas := v.Triggers(func(file string) bool { return v.MayGenerate(ctx, file) })
 	if len(touched)+len(schemas) == 0 {
 		return nil, nil
 	}
