@@ -27,15 +27,13 @@ func (in *Installer) activate(ctx context.Context, manager wiring.Manager, dir s
 		return nil
 	}
 	command := strings.Join(append([]string{string(manager)}, args...), " ")
-	// A manager that has any hook here already is in charge of the folder.
-	inUse := slices.Contains(slices.Collect(maps.Values(owners)), manager)
 	program, err := proc.LookInProject(in.Repo.Root, ".", string(manager))
 	switch {
 	case err != nil:
 		in.pending = true
 		in.Warn(fmt.Sprintf("%s is not installed, so git does not read its hooks yet; install it and run `%s`", manager, command))
 		return nil //nolint:nilerr // The config is written, and the warning says what is left.
-	case !inUse && (len(others) > 0 || !within(in.Repo.CommonDir, dir) && !within(in.Repo.Root, dir)):
+	case !hasHookOf(dir, manager) && (len(others) > 0 || !within(in.Repo.CommonDir, dir) && !within(in.Repo.Root, dir)):
 		in.pending = true
 		in.Warn(fmt.Sprintf("git does not read %s's hooks yet; run `%s`, which takes the place of the hooks in %s", manager, command, in.shown(dir)))
 		return nil
@@ -55,6 +53,12 @@ func (in *Installer) activate(ctx context.Context, manager wiring.Manager, dir s
 		in.Say("ran `" + command + "`")
 	}
 	return err
+}
+
+// hasHookOf reports whether a manager has any hook in dir, which puts it in charge of the folder.
+func hasHookOf(dir string, manager wiring.Manager) bool {
+	owners, _ := hookOwners(dir)
+	return slices.Contains(slices.Collect(maps.Values(owners)), manager)
 }
 
 // hookOwners tells who wrote each hook in dir, and lists those that are not Gatepost's.

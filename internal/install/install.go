@@ -63,7 +63,8 @@ func (in *Installer) installHooks(ctx context.Context, manager wiring.Manager) e
 	if err != nil {
 		return err
 	}
-	if manager == "" {
+	chosen := manager != ""
+	if !chosen {
 		manager = in.managerInUse(dir)
 	}
 	switch manager {
@@ -73,6 +74,11 @@ func (in *Installer) installHooks(ctx context.Context, manager wiring.Manager) e
 		err = in.installHusky(ctx, dir)
 	default:
 		err = in.installNative(ctx, dir)
+	}
+	if err == nil && in.pending && !chosen && !hasHookOf(dir, manager) {
+		// Until the manager takes over, git's own hooks keep this clone protected.
+		in.Warn("until then, native hooks run Gatepost")
+		in.pending, err = false, in.installNative(ctx, dir)
 	}
 	if err != nil || in.DryRun || in.pending {
 		return err
