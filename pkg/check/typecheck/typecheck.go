@@ -21,6 +21,9 @@ var Check = check.Check{Name: "typecheck", Summary: "Typecheck exactly what is b
 // hint stands in for the usual offer of an inline allow, which makes no code compile.
 const hint = "fix it; if it compiles for you, look in `git status` for what is missing from the change"
 
+// wayOut is for someone who never asked for a detected project to be checked.
+const wayOut = "typecheck finds projects by itself: `exclude` in the config leaves a folder out, and `typecheck:` replaces detection"
+
 func run(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
 	plan := runner.Planner(detect)
 	if entries := pass.Config.Typecheck; len(entries) > 0 {
@@ -29,6 +32,9 @@ func run(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
 		return check.Outcome{Skipped: "it is off in the config"}, nil
 	}
 	outcome, err := runner.Check(ctx, pass, plan, "the change touches no checked project")
+	if err != nil && pass.Config.Typecheck == nil {
+		outcome.Notes = append(outcome.Notes, wayOut)
+	}
 	for i := range outcome.Head {
 		outcome.Head[i].Hint = hint
 	}
