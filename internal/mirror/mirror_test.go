@@ -15,6 +15,7 @@ import (
 
 	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/testenv"
+	"github.com/gatepost/gatepost/internal/testenv/property"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -101,7 +102,7 @@ func TestSyncMendsAnyDamage(t *testing.T) {
 		func(name string) { _ = os.RemoveAll(name); _ = os.MkdirAll(name+"/sub", 0o777) },
 		func(string) { _ = os.Truncate(filepath.Join(f.home.dir, "manifest"), int64(len(manifestHeader)+11)) },
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		at := rapid.IntRange(0, len(versions)-1).Draw(t, "version")
 		f.sync(commits[at])
 		if diff := cmp.Diff(versions[at], f.contents()); diff != "" {

@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/gatepost/gatepost/internal/testenv/property"
 	"github.com/gatepost/gatepost/pkg/finding"
 )
 
@@ -83,7 +84,7 @@ func TestFixesBecomeWholeLines(t *testing.T) {
 
 func TestTakingASuggestionEqualsApplyingItsFix(t *testing.T) {
 	piece := rapid.StringOfN(rapid.SampledFrom([]rune("ab é😀\n")), 0, 8, -1)
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		before, old, now := piece.Draw(t, "before"), piece.Draw(t, "old"), piece.Draw(t, "now")
 		after := piece.Draw(t, "after") + "\n"
 		u := rapid.SampledFrom([]unit{characters, utf8Bytes, utf16Units}).Draw(t, "unit")

@@ -1,7 +1,6 @@
 package review
 
 import (
-	"flag"
 	"fmt"
 	"slices"
 	"strconv"
@@ -9,6 +8,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/gatepost/gatepost/internal/testenv/property"
 )
 
 func numbered(count int) []string {
@@ -38,10 +39,7 @@ func TestHunkNames(t *testing.T) {
 // Whatever the edit, the reviewers are shown every line that it adds, under its true number, and
 // as many removals as make up the difference; and no job is far over its size.
 func TestJobsShowTheWholeChange(t *testing.T) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		t.Fatal(err)
-	}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		old := numbered(rapid.IntRange(0, 900).Draw(t, "size"))
 		now := slices.Clone(old)
 		for edit := range rapid.IntRange(0, 6).Draw(t, "edits") {

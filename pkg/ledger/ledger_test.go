@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/gatepost/gatepost/internal/testenv/property"
 	"github.com/gatepost/gatepost/pkg/finding"
 	"github.com/gatepost/gatepost/pkg/ledger"
 	"github.com/gatepost/gatepost/pkg/verdict"
@@ -156,7 +157,7 @@ func TestFinishedOutlastsAFailure(t *testing.T) {
 
 // Few distinct lines make many findings that are equal in everything but their place.
 func TestRoundsLoseNothingAndRepeatExactly(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		var l ledger.Ledger
 		for round := range 5 {
 			lines := rapid.SliceOfN(rapid.SampledFrom([]string{"bad", "bad", "x", "y", "}"}), 0, 12).Draw(t, "lines")

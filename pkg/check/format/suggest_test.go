@@ -5,11 +5,13 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/gatepost/gatepost/internal/testenv/property"
 )
 
 func TestApplyingEverySuggestionGivesTheFormattedText(t *testing.T) {
 	lines := rapid.SliceOfN(rapid.SampledFrom([]string{"", "a", "b", " a"}), 1, 8)
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		have, want := lines.Draw(t, "have"), lines.Draw(t, "want")
 		var got []string
 		done := 0
