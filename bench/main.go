@@ -52,7 +52,7 @@ func main() {
 	check(testenv.Isolate(filepath.Join(b.dir, "home")))
 	check(os.Setenv("PATH", b.bin+string(os.PathListSeparator)+os.Getenv("PATH")))
 	for _, name := range names {
-		fmt.Printf("\n### %s\n\n| Case | Gatepost | Against | Ratio | Target | Met |\n|---|---|---|---|---|---|\n", name)
+		fmt.Printf("\n## %s\n\n| Case | Gatepost | Against | Ratio | Target | Met |\n|---|---|---|---|---|---|\n", name)
 		benchmarks[name](b)
 	}
 }
