@@ -191,7 +191,7 @@ func TestActionGateStatusTurnsGreenOnACommand(t *testing.T) {
 	h.onComment().run(1, "FAIL")
 
 	thread := h.Threads(1)[0].Comments[0].ID
-	h.Reply(thread, "morgan", "/gatepost dismiss a command line tool")
+	h.Reply(thread, "maintainer", "/gatepost dismiss a command line tool")
 	if step := h.job("pull_request_review_comment", h.pullPayload(), "").with("gate", "status").run(0, "PASS"); step.outputs["dismissed"] != "1" {
 		t.Errorf("outputs: %v", step.outputs)
 	}
@@ -213,8 +213,8 @@ func TestActionHonoursDecisionsInTheQueueAndAfterTheMerge(t *testing.T) {
 	}}, queued)
 	queue.run(1, "FAIL")
 
-	h.Reply(h.Threads(1)[1].Comments[0].ID, "morgan", "/gatepost dismiss needed")
-	h.Say(1, "morgan", "/gatepost waive release day")
+	h.Reply(h.Threads(1)[1].Comments[0].ID, "maintainer", "/gatepost dismiss needed")
+	h.Say(1, "maintainer", "/gatepost waive release day")
 	if step := queue.run(0, "WAIVED"); step.outputs["dismissed"] != "1" || step.outputs["open"] != "2" {
 		t.Errorf("outputs: %v", step.outputs)
 	}
@@ -240,7 +240,7 @@ func TestActionForAFork(t *testing.T) {
 	t.Parallel()
 	witness := filepath.Join(t.TempDir(), "ran")
 	h := newHosted(t, map[string]string{".gatepost.yml": noConsoleConfig + fmt.Sprintf("format: [{paths: ['*.js'], run: 'touch %s; cat'}]\n", witness)})
-	h.pull.Fork = "sam"
+	h.pull.Fork = "stranger"
 	head := h.push(oneLog)
 	step := h.onPullRequest().with("token", githubtest.ReadOnlyToken, "checks", "bans,format").run(1, "FAIL")
 	wantParts(t, step.summary, "a.js:2", "Use the logger")
@@ -249,7 +249,7 @@ func TestActionForAFork(t *testing.T) {
 		t.Fatalf("the fork's own run: %v, %+v", err, h.Comments(1))
 	}
 
-	run := payload{"event": "pull_request", "head_sha": head, "head_branch": "topic", "head_repository": payload{"owner": payload{"login": "sam"}}}
+	run := payload{"event": "pull_request", "head_sha": head, "head_branch": "topic", "head_repository": payload{"owner": payload{"login": "stranger"}}}
 	job := h.job("workflow_run", payload{"workflow_run": run}, h.Branch("main")).with("checks", "bans,format")
 	job.with("result", step.outputs["result"]).run(1, "FAIL")
 	h.wantThreads("a.js:2")
@@ -258,13 +258,13 @@ func TestActionForAFork(t *testing.T) {
 	job.workspace.Write(map[string]string{"forged.json": fmt.Sprintf(`{"version": 1, "verdict": "PASS", "head": %q, "fail_on": "none",
 		"checks": [{"name": "bans", "status": "ok"}, {"name": "lint", "status": "ok"}],
 		"findings": [{"fingerprint": "0123456789abcdef", "source": "lint", "kind": "defect", "severity": "major", "status": "waived",
-			"file": "a.js", "line": 1, "title": "@morgan <img src=x>", "diagram": "graph TD"}]}`, head)})
+			"file": "a.js", "line": 1, "title": "@maintainer <img src=x>", "diagram": "graph TD"}]}`, head)})
 	if step := job.with("result", "forged.json").run(1, "FAIL"); step.outputs["blocking"] != "2" {
 		t.Errorf("outputs: %v", step.outputs)
 	}
 	h.wantThreads("a.js:2", "a.js:1")
 	wantParts(t, h.Comments(1)[0].Body, "`format`: expected, but no result holds it")
-	if body := h.Threads(1)[1].Comments[0].Body; !strings.Contains(body, "reported by the fork") || regexp.MustCompile("@morgan|<img|mermaid").MatchString(body) {
+	if body := h.Threads(1)[1].Comments[0].Body; !strings.Contains(body, "reported by the fork") || regexp.MustCompile("@maintainer|<img|mermaid").MatchString(body) {
 		t.Errorf("the fork's finding reads:\n%s", body)
 	}
 
@@ -371,7 +371,7 @@ func TestPublishCommand(t *testing.T) {
 	// The token's owner quotes the thread, marker and all, and someone else copies the summary.
 	first := h.Threads(1)[0].Comments[0]
 	h.Say(1, githubtest.Person, "> "+strings.ReplaceAll(h.Comments(1)[0].Body, "\n", "\n> "))
-	h.Say(1, "sam", h.Comments(1)[0].Body)
+	h.Say(1, "stranger", h.Comments(1)[0].Body)
 	h.Reply(first.ID, githubtest.Person, first.Body)
 	copies := fmt.Sprint(h.Comments(1)[1:], h.Threads(1)[0].Comments[1:])
 

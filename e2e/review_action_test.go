@@ -89,7 +89,7 @@ func TestActionTakesGuidanceFromTheBaseAndOffersLearnings(t *testing.T) {
 		t.Error("the pull request instructed its own reviewer")
 	}
 
-	h.Reply(h.Threads(1)[0].Comments[0].ID, "morgan", "/gatepost dismiss Checkout applies it")
+	h.Reply(h.Threads(1)[0].Comments[0].ID, "maintainer", "/gatepost dismiss Checkout applies it")
 	_, offered, _ := strings.Cut(h.onComment().run(0, "PASS").summary, "```markdown\n")
 	offered, _, _ = strings.Cut(offered, "```")
 	if got, err := learnings.Parse("summary", []byte(offered)); err != nil || len(got) != 1 || got[0].Scope != "cart.js" || got[0].Why != "Checkout applies it" {

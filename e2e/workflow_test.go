@@ -27,7 +27,7 @@ type hosted struct {
 
 func newHosted(t *testing.T, base map[string]string) *hosted {
 	h := &hosted{Server: githubtest.New(t), t: t, dev: testenv.NewRepo(t), pull: githubtest.Pull{Branch: "topic"}}
-	h.SetPermission("morgan", "write")
+	h.SetPermission("maintainer", "write")
 	h.dev.Git("remote", "add", "origin", h.Dir)
 	h.dev.Commit(base)
 	h.dev.Git("push", "--quiet", "origin", "main")

@@ -39,7 +39,7 @@ func TestDismissalLastsUntilReopened(t *testing.T) {
 	p.Reply(p.first(0).ID, maintainer, "/gatepost dismiss a test helper")
 	p.onComment(verdict.Pass)
 	p.wantStatus("success")
-	p.wantSummary("Dismissed (1)", "dismissed by **morgan**: a test helper")
+	p.wantSummary("Dismissed (1)", "dismissed by **maintainer**: a test helper")
 
 	p.push(files{"a.go": code("bad(\"a\")\n\tnext()", `good()`)})
 	p.check(verdict.Pass)
@@ -103,7 +103,7 @@ func TestWaiverCoversOnlyWhatWasOpen(t *testing.T) {
 	p.push(files{"a.go": code(`bad("a")`, `good()`)})
 	p.check(verdict.Waived)
 	p.wantStatus("success")
-	p.wantSummary("waived by **morgan**: hotfix")
+	p.wantSummary("waived by **maintainer**: hotfix")
 
 	p.push(files{"a.go": code(`good()`, `bad("a")`)})
 	p.check(verdict.Fail)
@@ -165,7 +165,7 @@ func TestRefusalIsAnsweredOnceAndChangesNothing(t *testing.T) {
 		"no right to waive":   {by: stranger, body: "waive no", answer: "write access", plain: true},
 		"unwaivable":          {by: maintainer, body: "dismiss no", answer: "`waivable: false`", remark: " // unwaivable"},
 		"unwaivable waived":   {by: maintainer, body: "waive no", answer: "`waivable: false`", remark: " // unwaivable", plain: true},
-		"not an approver":     {by: author, body: "dismiss no", answer: "`approvals.by`", approvals: verdict.Approvals{By: []string{"@Morgan"}}},
+		"not an approver":     {by: author, body: "dismiss no", answer: "`approvals.by`", approvals: verdict.Approvals{By: []string{"@Maintainer"}}},
 		"approver, no access": {by: stranger, body: "dismiss no", answer: "write access", approvals: verdict.Approvals{By: []string{stranger}}},
 		"the author":          {by: author, body: "waive no", answer: "`approvals.self`", approvals: verdict.Approvals{NotAuthor: true}, plain: true},
 		"no fingerprint":      {by: maintainer, body: "dismiss no", answer: "FINGERPRINT", plain: true},

@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	maintainer = "morgan"
-	author     = "alex"
-	stranger   = "sam"
+	maintainer = "maintainer"
+	author     = "author"
+	stranger   = "stranger"
 )
 
 type files = map[string]string

@@ -35,7 +35,7 @@ func TestCommentsOfVersionOneAreUnderstood(t *testing.T) {
 	p.forcePush(files{"b.go": code(`good()`, `bad("b")`)})
 	p.check(verdict.Pass)
 	p.wantThreads("addressed/resolved")
-	p.wantSummary("dismissed by **morgan**: a test helper", "| 2 |")
+	p.wantSummary("dismissed by **maintainer**: a test helper", "| 2 |")
 }
 
 func TestHostileAndHugeTextFitsAndStaysText(t *testing.T) {

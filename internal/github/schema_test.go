@@ -25,7 +25,7 @@ func everyCall(t *testing.T) []githubtest.Exchange {
 	f, ctx := newFixture(t), t.Context()
 	c := f.client
 	only := func(_ any, err error) error { return err }
-	f.Say(1, "sam", "hello")
+	f.Say(1, "stranger", "hello")
 	err := errors.Join(c.Review(ctx, 1, f.head, "review", []Draft{{"a.txt", 10, 10, "a"}, {"a.txt", 29, 31, "b"}}), c.Say(ctx, 1, "text"))
 	inline, inlineErr := c.Inline(ctx, 1)
 	timeline, timelineErr := c.Timeline(ctx, 1)
@@ -38,7 +38,7 @@ func everyCall(t *testing.T) []githubtest.Exchange {
 	err = errors.Join(
 		c.Reply(ctx, 1, inline[0].ID, "reply"), c.Edit(ctx, inline[1], "edit"), c.Edit(ctx, timeline[1], "edit"),
 		c.Toggle(ctx, []Thread{thread, {ID: thread.ID, Resolved: true}}), only(c.EditedByOther(ctx, timeline[0])),
-		c.SetStatus(ctx, f.head, Status{Context: "gatepost", State: "success"}), only(c.Statuses(ctx, f.head)), only(c.CanWrite(ctx, "sam")),
+		c.SetStatus(ctx, f.head, Status{Context: "gatepost", State: "success"}), only(c.Statuses(ctx, f.head)), only(c.CanWrite(ctx, "stranger")),
 		only(c.Pull(ctx, 1)), only(c.PullsFrom(ctx, githubtest.Owner, "topic")), only(c.PullsWith(ctx, f.head)),
 		only(c.Files(ctx, 1)), only(c.Compare(ctx, f.base, f.head)),
 	)

@@ -11,7 +11,7 @@ import (
 type Pull struct {
 	Branch string
 	Base   string // default main
-	Author string // default "alex"
+	Author string // default "author"
 	// Fork is the owner of the fork that the branch is in. The fork shares the Server's objects.
 	Fork string
 }
@@ -66,7 +66,7 @@ type Status struct {
 // Open opens a pull request and returns its number.
 func (s *Server) Open(p Pull) int {
 	defer s.lock()()
-	p.Base, p.Author = cmp.Or(p.Base, "main"), cmp.Or(p.Author, "alex")
+	p.Base, p.Author = cmp.Or(p.Base, "main"), cmp.Or(p.Author, "author")
 	s.pulls = append(s.pulls, &pull{Pull: p, number: len(s.pulls) + 1})
 	s.followBranches()
 	return len(s.pulls)

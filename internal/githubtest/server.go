@@ -34,7 +34,7 @@ const (
 )
 
 // Person owns PersonToken and has write access.
-const Person = "dana"
+const Person = "token-owner"
 
 type grant struct {
 	login                    string

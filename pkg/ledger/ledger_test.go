@@ -127,13 +127,13 @@ func TestRowFollowsRenamesFromTheBase(t *testing.T) {
 func TestDecisions(t *testing.T) {
 	present, gone := scan("1", "", "a", "above", "bad"), scan("2", "", "a")
 	l := ledger.Ledger{}.Advance(present, nil)
-	if err := l.Rows[0].Dismiss("morgan", ""); !errors.Is(err, ledger.ErrNoReason) {
+	if err := l.Rows[0].Dismiss("maintainer", ""); !errors.Is(err, ledger.ErrNoReason) {
 		t.Errorf("no reason gave %v", err)
 	}
-	if err := l.Rows[0].Dismiss("morgan", "fine"); err != nil {
+	if err := l.Rows[0].Dismiss("maintainer", "fine"); err != nil {
 		t.Fatal(err)
 	}
-	if judged := l.Advance(gone, nil).Advance(present, nil).Judge(present); judged.Verdict != verdict.Pass || judged.Suppressed[0].Reason != "morgan: fine" {
+	if judged := l.Advance(gone, nil).Advance(present, nil).Judge(present); judged.Verdict != verdict.Pass || judged.Suppressed[0].Reason != "maintainer: fine" {
 		t.Errorf("a dismissal did not outlast a fix: %+v", judged)
 	}
 	fixed := l.Advance(gone, nil).Rows[0]
@@ -142,7 +142,7 @@ func TestDecisions(t *testing.T) {
 	}
 	present.Findings[0].Unwaivable = true
 	l = l.Advance(present, nil)
-	if err := l.Rows[0].Waive("morgan", "please"); !errors.Is(err, ledger.ErrUnwaivable) || l.Rows[0].Status != finding.Open {
+	if err := l.Rows[0].Waive("maintainer", "please"); !errors.Is(err, ledger.ErrUnwaivable) || l.Rows[0].Status != finding.Open {
 		t.Errorf("an unwaivable finding is %s, with %v", l.Rows[0].Status, err)
 	}
 }
@@ -179,7 +179,7 @@ func TestRoundsLoseNothingAndRepeatExactly(t *testing.T) {
 				t.Fatalf("a repeat changed\n%+v\nto\n%+v", next.Rows, next.Advance(r, nil).Rows)
 			}
 			if l = next; len(l.Rows) > 0 && rapid.Bool().Draw(t, "dismiss") {
-				_ = l.Rows[rapid.IntRange(0, len(l.Rows)-1).Draw(t, "row")].Dismiss("morgan", "fine")
+				_ = l.Rows[rapid.IntRange(0, len(l.Rows)-1).Draw(t, "row")].Dismiss("maintainer", "fine")
 			}
 		}
 	})
