@@ -109,10 +109,10 @@ func (g *Git) store(repo *gogit.Repository, encode func(plumbing.EncodedObject) 
 }
 
 // SetBranch points a branch at a commit, as a push or a force push does.
-func (g *Git) SetBranch(branch, commit string) { g.SetRef("refs/heads/"+branch, commit) }
+func (g *Git) SetBranch(branch, commit string) { g.setRef("refs/heads/"+branch, commit) }
 
-// SetRef points any ref at a commit.
-func (g *Git) SetRef(ref, commit string) {
+// setRef points any ref at a commit.
+func (g *Git) setRef(ref, commit string) {
 	g.check(g.open().Storer.SetReference(plumbing.NewHashReference(plumbing.ReferenceName(ref), plumbing.NewHash(commit))))
 }
 

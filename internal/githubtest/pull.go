@@ -97,7 +97,7 @@ func (s *Server) followBranches() {
 		p.base = s.Branch(p.Base)
 		if head := s.Branch(p.Branch); head != p.head {
 			p.head = head
-			s.SetRef(fmt.Sprintf("refs/pull/%d/head", p.number), head)
+			s.setRef(fmt.Sprintf("refs/pull/%d/head", p.number), head)
 			for _, t := range p.threads {
 				s.carry(t, head)
 			}

@@ -26,8 +26,8 @@ func ReadFile(file string, stdin io.Reader) ([]byte, error) {
 			return nil, err
 		case info.IsDir():
 			return nil, errors.New("it is a folder: name a file or a glob")
-		case info.Size() > MaxSize:
-			return nil, ErrTooLarge
+		case info.Size() > maxSize:
+			return nil, errTooLarge
 		default:
 			data.Grow(int(info.Size()) + bytes.MinRead)
 		}
@@ -36,9 +36,9 @@ func ReadFile(file string, stdin io.Reader) ([]byte, error) {
 	if from == nil {
 		return nil, errors.New("there is none here: name a file")
 	}
-	_, err := data.ReadFrom(io.LimitReader(from, MaxSize+1))
-	if data.Len() > MaxSize {
-		return nil, ErrTooLarge
+	_, err := data.ReadFrom(io.LimitReader(from, maxSize+1))
+	if data.Len() > maxSize {
+		return nil, errTooLarge
 	}
 	return data.Bytes(), err
 }

@@ -15,11 +15,11 @@ import (
 	"github.com/gatepost/gatepost/pkg/verdict"
 )
 
-// MaxSize is the size of the largest report that is read.
-const MaxSize = 256 << 20
+// maxSize is the size of the largest report that is read.
+const maxSize = 256 << 20
 
-// ErrTooLarge is the error for a report over MaxSize.
-var ErrTooLarge = fmt.Errorf("the report is over the limit of %d MiB", MaxSize>>20)
+// errTooLarge is the error for a report over maxSize.
+var errTooLarge = fmt.Errorf("the report is over the limit of %d MiB", maxSize>>20)
 
 // Run is what one source said in one report.
 type Run struct {
@@ -64,8 +64,8 @@ func (r *Run) Empty() bool { return len(r.diagnostics) == 0 }
 // Parse reads a report in a format, or by its shape if format is empty. It returns at least one
 // run or an error. An empty report is clean only in a named line format.
 func Parse(data []byte, format string) ([]*Run, error) {
-	if len(data) > MaxSize {
-		return nil, ErrTooLarge
+	if len(data) > maxSize {
+		return nil, errTooLarge
 	}
 	data = withoutBanner(text.Decode(data))
 	empty := len(bytes.TrimSpace(data)) == 0

@@ -186,10 +186,10 @@ func TestBadInputNamesItsCause(t *testing.T) {
 
 func TestAFileOverTheLimitIsRefusedUnread(t *testing.T) {
 	name := filepath.Join(t.TempDir(), "huge.sarif")
-	if err := errors.Join(os.WriteFile(name, nil, 0o666), os.Truncate(name, MaxSize+1)); err != nil {
+	if err := errors.Join(os.WriteFile(name, nil, 0o666), os.Truncate(name, maxSize+1)); err != nil {
 		t.Fatal(err)
 	}
-	if data, err := ReadFile(name, nil); !errors.Is(err, ErrTooLarge) || data != nil {
+	if data, err := ReadFile(name, nil); !errors.Is(err, errTooLarge) || data != nil {
 		t.Errorf("error %v with %d bytes read", err, len(data))
 	}
 }

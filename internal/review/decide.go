@@ -78,7 +78,7 @@ func (f Folder) decide(ctx context.Context, prefix string, edit func(*State, *le
 	if err != nil {
 		return decided, err
 	}
-	err = f.Update(ctx, func(s *State) error {
+	err = f.update(ctx, func(s *State) error {
 		row, err := s.find(prefix)
 		if err == nil {
 			err = edit(s, row)

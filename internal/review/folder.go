@@ -154,7 +154,7 @@ func (f Folder) Resume(ctx context.Context) (p *Plan, unlock func(), err error) 
 	if unlock, err = f.Lock(ctx); err != nil {
 		return nil, nil, err
 	}
-	if p, err = f.Current(); p == nil {
+	if p, err = f.latestPlan(); p == nil {
 		unlock()
 		return nil, nil, cmp.Or(err, unplanned)
 	}

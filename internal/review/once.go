@@ -30,7 +30,7 @@ func (r *Request) Once(ctx context.Context, runner jobs.Runner) (check.Outcome, 
 	if err != nil {
 		return check.Outcome{}, err
 	}
-	report, owed := combine(p.Answers())
+	report, owed := combine(p.answers())
 	outcome, err := p.outcome(report)
 	return outcome, errors.Join(owed, err)
 }

@@ -70,8 +70,8 @@ func digest(c *change.Change, cfg *config.Config) string {
 	return fmt.Sprintf("%x", hash.Sum(nil)[:16])
 }
 
-// Current returns the plan of the latest round, or nil if there is none.
-func (f Folder) Current() (*Plan, error) {
+// latestPlan returns the plan of the latest round, or nil if there is none.
+func (f Folder) latestPlan() (*Plan, error) {
 	p := &Plan{folder: f}
 	err := readJSON(f.current(planFile), p)
 	switch {

@@ -41,12 +41,12 @@ type Request struct {
 // Plan returns the round's plan: the one under way if it still holds, or else a new one. The
 // caller holds the folder's Lock.
 func (r *Request) Plan(ctx context.Context) (*Plan, error) {
-	old, err := r.Folder.Current()
+	old, err := r.Folder.latestPlan()
 	if err != nil {
 		return nil, err
 	}
 	if old != nil && old.Round == r.Round && old.Digest == digest(r.Change, r.Config) && (!r.Full || old.Since == "") {
-		if err := old.Verify(ctx); !errors.Is(err, ErrVoid) {
+		if err := old.Verify(ctx); !errors.Is(err, errVoid) {
 			return old, err
 		}
 	}

@@ -19,8 +19,8 @@ import (
 	"github.com/gatepost/gatepost/pkg/check"
 )
 
-// ErrVoid is wrapped by the error for a round whose tree changed under it.
-var ErrVoid = errors.New("the round is void")
+// errVoid is wrapped by the error for a round whose tree changed under it.
+var errVoid = errors.New("the round is void")
 
 // What a run leaves in a round's folder.
 const (
@@ -28,14 +28,14 @@ const (
 	owedFile = "owed.json" // why each unanswered job is so
 )
 
-// Verify returns an error that wraps ErrVoid if the tree is not as the plan found it, or ever
+// Verify returns an error that wraps errVoid if the tree is not as the plan found it, or ever
 // was not while a reviewer ran.
 func (p *Plan) Verify(ctx context.Context) error { return p.verify(ctx, nil) }
 
 // verify is Verify through a repository that has just been opened, if there is one.
 func (p *Plan) verify(ctx context.Context, opened *git.Repo) error {
 	if reason, err := os.ReadFile(p.Path(voidFile)); err == nil {
-		return fmt.Errorf("%w: %s", ErrVoid, reason)
+		return fmt.Errorf("%w: %s", errVoid, reason)
 	}
 	open := opened.Plain
 	if opened == nil {
@@ -55,7 +55,7 @@ func (p *Plan) verify(ctx context.Context, opened *git.Repo) error {
 	})
 	if len(drift) > 0 {
 		reason := text.List(keys(drift, worktree.Drift.String), 10) + "\n" + report.Violation.Hint
-		return fmt.Errorf("%w: the working tree changed: %s", ErrVoid, strings.TrimSpace(reason))
+		return fmt.Errorf("%w: the working tree changed: %s", errVoid, strings.TrimSpace(reason))
 	}
 	return nil
 }
@@ -75,7 +75,7 @@ func (p *Plan) Run(ctx context.Context, runner jobs.Runner) error {
 	runner.Dir = p.folder.Root
 	runner.Verify = func(ctx context.Context) error {
 		err := p.Verify(ctx)
-		if reason, void := strings.CutPrefix(fmt.Sprint(err), ErrVoid.Error()+": "); void {
+		if reason, void := strings.CutPrefix(fmt.Sprint(err), errVoid.Error()+": "); void {
 			// On record, since the tree may be put back before anyone looks again.
 			return errors.Join(err, store.WriteFile(p.Path(voidFile), []byte(reason), 0o644))
 		}
@@ -90,7 +90,7 @@ func (p *Plan) Run(ctx context.Context, runner jobs.Runner) error {
 		}
 	}
 	results, err := runner.Run(ctx, work)
-	if errors.Is(err, ErrVoid) || errors.Is(err, jobs.ErrUsageLimit) || errors.Is(err, jobs.ErrUnavailable) {
+	if errors.Is(err, errVoid) || errors.Is(err, jobs.ErrUsageLimit) || errors.Is(err, jobs.ErrUnavailable) {
 		err = nil
 	}
 	owed := storedOwed{version, map[string]string{}}
@@ -115,8 +115,8 @@ type Answer struct {
 	Reason string
 }
 
-// Answers reads every job's output as it is now.
-func (p *Plan) Answers() []Answer {
+// answers reads every job's output as it is now.
+func (p *Plan) answers() []Answer {
 	var owed storedOwed
 	_ = readJSON(p.Path(owedFile), &owed) // it only adds detail
 	answers := make([]Answer, len(p.Jobs))

@@ -31,7 +31,7 @@ func (s *Session) Plan(ctx context.Context, full bool) (p *Plan, finished bool, 
 	}
 	c, last := s.Pass.Change, state.last()
 	if now := digest(c, s.Pass.Config); last.Digest == now && !full {
-		switch p, err = s.Folder.Current(); {
+		switch p, err = s.Folder.latestPlan(); {
 		case err != nil:
 			return nil, false, err
 		case p != nil && p.Digest == now:
@@ -61,7 +61,7 @@ func (s *State) Finished(p *Plan) bool { return p.Round <= s.last().N }
 func (p *Plan) Inspect(ctx context.Context, opened *git.Repo) (wait func()) {
 	if p.verified == nil {
 		p.verified = sync.OnceValue(func() error { return p.verify(ctx, opened) })
-		p.combined = sync.OnceValues(func() (*answer.Review, error) { return combine(p.Answers()) })
+		p.combined = sync.OnceValues(func() (*answer.Review, error) { return combine(p.answers()) })
 		go func() { _ = p.verified() }()
 		go func() { _, _ = p.combined() }()
 	}
@@ -72,7 +72,7 @@ func (p *Plan) Inspect(ctx context.Context, opened *git.Repo) (wait func()) {
 // once; any other is INCOMPLETE at best and leaves the state as it was. rework, if not empty,
 // is a person's reason to fail the round whatever was found.
 func (s *Session) Merge(ctx context.Context, p *Plan, rework string) (result *verdict.Result, err error) {
-	err = s.Folder.Update(ctx, func(state *State) error {
+	err = s.Folder.update(ctx, func(state *State) error {
 		m := merge{Session: s, plan: p, state: state, rework: rework, repeat: state.Finished(p)}
 		result, err = m.run(ctx)
 		if err == nil && m.unfinished != nil {
@@ -136,16 +136,16 @@ func (m *merge) report(ctx context.Context) (*answer.Review, error) {
 	if m.repeat && (moved || m.plan.Tree != nil && m.Resumed && m.plan.Tree.Head != git.From(m.Pass.Change.Git).Head) {
 		return nil, fmt.Errorf("round %d is finished and the change has moved on: run `gatepost review plan`", m.plan.Round)
 	} else if m.repeat {
-		report, _ := combine(m.plan.Answers())
+		report, _ := combine(m.plan.answers())
 		return report, nil
 	}
 	m.plan.Inspect(ctx, nil)
 	report, owed := m.plan.combined()
 	err := m.plan.verified()
 	if err == nil && moved {
-		err = fmt.Errorf("%w: the change or the config's exclude list is not as it was planned", ErrVoid)
+		err = fmt.Errorf("%w: the change or the config's exclude list is not as it was planned", errVoid)
 	}
-	if errors.Is(err, ErrVoid) {
+	if errors.Is(err, errVoid) {
 		m.unfinished = err
 		return &answer.Review{}, nil
 	}

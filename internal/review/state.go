@@ -83,8 +83,8 @@ func (f Folder) State() (*State, error) {
 	return s, nil
 }
 
-// Update changes the state under a lock. Nothing is written if edit fails.
-func (f Folder) Update(ctx context.Context, edit func(*State) error) error {
+// update changes the state under a lock. Nothing is written if edit fails.
+func (f Folder) update(ctx context.Context, edit func(*State) error) error {
 	unlock, err := f.lock(ctx, stateLock)
 	if err != nil {
 		return err

@@ -25,11 +25,11 @@ func TestVersion1Opens(t *testing.T) {
 	if len(open) != 1 || open[0].Fingerprint != "1faf88e2e1106233" || state.last().Verdict != verdict.Fail || lastReport(state.Ledger()).Finished != state.last().Head {
 		t.Errorf("state %+v, open %+v", state, open)
 	}
-	p, err := f.Current()
+	p, err := f.latestPlan()
 	if err != nil {
 		t.Fatal(err)
 	}
-	report, err := combine(p.Answers())
+	report, err := combine(p.answers())
 	if err != nil || len(report.Defects) != 1 || !state.Finished(p) {
 		t.Fatalf("plan %+v, report %+v, %v", p, report, err)
 	}
@@ -80,7 +80,7 @@ func TestDecisionsAtOnceAllLand(t *testing.T) {
 			Fingerprint: strings.Repeat(string(digit), 16), Kind: finding.Defect, Severity: finding.Major, Status: finding.Open,
 		}})
 	}
-	if err := f.Update(t.Context(), func(s *State) error { s.keep(l, 1); return nil }); err != nil {
+	if err := f.update(t.Context(), func(s *State) error { s.keep(l, 1); return nil }); err != nil {
 		t.Fatal(err)
 	}
 	var wg sync.WaitGroup

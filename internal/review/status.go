@@ -38,7 +38,7 @@ func (p *Plan) Status(finished bool) Status {
 	if p.Tree != nil {
 		s.Manifest, s.Schema = p.Path(manifestFile), p.Path(schemaFile)
 	}
-	for _, a := range p.Answers() {
+	for _, a := range p.answers() {
 		job := JobStatus{Job: *a.Job, Done: finished || a.Review != nil}
 		job.Prompt, job.Output = p.Path(a.Prompt), p.Path(a.Output)
 		if !job.Done {
@@ -56,16 +56,16 @@ func (f Folder) Status(ctx context.Context) (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
-	p, err := f.Current()
+	p, err := f.latestPlan()
 	if p == nil {
 		return Status{Target: f.Target, Round: state.last().N, Finished: len(state.Rounds) > 0, Jobs: []JobStatus{}}, err
 	}
 	s := p.Status(state.Finished(p))
 	if !s.Finished {
-		if err = p.Verify(ctx); errors.Is(err, ErrVoid) {
+		if err = p.Verify(ctx); errors.Is(err, errVoid) {
 			s.Void, s.Owed, err = err.Error(), len(s.Jobs), nil
 			for i := range s.Jobs {
-				s.Jobs[i].Done, s.Jobs[i].Reason = false, ErrVoid.Error()
+				s.Jobs[i].Done, s.Jobs[i].Reason = false, errVoid.Error()
 			}
 		}
 	}

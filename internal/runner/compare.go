@@ -128,17 +128,17 @@ func (c *comparison) endedWorse(t *task) bool {
 		return false
 	}
 	fresh := surplus(t.Findings, c.base[at].Findings)
-	return !slices.ContainsFunc(t.Findings, func(f finding.Finding) bool { return fresh[CauseOf(f)] > 0 })
+	return !slices.ContainsFunc(t.Findings, func(f finding.Finding) bool { return fresh[causeOf(f)] > 0 })
 }
 
 // surplus counts how much more often each cause occurs at the head than at the base.
 func surplus(head, base []finding.Finding) map[Cause]int {
 	counts := map[Cause]int{}
 	for _, f := range head {
-		counts[CauseOf(f)]++
+		counts[causeOf(f)]++
 	}
 	for _, f := range base {
-		counts[CauseOf(f)]--
+		counts[causeOf(f)]--
 	}
 	return counts
 }

@@ -79,8 +79,8 @@ type Gap struct {
 // Cause names a finding without its place.
 type Cause string
 
-// CauseOf returns the Cause that stands for f.
-func CauseOf(f finding.Finding) Cause { return Cause(f.Rule + " " + subjectOf(f)) }
+// causeOf returns the Cause that stands for f.
+func causeOf(f finding.Finding) Cause { return Cause(f.Rule + " " + subjectOf(f)) }
 
 // GapOf returns a gap with findings for its causes, or none if there are no findings.
 func GapOf(reason string, causes []finding.Finding) []Gap {
@@ -89,7 +89,7 @@ func GapOf(reason string, causes []finding.Finding) []Gap {
 	}
 	gap := Gap{Reason: reason}
 	for _, f := range causes {
-		gap.Causes = append(gap.Causes, CauseOf(f))
+		gap.Causes = append(gap.Causes, causeOf(f))
 	}
 	return []Gap{gap}
 }

@@ -18,8 +18,8 @@ import (
 	"github.com/gatepost/gatepost/pkg/check"
 )
 
-// DefaultTimeout ends a job that sets no Timeout.
-const DefaultTimeout = 10 * time.Minute
+// defaultTimeout ends a job that sets no Timeout.
+const defaultTimeout = 10 * time.Minute
 
 // session is one check's use of the disk, the mirror and the cache.
 type session struct {
@@ -171,7 +171,7 @@ func (s *session) run(ctx context.Context, site Site, t *task) {
 	}
 	limit := t.Timeout
 	if limit <= 0 {
-		limit = DefaultTimeout
+		limit = defaultTimeout
 	}
 	late := fmt.Errorf("%w after %s: `timeout:` in the config allows more", proc.ErrTimeout, limit)
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, late)

@@ -28,7 +28,7 @@ func TestRefusals(t *testing.T) {
 		{"null", NotAList, "list"},
 		{`{"findings": []}`, NotAList, "list"},
 		{sample[:len(sample)-9], NotAList, "line 2"},
-		{"[]" + strings.Repeat(" ", MaxSize), NotAList, "16 MiB"},
+		{"[]" + strings.Repeat(" ", maxSize), NotAList, "16 MiB"},
 		{"[null]", Incomplete, "evidence[0] is not an object"},
 		{edited("}]", "}, 3]"), Incomplete, "evidence[1]"},
 		{edited("src/cart.ts", " "), Incomplete, "file_path"},

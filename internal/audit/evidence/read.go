@@ -11,8 +11,8 @@ import (
 	"github.com/gatepost/gatepost/internal/text"
 )
 
-// MaxSize is the size of the largest report that Read takes.
-const MaxSize = 16 << 20
+// maxSize is the size of the largest report that Read takes.
+const maxSize = 16 << 20
 
 // object is a JSON object whose values are yet to be read.
 type object map[string]json.RawMessage
@@ -20,8 +20,8 @@ type object map[string]json.RawMessage
 // Read validates a whole report. Absolute paths below one of the roots become relative to it.
 // Every error is a *Refusal.
 func Read(data []byte, roots ...string) ([]Item, error) {
-	if len(data) > MaxSize {
-		return nil, NotAList.Refuse("the report is over the limit of %d MiB", MaxSize>>20)
+	if len(data) > maxSize {
+		return nil, NotAList.Refuse("the report is over the limit of %d MiB", maxSize>>20)
 	}
 	data = text.Decode(data)
 	var entries []json.RawMessage
