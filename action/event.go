@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/conversation"
+	"github.com/gatepost/gatepost/internal/lazy"
 	"github.com/gatepost/gatepost/internal/text"
 )
 
@@ -90,11 +90,11 @@ func (s subject) validate() error {
 	return nil
 }
 
-var queueRef = regexp.MustCompile(`gh-readonly-queue/.*/pr-(\d+)-[0-9a-f]+$`)
+var queueRef = lazy.Regexp(`gh-readonly-queue/.*/pr-(\d+)-[0-9a-f]+$`)
 
 func (e *event) queued() int {
 	number := 0
-	if match := queueRef.FindStringSubmatch(e.MergeGroup.HeadRef); match != nil {
+	if match := queueRef().FindStringSubmatch(e.MergeGroup.HeadRef); match != nil {
 		number, _ = strconv.Atoi(match[1])
 	}
 	return number

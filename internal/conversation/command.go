@@ -2,12 +2,12 @@ package conversation
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/gatepost/gatepost/internal/github"
+	"github.com/gatepost/gatepost/internal/lazy"
 	"github.com/gatepost/gatepost/internal/markdown"
 )
 
@@ -74,23 +74,23 @@ type standing struct {
 }
 
 var (
-	commandLine = regexp.MustCompile(`(?i)^/gatepost(?:\s|$)`)
-	blankLine   = regexp.MustCompile(`\n\s*\n`)
-	quotation   = regexp.MustCompile(`(?m)^\s*>|wrote:\s*$`)
-	fingerprint = regexp.MustCompile(`^[0-9a-f]{16}$`)
+	commandLine = lazy.Regexp(`(?i)^/gatepost(?:\s|$)`)
+	blankLine   = lazy.Regexp(`\n\s*\n`)
+	quotation   = lazy.Regexp(`(?m)^\s*>|wrote:\s*$`)
+	fingerprint = lazy.Regexp(`^[0-9a-f]{16}$`)
 )
 
-func isFingerprint(s string) bool { return fingerprint.MatchString(s) }
+func isFingerprint(s string) bool { return fingerprint().MatchString(s) }
 
 // parseCommand reads a comment that starts with "/gatepost". The reason ends with the first
 // paragraph that has one, which leaves out the quotation below a reply by email.
 func parseCommand(c github.Comment) (command, bool) {
 	body := strings.TrimSpace(c.Body)
-	if !commandLine.MatchString(body) {
+	if !commandLine().MatchString(body) {
 		return command{}, false
 	}
 	cmd := command{ruling: ruling{ref: ref{c.ID, c.Inline}, At: c.Created.UTC(), By: c.Author}, comment: c}
-	paragraphs := append(blankLine.Split(body, 3), "")
+	paragraphs := append(blankLine().Split(body, 3), "")
 	words := strings.Fields(paragraphs[0])[1:]
 	if len(words) == 0 {
 		return cmd, true
@@ -101,7 +101,7 @@ func parseCommand(c github.Comment) (command, bool) {
 			cmd.Target, words = target, words[1:]
 		}
 	}
-	if next := paragraphs[1]; len(words) == 0 && !quotation.MatchString(next) {
+	if next := paragraphs[1]; len(words) == 0 && !quotation().MatchString(next) {
 		words = strings.Fields(next)
 	}
 	cmd.Reason = clip(strings.Join(words, " "), 300)

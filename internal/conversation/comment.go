@@ -2,9 +2,9 @@ package conversation
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
+	"github.com/gatepost/gatepost/internal/lazy"
 	"github.com/gatepost/gatepost/internal/markdown"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/pkg/finding"
@@ -21,13 +21,13 @@ const (
 
 var (
 	severityIcons = map[finding.Severity]string{finding.Critical: "🔴", finding.Major: "🟠", finding.Minor: "🟡", finding.Trivial: "⚪"}
-	bannerLine    = regexp.MustCompile(`^(✅ Addressed|☑️ Closed|🚫 Dismissed) [^\n]*\n*`)
-	oldHint       = regexp.MustCompile("( · cannot be dismissed| · to \\w+, reply `/gatepost [\\w ]+`)?</sub>$")
-	commitID      = regexp.MustCompile(`^(?:[0-9a-f]{40}|[0-9a-f]{64})$`)
+	bannerLine    = lazy.Regexp(`^(✅ Addressed|☑️ Closed|🚫 Dismissed) [^\n]*\n*`)
+	oldHint       = lazy.Regexp("( · cannot be dismissed| · to \\w+, reply `/gatepost [\\w ]+`)?</sub>$")
+	commitID      = lazy.Regexp(`^(?:[0-9a-f]{40}|[0-9a-f]{64})$`)
 )
 
 // IsCommit reports whether id is a full commit id.
-func IsCommit(id string) bool { return commitID.MatchString(id) }
+func IsCommit(id string) bool { return commitID().MatchString(id) }
 
 func short(commit string) string { return markdown.Text(commit[:min(len(commit), 7)]) }
 
@@ -49,7 +49,7 @@ func grade(f *finding.Finding) string {
 // threadText is what an existing thread's first comment should say. A finding that this run did
 // not see keeps its words, which only the comment holds in full.
 func threadText(e *entry, t *thread) string {
-	words := oldHint.ReplaceAllLiteralString(bannerLine.ReplaceAllString(t.text, ""), hint(e)+"</sub>")
+	words := oldHint().ReplaceAllLiteralString(bannerLine().ReplaceAllString(t.text, ""), hint(e)+"</sub>")
 	if e.Found || len(words) > 8*sectionBudget {
 		words = findingText(e, t.From, t.To)
 	}

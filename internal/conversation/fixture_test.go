@@ -188,7 +188,7 @@ func (p *pullRequest) wantThreads(want ...string) {
 	var got []string
 	for _, t := range p.Threads(1) {
 		state := "open"
-		if banner := bannerLine.FindStringSubmatch(t.Comments[0].Body); banner != nil {
+		if banner := bannerLine().FindStringSubmatch(t.Comments[0].Body); banner != nil {
 			state = strings.ToLower(strings.Fields(banner[1])[1])
 		} else if strings.HasPrefix(t.Comments[0].Body, retiredText) {
 			state = "retired"

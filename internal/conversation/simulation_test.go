@@ -290,7 +290,7 @@ func (h *history) settle() {
 		text, m, _ := marker.Cut(thread.Comments[0].Body)
 		row := rows[m.ID]
 		counts := m.Kind == marker.Finding && row.Counts()
-		if thread.Resolved == counts || m.Kind == marker.Finding && bannerLine.MatchString(text) == counts || counts && live[row.Title] {
+		if thread.Resolved == counts || m.Kind == marker.Finding && bannerLine().MatchString(text) == counts || counts && live[row.Title] {
 			h.t.Errorf("%s is %s, and has a thread with resolved %t: %s", row.Title, row.Status, thread.Resolved, text)
 		}
 		live[row.Title] = live[row.Title] || counts

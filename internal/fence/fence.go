@@ -5,13 +5,12 @@ package fence
 import (
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
+	"github.com/gatepost/gatepost/internal/lazy"
 	"github.com/gatepost/gatepost/internal/text"
 )
 
@@ -59,7 +58,7 @@ func Wrap(kind Kind, source, content string) string {
 		digest[:8], kind, escape(strconv.Quote(text.Clip(source, 300))), content, digest[:8])
 }
 
-var markerWords = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(untrusted)([\s\pZ\p{Cf}]+data)`) })
+var markerWords = lazy.Regexp(`(?i)(untrusted)([\s\pZ\p{Cf}]+data)`)
 
 func escape(s string) string {
 	// One after the other, since in "<!-->" the two delimiters overlap.

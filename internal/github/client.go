@@ -8,10 +8,11 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 
 	gh "github.com/google/go-github/v62/github"
+
+	"github.com/gatepost/gatepost/internal/lazy"
 )
 
 // Errors that callers act on. Each is wrapped with GitHub's own words.
@@ -41,11 +42,11 @@ type Client struct {
 	account   Account
 }
 
-var repositoryName = regexp.MustCompile(`^([\w-][\w.-]*)/([\w.-]*[\w-][\w.-]*)$`)
+var repositoryName = lazy.Regexp(`^([\w-][\w.-]*)/([\w.-]*[\w-][\w.-]*)$`)
 
 // New checks the config and sends nothing.
 func New(c Config) (*Client, error) {
-	name := repositoryName.FindStringSubmatch(c.Repository)
+	name := repositoryName().FindStringSubmatch(c.Repository)
 	switch {
 	case name == nil:
 		return nil, fmt.Errorf("repository %q: want OWNER/NAME", c.Repository)

@@ -2,15 +2,16 @@ package github
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/gatepost/gatepost/internal/lazy"
 )
 
 // Patch is the hunks of one file as GitHub cut them. Only the lines that they show take comments.
 type Patch string
 
-var hunkHeader = regexp.MustCompile(`(?m)^@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@`)
+var hunkHeader = lazy.Regexp(`(?m)^@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@`)
 
 // span reads one side of a hunk's header. An empty side names the line before it.
 func span(startText, lengthText string) (start, length int) {
@@ -23,7 +24,7 @@ func span(startText, lengthText string) (start, length int) {
 
 // Clamp returns the part of a range of new lines that lies in the first hunk it touches.
 func (p Patch) Clamp(first, last int) (from, to int, ok bool) {
-	for _, header := range hunkHeader.FindAllStringSubmatch(string(p), -1) {
+	for _, header := range hunkHeader().FindAllStringSubmatch(string(p), -1) {
 		start, length := span(header[3], header[4])
 		if from, to = max(first, start), min(last, start+length-1); from <= to {
 			return from, to, true
@@ -54,7 +55,7 @@ func (p Patch) Carry(line int) (from, to int) {
 			before++
 			continue
 		}
-		if header := hunkHeader.FindStringSubmatch(row); header != nil {
+		if header := hunkHeader().FindStringSubmatch(row); header != nil {
 			start, _ := span(header[1], header[2])
 			if line < start {
 				break

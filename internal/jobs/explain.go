@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/gatepost/gatepost/internal/lazy"
 	"github.com/gatepost/gatepost/internal/text"
 )
 
@@ -21,14 +21,10 @@ type ending struct {
 }
 
 var (
-	usageLimit = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)usage[ _]?limit|rate[ _]?limit|hit your .{0,20}limit|limit reached|resource_exhausted|` +
-			`quota.{0,20}exceeded|(exceeded|exhausted|insufficient).{0,30}quota|too many requests|credit balance is too low`)
-	})
-	noSuchModel = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(unknown|invalid|unsupported|no such) model\b|model_?not_?found|` +
-			`\bmodels?\b.{0,100}(not found|not available|unavailable|not exist|not supported)`)
-	})
+	usageLimit = lazy.Regexp(`(?i)usage[ _]?limit|rate[ _]?limit|hit your .{0,20}limit|limit reached|resource_exhausted|` +
+		`quota.{0,20}exceeded|(exceeded|exhausted|insufficient).{0,30}quota|too many requests|credit balance is too low`)
+	noSuchModel = lazy.Regexp(`(?i)(unknown|invalid|unsupported|no such) model\b|model_?not_?found|` +
+		`\bmodels?\b.{0,100}(not found|not available|unavailable|not exist|not supported)`)
 )
 
 // The shell's exit codes for a program that it cannot start.

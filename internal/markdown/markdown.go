@@ -4,10 +4,9 @@ package markdown
 
 import (
 	"net/url"
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/gatepost/gatepost/internal/lazy"
 	"github.com/gatepost/gatepost/internal/text"
 )
 
@@ -22,16 +21,11 @@ var (
 		// A bare address becomes a link that swallows the escapes and code spans after it.
 		"://", ":"+zeroWidthSpace+"//", "www.", "www"+zeroWidthSpace+".",
 	)
-	blockOpener = lazily(`^(\d*)([-+=.):])`)
-	backticks   = lazily("`+")
-	fenceLine   = lazily("^\\s*(```+|~~~+)[^`]*$")
-	listItem    = lazily(`^\s*[-*] +(\S.*)`)
+	blockOpener = lazy.Regexp(`^(\d*)([-+=.):])`)
+	backticks   = lazy.Regexp("`+")
+	fenceLine   = lazy.Regexp("^\\s*(```+|~~~+)[^`]*$")
+	listItem    = lazy.Regexp(`^\s*[-*] +(\S.*)`)
 )
-
-// lazily keeps a pattern out of the start-up of the hook binaries.
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 func oneLine(s string) string {
 	return text.Printable(strings.Join(strings.Fields(s), " "))

@@ -14,9 +14,10 @@ import (
 	"fmt"
 	"io"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/gatepost/gatepost/internal/lazy"
 )
 
 // Version is the version of the markers that this package writes, and of the data in them.
@@ -51,14 +52,14 @@ func (m Marker) Append(text string) string {
 	return fmt.Sprintf("%s\n\n<!-- gatepost:%s:%s v%d key=%s %s -->", text, m.Kind, m.ID, Version, url.QueryEscape(m.Key), m.Data)
 }
 
-var line = regexp.MustCompile(`^<!-- gatepost:([a-z]+):(\S+) v(\d{1,4}) key=(\S*) (.*) -->$`)
+var line = lazy.Regexp(`^<!-- gatepost:([a-z]+):(\S+) v(\d{1,4}) key=(\S*) (.*) -->$`)
 
 // Cut splits a body into its text and its marker. A marker counts only as the whole last
 // line: one that is quoted, indented or followed by anything is someone talking about it.
 func Cut(body string) (text string, m Marker, found bool) {
 	body = strings.TrimRight(body, " \t\r\n")
 	start := strings.LastIndexByte(body, '\n') + 1
-	fields := line.FindStringSubmatch(body[start:])
+	fields := line().FindStringSubmatch(body[start:])
 	if fields == nil {
 		return body, Marker{}, false
 	}

@@ -2,10 +2,9 @@ package reports
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/gatepost/gatepost/internal/lazy"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/pkg/finding"
 )
@@ -84,9 +83,7 @@ func (d *diagnostic) finding(message string) finding.Finding {
 	return f
 }
 
-var positions = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(\.[a-z]\w*)(?::\d+(?:[:-]\d+)*|\(\d+,\d+\))|\b(lines?|col|column|row) \d+(?:[:-]\d+)*|^\d+-\d+ (lines)`)
-})
+var positions = lazy.Regexp(`(?i)(\.[a-z]\w*)(?::\d+(?:[:-]\d+)*|\(\d+,\d+\))|\b(lines?|col|column|row) \d+(?:[:-]\d+)*|^\d+-\d+ (lines)`)
 
 // withoutPositions drops the line and column numbers that a message quotes, since they change
 // with every edit above them.

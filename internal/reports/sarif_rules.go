@@ -2,11 +2,11 @@ package reports
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/gatepost/gatepost/internal/lazy"
 )
 
 // reference gathers the three ways in which a result names its rule.
@@ -108,7 +108,7 @@ func allBracesDoubled(s string) bool {
 	return strings.ContainsAny(s, "{}") && !strings.ContainsAny(strings.ReplaceAll(strings.ReplaceAll(s, "{{", ""), "}}", ""), "{}")
 }
 
-var relatedLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|\s)\[([^\[\]]+)\]\(\d+\)`) })
+var relatedLink = lazy.Regexp(`(^|\s)\[([^\[\]]+)\]\(\d+\)`)
 
 // withoutLinks keeps only the words of each [link](1) to a related location.
 func withoutLinks(message string) string {

@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/gatepost/gatepost/internal/lazy"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/pkg/check"
 	"github.com/gatepost/gatepost/pkg/config"
@@ -152,9 +152,7 @@ func (c *comparison) about(t *task, err error) error {
 }
 
 // positions matches the ways in which a diagnostic points at a line.
-var positions = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(\.\w+)(?::\d+)+|(\.\w+)\(\d+,\d+\)|\b(lines?) \d+`)
-})
+var positions = lazy.Regexp(`(\.\w+)(?::\d+)+|(\.\w+)\(\d+,\d+\)|\b(lines?) \d+`)
 
 // subjectOf is a diagnostic without its positions.
 func subjectOf(f finding.Finding) string {

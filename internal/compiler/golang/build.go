@@ -7,11 +7,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/gatepost/gatepost/internal/lazy"
 	"github.com/gatepost/gatepost/internal/runner"
 	"github.com/gatepost/gatepost/pkg/finding"
 )
@@ -26,7 +25,7 @@ type listed struct {
 	DepsErrors                        []*listError
 }
 
-var mainFunc = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)(?:^|;|\*/)\s*func\s+main\b`) })
+var mainFunc = lazy.Regexp(`(?m)(?:^|;|\*/)\s*func\s+main\b`)
 
 // lacksMain reports whether a command that compiles has no main on any platform, which only the
 // linker would notice.

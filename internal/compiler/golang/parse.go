@@ -1,12 +1,11 @@
 package golang
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/gatepost/gatepost/internal/lazy"
 	"github.com/gatepost/gatepost/internal/runner"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/pkg/finding"
@@ -21,9 +20,7 @@ const (
 	rulePackage = "go-package"
 )
 
-var diagnostic = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:vet: )?(\S.*?\.\w+):(\d+)(?::(\d+))?(?:\[.*?\])?: (.*)$`)
-})
+var diagnostic = lazy.Regexp(`^(?:vet: )?(\S.*?\.\w+):(\d+)(?::(\d+))?(?:\[.*?\])?: (.*)$`)
 
 // parseDiagnostics reads lines of "file:line:column: message", each with indented lines beneath.
 func parseDiagnostics(site runner.Locator, dir, output string) []finding.Finding {

@@ -3,11 +3,10 @@ package python
 import (
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/gatepost/gatepost/internal/lazy"
 	"github.com/gatepost/gatepost/internal/runner"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/pkg/change"
@@ -87,9 +86,7 @@ func (p *project) provides(ctx context.Context, v *runner.View) map[string]bool 
 	return names
 }
 
-var importLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)(?:^|[:;])[ \t]*(?:from[ \t]+([\pL\d_]+)|import[ \t]+([^#;\n]+))`)
-})
+var importLine = lazy.Regexp(`(?m)(?:^|[:;])[ \t]*(?:from[ \t]+([\pL\d_]+)|import[ \t]+([^#;\n]+))`)
 
 // imports lists the first names of the modules that a project imports.
 func (p *project) imports(ctx context.Context, v *runner.View) ([]string, error) {

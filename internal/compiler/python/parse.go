@@ -6,11 +6,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/gatepost/gatepost/internal/lazy"
 	"github.com/gatepost/gatepost/internal/runner"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/pkg/finding"
@@ -36,12 +35,8 @@ func ReadMypy(_ context.Context, site *runner.Site, dir string, out runner.Outpu
 }
 
 var (
-	mypyLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(\S.*?)(?::(\d+)(?::(\d+))?(?::\d+:\d+)?)?: (error|note): (.*?)(?:  \[([\w-]+)\])?$`)
-	})
-	configComplaint = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^\S+\.(?:toml|ini|cfg): (?:.*\(at line \d+|.*\(at end of|File contains no section|Source contains parsing|While reading)`)
-	})
+	mypyLine        = lazy.Regexp(`^(\S.*?)(?::(\d+)(?::(\d+))?(?::\d+:\d+)?)?: (error|note): (.*?)(?:  \[([\w-]+)\])?$`)
+	configComplaint = lazy.Regexp(`(?m)^\S+\.(?:toml|ini|cfg): (?:.*\(at line \d+|.*\(at end of|File contains no section|Source contains parsing|While reading)`)
 )
 
 // parseMypy reads errors. A note on the line of the error before it goes into that error's body.

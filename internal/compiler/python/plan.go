@@ -4,13 +4,12 @@ package python
 import (
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/gatepost/gatepost/internal/lazy"
 	"github.com/gatepost/gatepost/internal/runner"
 	"github.com/gatepost/gatepost/pkg/change"
 )
@@ -110,8 +109,8 @@ func owner(projects []*project, file string) *project {
 }
 
 var (
-	mypySection = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?ms)^\[(?:tool\.)?mypy\](.*?)(?:^\[|\z)`) })
-	mypyTargets = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(?:files|packages|modules)\s*[=:]`) })
+	mypySection = lazy.Regexp(`(?ms)^\[(?:tool\.)?mypy\](.*?)(?:^\[|\z)`)
+	mypyTargets = lazy.Regexp(`(?m)^(?:files|packages|modules)\s*[=:]`)
 )
 
 // configure takes from a file the checkers that no earlier file has configured.

@@ -2,12 +2,11 @@ package typescript
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/gatepost/gatepost/internal/lazy"
 	"github.com/gatepost/gatepost/internal/runner"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/pkg/finding"
@@ -15,10 +14,8 @@ import (
 
 var (
 	// diagnostic matches "a.ts(1,2): error TS1: text", its --pretty form and one without a place.
-	diagnostic = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:(\S.*?)(?:\((\d+),(\d+)\):|:(\d+):(\d+) -) )?error (TS\d+): (.*)$`)
-	})
-	colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*m") })
+	diagnostic = lazy.Regexp(`^(?:(\S.*?)(?:\((\d+),(\d+)\):|:(\d+):(\d+) -) )?error (TS\d+): (.*)$`)
+	colours    = lazy.Regexp("\x1b\\[[0-9;]*m")
 )
 
 // parse reads errors, each with the indented lines beneath it.

@@ -3,8 +3,8 @@ package bans
 import (
 	"bytes"
 	"regexp"
-	"sync"
 
+	"github.com/gatepost/gatepost/internal/lazy"
 	"github.com/gatepost/gatepost/pkg/config"
 	"github.com/gatepost/gatepost/pkg/finding"
 )
@@ -29,9 +29,9 @@ var presets = []rule{
 		why:      "The other tests are skipped while it is there.",
 		literals: []string{".only", "fit", "fdescribe", "fcontext", "focus"},
 		find: findInCode(map[*language]pattern{
-			javaScript: lazy(`^\s*((?:describe|it|test|context|suite|specify)(?:\.\w+)*\.only\s*[.(]|f(?:describe|it)\(\s*["'` + "`])"),
-			ruby:       lazy(`^\s*((?:RSpec\.)?f(?:describe|context|it)[ (]+["'].*\bdo\b|(?:RSpec\.)?(?:describe|context|it)\b.*, (?::focus|focus: true)\b.*\bdo\b)`),
-			golang:     lazy(`^\s*(?:var _ = )?((?:ginkgo\.)?F(?:Describe|Context|It|DescribeTable)\(\s*".*func\()`),
+			javaScript: lazy.Regexp(`^\s*((?:describe|it|test|context|suite|specify)(?:\.\w+)*\.only\s*[.(]|f(?:describe|it)\(\s*["'` + "`])"),
+			ruby:       lazy.Regexp(`^\s*((?:RSpec\.)?f(?:describe|context|it)[ (]+["'].*\bdo\b|(?:RSpec\.)?(?:describe|context|it)\b.*, (?::focus|focus: true)\b.*\bdo\b)`),
+			golang:     lazy.Regexp(`^\s*(?:var _ = )?((?:ginkgo\.)?F(?:Describe|Context|It|DescribeTable)\(\s*".*func\()`),
 		}),
 	},
 	{
@@ -39,19 +39,15 @@ var presets = []rule{
 		why:      "It stops the program when this line runs.",
 		literals: []string{"debugger", "breakpoint(", ".set_trace(", "binding.pry", "binding.irb", "byebug"},
 		find: findInCode(map[*language]pattern{
-			javaScript: lazy(`(?:^|[;{}]|\)|\belse\s)\s*(debugger)\s*(?:;|$)|(?:[;)>]\s*\{|;)\s*(debugger)\s*\}`),
-			python:     lazy(`(?:^|[;:])\s*(breakpoint\(\)|(?:i?pdb|pudb)\.set_trace\(\))\s*(?:;|$)`),
-			ruby:       lazy(`(?:^|;)\s*(binding\.(?:pry|irb)|byebug)\s*(?:;|$|if\s|unless\s)`),
+			javaScript: lazy.Regexp(`(?:^|[;{}]|\)|\belse\s)\s*(debugger)\s*(?:;|$)|(?:[;)>]\s*\{|;)\s*(debugger)\s*\}`),
+			python:     lazy.Regexp(`(?:^|[;:])\s*(breakpoint\(\)|(?:i?pdb|pudb)\.set_trace\(\))\s*(?:;|$)`),
+			ruby:       lazy.Regexp(`(?:^|;)\s*(binding\.(?:pry|irb)|byebug)\s*(?:;|$|if\s|unless\s)`),
 		}),
 	},
 }
 
 // pattern is compiled on first use: most commits never need it.
 type pattern func() *regexp.Regexp
-
-func lazy(expression string) pattern {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
 
 // findInCode matches a language's pattern outside comments and strings. The first group that
 // matched is the place.
@@ -77,7 +73,7 @@ func findInCode(patterns map[*language]pattern) func(source) []hit {
 }
 
 // gitLabel is what git writes after a marker: a ref, a commit with its subject, or a stash's words.
-var gitLabel = lazy(`^(?:[\w./:@^~-]+|(?:parent of )?[0-9a-f]{7,64}(?:\.\.\.)? .*|Updated upstream|Stashed changes)$`)
+var gitLabel = lazy.Regexp(`^(?:[\w./:@^~-]+|(?:parent of )?[0-9a-f]{7,64}(?:\.\.\.)? .*|Updated upstream|Stashed changes)$`)
 
 // findConflicts reports a conflict once, at its opening marker, and a marker that was left behind
 // alone. A row of equals signs proves nothing: it also underlines headings.
@@ -103,7 +99,7 @@ func findConflicts(s source) []hit {
 
 // privateKey wants key material after the header, which code that only parses keys does not have.
 // Between the two it accepts armour headers and whatever quotes a string in source code.
-var privateKey = lazy(`^-----BEGIN (?:[A-Z0-9]+ )*PRIVATE KEY(?: BLOCK)?-----` +
+var privateKey = lazy.Regexp(`^-----BEGIN (?:[A-Z0-9]+ )*PRIVATE KEY(?: BLOCK)?-----` +
 	`(?:\\+[rn]|[\s"'` + "`" + `+,#*/\\]|[A-Z][\w-]+: [^\n\\]*)*([A-Za-z0-9+/]{48,})`)
 
 // maxKeySize is well over the length of an 8192-bit key.
