@@ -22,6 +22,12 @@ import (
 // errVoid is wrapped by the error for a round whose tree changed under it.
 var errVoid = errors.New("the round is void")
 
+// voidReason is errVoid with its cause, which is kept on record.
+type voidReason string
+
+func (r voidReason) Error() string { return errVoid.Error() + ": " + string(r) }
+func (voidReason) Unwrap() error   { return errVoid }
+
 // What a run leaves in a round's folder.
 const (
 	voidFile = "void.txt"  // the drift that it saw
@@ -35,7 +41,7 @@ func (p *Plan) Verify(ctx context.Context) error { return p.verify(ctx, nil) }
 // verify is Verify through a repository that has just been opened, if there is one.
 func (p *Plan) verify(ctx context.Context, opened *git.Repo) error {
 	if reason, err := os.ReadFile(p.Path(voidFile)); err == nil {
-		return fmt.Errorf("%w: %s", errVoid, reason)
+		return voidReason(reason)
 	}
 	open := opened.Plain
 	if opened == nil {
@@ -55,7 +61,7 @@ func (p *Plan) verify(ctx context.Context, opened *git.Repo) error {
 	})
 	if len(drift) > 0 {
 		reason := text.List(keys(drift, worktree.Drift.String), 10) + "\n" + report.Violation.Hint
-		return fmt.Errorf("%w: the working tree changed: %s", errVoid, strings.TrimSpace(reason))
+		return voidReason("the working tree changed: " + strings.TrimSpace(reason))
 	}
 	return nil
 }
@@ -70,12 +76,12 @@ func isOwnStream(path string) bool {
 }
 
 // Run has a reviewer answer the jobs that are owed, and records why any still is. A usage limit,
-// a failed job and drift are no error here: they show in Answers and Verify.
+// a failed job and drift are no error here: they show in answers and Verify.
 func (p *Plan) Run(ctx context.Context, runner jobs.Runner) error {
 	runner.Dir = p.folder.Root
 	runner.Verify = func(ctx context.Context) error {
 		err := p.Verify(ctx)
-		if reason, void := strings.CutPrefix(fmt.Sprint(err), errVoid.Error()+": "); void {
+		if reason, void := errors.AsType[voidReason](err); void {
 			// On record, since the tree may be put back before anyone looks again.
 			return errors.Join(err, store.WriteFile(p.Path(voidFile), []byte(reason), 0o644))
 		}
