@@ -68,7 +68,7 @@ func (e entry) isNew(ctx context.Context, v *runner.View) bool {
 
 func (e entry) job(ctx context.Context, v *runner.View, touched []string) runner.Job {
 	job := runner.Job{
-		Name: e.Name, Dirs: []string{e.Dir}, Timeout: e.Timeout, Run: e.run,
+		Name: e.Name, Dirs: []string{e.Dir}, Timeout: e.Timeout, Run: e.run, Writes: e.fixes(ctx, v),
 		Compiles: func(file string) bool { return runner.Under(e.Dir, file) || glob.Any(e.Paths, file) },
 		Identify: func(context.Context) ([]string, error) { return e.identify(v) },
 		Unlike: func(file string, found []finding.Finding) bool {
@@ -81,8 +81,10 @@ func (e entry) job(ctx context.Context, v *runner.View, touched []string) runner
 	return job
 }
 
-func (e entry) words() []string {
-	return strings.FieldsFunc(e.Run, func(r rune) bool { return strings.ContainsRune(" \t\n;&|()'\"`", r) })
+func (e entry) words() []string { return wordsOf(e.Run) }
+
+func wordsOf(line string) []string {
+	return strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\n;&|()'\"`", r) })
 }
 
 // identify takes in every program that the command line names, and every variable.
@@ -130,7 +132,11 @@ func (e entry) run(ctx context.Context, site *runner.Site) (runner.Report, error
 	if e.format() == "mypy" || slices.Contains(e.words(), "mypy") {
 		python.AwaitNextSecond(ctx, site)
 	}
+	unaltered := watch(site)
 	out, err := site.Run(ctx, e.Dir, env, proc.Shell(e.Run)...)
+	if err == nil {
+		err = unaltered(ctx)
+	}
 	switch {
 	case err != nil:
 		return runner.Report{}, err
