@@ -114,7 +114,7 @@ func (c *comparison) judge() error {
 			errs = append(errs, c.about(t, errors.New(strings.Join(reasons, "\n"))))
 		}
 		if unread := slices.DeleteFunc(slices.Clone(t.Unread), func(file string) bool { return !c.view.Touches(file) }); len(unread) > 0 {
-			c.note("%s does not build %s on this platform, with these tags", t.Name, text.List(unread, 3))
+			c.note("%s does not build %s %s", t.Name, text.List(unread, 3), t.UnreadWhy)
 		}
 	}
 	return errors.Join(errs...)

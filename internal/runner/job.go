@@ -48,8 +48,9 @@ type Report struct {
 	// Suppressed are findings that the tool itself set aside.
 	Suppressed []finding.Finding
 	Gaps       []Gap
-	// Unread are source files that the tool passes over by design.
-	Unread []string
+	// Unread are source files that the tool passes over by design, and UnreadWhy ends the note that names them.
+	Unread    []string
+	UnreadWhy string
 	// Built names a file from the disk that was built from the head, so that the base would see it too.
 	Built string
 	// Exit is set for a command whose exit codes have no known meaning.

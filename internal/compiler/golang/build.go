@@ -107,6 +107,7 @@ func (b *build) report() (runner.Report, error) {
 	}
 	slices.Sort(report.Unread)
 	report.Findings, report.Unread = b.findings, slices.Compact(report.Unread)
+	report.UnreadWhy = "on this platform, with these tags"
 	return report, nil
 }
 

@@ -2,12 +2,9 @@ package typescript
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"path"
 	"slices"
 
-	"github.com/gatepost/gatepost/internal/proc"
 	"github.com/gatepost/gatepost/internal/runner"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/finding"
@@ -61,10 +58,17 @@ func (p *project) label() string {
 }
 
 func (w *workspace) job(name string, projects []*project, run func(context.Context, *runner.Site) (runner.Report, error)) runner.Job {
-	job := runner.Job{Name: name, Reads: isInput, Compiles: w.compiles, Run: run}
+	job := runner.Job{Name: name, Reads: isInput, Compiles: w.compiles}
 	var compilers []compiler
+	var unread []string
 	for _, p := range projects {
-		job.Dirs, compilers = append(job.Dirs, p.Dir), append(compilers, w.compilerFor(p))
+		c := w.compilerFor(p)
+		job.Dirs, compilers, unread = append(job.Dirs, p.Dir), append(compilers, c), append(unread, c.unread...)
+	}
+	job.Run = func(ctx context.Context, site *runner.Site) (runner.Report, error) {
+		report, err := run(ctx, site)
+		report.Unread, report.UnreadWhy = unread, "without vue-tsc"
+		return report, err
 	}
 	job.Unlike = func(file string, _ []finding.Finding) bool {
 		return slices.ContainsFunc(job.Dirs, func(dir string) bool { return runner.Under(path.Dir(file), dir) }) && Repins(w.ctx, w.View, file)
@@ -89,39 +93,4 @@ func (w *workspace) compiles(file string) bool {
 	}
 	leadsThere := func(t target) bool { return !t.isPackage && (stem(t.place) == stem(file) || t.place == path.Dir(file)) }
 	return slices.ContainsFunc(w.scripts, func(script change.Entry) bool { return slices.ContainsFunc(w.imports[script.Path], leadsThere) })
-}
-
-// compiler is the command that checks a project, or why there is none.
-type compiler struct {
-	args []string
-	err  error
-}
-
-// compilerFor finds the project's own compiler. Only a project that asks for none gets the one on PATH.
-func (w *workspace) compilerFor(p *project) compiler {
-	programs := []string{"tsc"}
-	if slices.ContainsFunc(p.sources, func(e change.Entry) bool { return path.Ext(e.Path) == ".vue" }) {
-		programs = []string{"vue-tsc", "tsc"}
-	}
-	for _, program := range append(programs, "tsgo") {
-		for _, dir := range runner.Upward(p.Dir) {
-			if found, err := proc.LookPath(w.OnDisk(path.Join(dir, "node_modules/.bin", program))); err == nil {
-				return compiler{args: []string{found}}
-			}
-			if script := w.OnDisk(path.Join(dir, "node_modules/typescript/bin/tsc")); program == "tsc" && runner.FileVersion(script) != "" {
-				return compiler{args: []string{"node", script}}
-			}
-		}
-	}
-	if slices.Contains(notInstalled(w.ctx, w.View, p.Dir), "typescript") {
-		if runner.FileVersion(w.OnDisk(".pnp.cjs")) != "" {
-			return compiler{err: errors.New("the project uses Yarn PnP: name the command under `typecheck:` in the config")}
-		}
-		return compiler{err: errNotInstalled([]string{"typescript"})}
-	}
-	found, err := proc.LookPath("tsc")
-	if err != nil {
-		err = fmt.Errorf("tsc is not installed: add typescript to the project of %s", p.file)
-	}
-	return compiler{[]string{found}, err}
 }
