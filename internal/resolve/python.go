@@ -20,6 +20,15 @@ const standardLibrary = " abc argparse array ast asyncio atexit base64 bisect bu
 	" tokenize tomllib trace traceback types typing unicodedata unittest urllib uuid venv warnings wave weakref" +
 	" xml zipfile zlib zoneinfo "
 
+// preloaded are the modules among those that Python has before it looks at sys.path.
+const preloaded = " abc atexit builtins codecs encodings errno gc io itertools os site stat sys time "
+
+// shadowsLibrary reports whether the root holds a module that takes the place of one of Python's own.
+// Only the folder that a program starts in comes before the library, and the root is the one that is known.
+func (r *Resolver) shadowsLibrary(top string) bool {
+	return (r.has(top+".py") || r.has(child(top, "__init__.py"))) && !r.has("__init__.py") && !strings.Contains(preloaded, " "+top+" ")
+}
+
 func (r *Resolver) resolvePython(from string, imp imports.Import) Result {
 	name := strings.TrimLeft(imp.Spec, ".")
 	module := strings.ReplaceAll(name, ".", "/")
@@ -39,11 +48,15 @@ func (r *Resolver) resolvePython(from string, imp imports.Import) Result {
 // searchPython follows an absolute import through the folders that may be on the importer's sys.path.
 func (r *Resolver) searchPython(from, module, name string) Result {
 	top, _, _ := strings.Cut(module, "/")
+	roots := r.pythonRoots(dirOf(from))
 	if strings.Contains(standardLibrary, " "+top+" ") {
-		return Result{}
+		if !r.shadowsLibrary(top) {
+			return Result{}
+		}
+		roots = []string{"."}
 	}
 	missing := false
-	for _, root := range r.pythonRoots(dirOf(from)) {
+	for _, root := range roots {
 		place := child(root, top)
 		if place+".py" == from {
 			continue // a file named after the library that it wraps
