@@ -2,8 +2,10 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"github.com/gatepost/gatepost/internal/cli"
+	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/install"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/pkg/change"
@@ -13,6 +15,10 @@ type doctorCmd struct{}
 
 func (*doctorCmd) Run(ctx context.Context, streams cli.Streams) error {
 	staged, err := change.Open(ctx, change.Spec{})
+	if errors.Is(err, git.ErrConflict) {
+		// The hooks can be looked at all the same, and the config as it was last committed.
+		staged, err = change.Open(ctx, change.Spec{Comparison: change.Commits, Base: "HEAD"})
+	}
 	if err != nil {
 		return err
 	}

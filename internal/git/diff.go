@@ -2,9 +2,13 @@ package git
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 )
+
+// ErrConflict is wrapped by the error for an index in the middle of a merge that needs a person.
+var ErrConflict = errors.New("an unresolved conflict")
 
 // Delta is one changed file. Old is zero if it was added and New if it was deleted; their paths
 // differ if it was renamed.
@@ -49,7 +53,7 @@ func parseRawDiff(fields []string) ([]Delta, error) {
 			return nil, fmt.Errorf("git diff gave the unreadable record %q", fields[0])
 		}
 		if meta[4] == "U" {
-			return nil, fmt.Errorf("%q has an unresolved conflict: resolve it and `git add` it, or use --worktree", fields[1])
+			return nil, fmt.Errorf("%q has %w: resolve it and `git add` it, or use --worktree", fields[1], ErrConflict)
 		}
 		old, err := parseEntry(fields[1], meta[0], meta[2])
 		if err != nil {
