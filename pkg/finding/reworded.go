@@ -25,14 +25,26 @@ func (m *matcher) pairReworded() {
 // pairClosest pairs in rounds of falling closeness, so that a loose match never takes the
 // partner of a tight one.
 func (m *matcher) pairClosest(earlier, present []*spot) {
-	for distance := range reviewerSlack + 2 {
-		for _, now := range present {
+	const rounds = reviewerSlack + 2
+	// due is, for each present finding, the first round in which it may still find a partner.
+	due := make([]int, len(present))
+	for distance := range rounds {
+		for i, now := range present {
+			if due[i] > distance {
+				continue
+			}
+			due[i] = rounds
 			for _, was := range earlier {
-				if now.paired {
-					break
+				if was.paired {
+					continue
 				}
-				if d, ok := apart(was, now); !was.paired && ok && d <= distance && !doubtful(was, now, d) {
-					m.join(was, now)
+				if d, ok := apart(was, now); ok && !doubtful(was, now, d) {
+					if d <= distance {
+						m.join(was, now)
+						due[i] = rounds
+						break
+					}
+					due[i] = min(due[i], d)
 				}
 			}
 		}

@@ -1,6 +1,7 @@
 package finding
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -44,5 +45,25 @@ func TestNeighbourIsNotTakenForARewording(t *testing.T) {
 				t.Errorf("%+v, with a diff %v: paired = %v", c, carry != nil, got)
 			}
 		}
+	}
+}
+
+// BenchmarkNothingPairs is the worst case: one file whose stored findings all gave way to others.
+func BenchmarkNothingPairs(b *testing.B) {
+	const count = 5000
+	findings := func(word string) []Finding {
+		code, all := make([]string, count), make([]Finding, count)
+		for i := range code {
+			code[i] = word + strconv.Itoa(i)
+		}
+		for i := range all {
+			all[i] = Finding{Source: "bans", Rule: "r", File: "a", Line: i + 1, Subject: code[i]}
+			all[i].Hash(code)
+		}
+		return all
+	}
+	earlier, present := findings("old"), findings("new")
+	for b.Loop() {
+		Match(earlier, present, nil)
 	}
 }
