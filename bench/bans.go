@@ -14,6 +14,8 @@ const (
 	oneBan = "presets: []\nbans:\n  - {id: no-console, pattern: 'console\\.log\\('}\n"
 	// lefthookGrep is the same ban as lefthook's users write it.
 	lefthookGrep = "pre-commit:\n  commands:\n    bans:\n      glob: '*.js'\n      run: '! grep -n \"console\\.log(\" {staged_files}'\n"
+	// lintStagedGrep is the same again. lint-staged starts no shell, and appends the files.
+	lintStagedGrep = `{"*.js": "sh -c '! grep -nF \"console.log(\" \"$@\"' sh"}`
 )
 
 // fiveStaged is a repository with five edited files staged.
@@ -41,7 +43,7 @@ func benchBans(b *bench) {
 	// lefthook's own binary, as its hook script calls it, without npm's launcher in front.
 	native := must(filepath.Glob(filepath.Join(testenv.Outer("GATEPOST_TOOLS"), "npm/node_modules/lefthook-*/bin/lefthook")))
 	if len(native) == 0 {
-		check(fmt.Errorf("no lefthook; `source .ci/tools` installs it"))
+		check(fmt.Errorf("no lefthook; `source bench/peers` installs it"))
 	}
 	contest := func(dir string) []timing {
 		return race(41,
@@ -57,6 +59,8 @@ func benchBans(b *bench) {
 	faster("5 staged of 100,000 files", large[0], large[1], 5)
 	within("the same", large[0], large[2], 2)
 	memory("the same, peak memory", large[0], 50)
+	b.againstLintStaged("5 staged of 700 files", b.fiveStaged(700), 11)
+	b.againstLintStaged("5 staged of 100,000 files", b.fiveStaged(100_000), 3)
 
 	dir, rules := b.fiveStaged(20_000), []string{oneBan}
 	for i := range 199 {
@@ -81,4 +85,12 @@ func benchBans(b *bench) {
 	ignored := race(41, job{dir: ignoring, args: []string{"gatepost-bans"}},
 		job{name: "without them", dir: b.fiveStaged(700), args: []string{"gatepost-bans"}})
 	within("700 files beside 200,000 ignored ones", ignored[0], ignored[1], 1.2)
+}
+
+// againstLintStaged has a race of its own, since lint-staged rewrites the index that the others read.
+func (b *bench) againstLintStaged(what, dir string, rounds int) {
+	b.need("node", "lint-staged")
+	peer := job{name: "lint-staged", dir: dir, args: []string{"lint-staged", "--quiet", "--config", "-"}, stdin: lintStagedGrep}
+	times := race(rounds, job{dir: dir, args: []string{"gatepost-bans"}}, peer)
+	faster(what, times[0], times[1], 5)
 }

@@ -1,6 +1,6 @@
 // Command bench measures Gatepost beside its peers and prints the tables of docs/benchmarks.md.
 //
-//	source .ci/tools && go run ./bench [-dir FOLDER] [NAME...]
+//	source bench/peers && go run ./bench [-dir FOLDER] [NAME...]
 //
 // Each figure is a ratio between things timed in turn in one run, so it carries over between machines.
 package main
@@ -57,11 +57,11 @@ func main() {
 	}
 }
 
-// need puts programs from .ci/tools on PATH.
+// need puts programs from bench/peers on PATH.
 func (b *bench) need(names ...string) {
 	for _, name := range names {
 		if err := testenv.Link(filepath.Join(b.dir, "home", "bin"), name); err != nil {
-			log.Fatalf("%v; `source .ci/tools` installs it", err)
+			log.Fatalf("%v; `source bench/peers` installs it", err)
 		}
 	}
 }
