@@ -78,7 +78,11 @@ func race(rounds int, jobs ...job) []timing {
 // faster prints a row whose target is that ours is at least so many times as fast as the peer.
 func faster(what string, ours, peer timing, target float64) {
 	ratio := peer.time.Seconds() / ours.time.Seconds()
-	row(what, ours.String(), peer.name+": "+peer.String(), fmt.Sprintf("%.1f× faster", ratio), fmt.Sprintf("≥ %g×", target), ratio >= target)
+	shown := fmt.Sprintf("%.1f× faster", ratio)
+	if ratio < 1 {
+		shown = fmt.Sprintf("%.1f× slower", 1/ratio)
+	}
+	row(what, ours.String(), peer.name+": "+peer.String(), shown, fmt.Sprintf("≥ %g×", target), ratio >= target)
 }
 
 // within prints a row whose target is that ours takes at most so many times as long as the other.

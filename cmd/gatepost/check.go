@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -31,7 +32,9 @@ func (c *checkCmd) Run(ctx context.Context, streams cli.Streams) error {
 	}
 	if c.Findings != nil {
 		// A large report's findings live to the end, and the usual headroom would double them.
+		// The ballast, which is never touched, spares a small one a collection every megabyte.
 		debug.SetGCPercent(40)
+		defer runtime.KeepAlive(make([]byte, 32<<20))
 	}
 	c.reports = ingest.Reports{Findings: c.Findings, Baseline: c.Baseline, Stdin: streams.In}
 	if c.Hook != nil && *c.Hook == "pre-push" {

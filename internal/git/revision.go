@@ -29,13 +29,19 @@ func (r *Repo) Commit(ctx context.Context, revision string) (string, error) {
 	return id, err
 }
 
-// MergeBase returns the best common ancestor of two commit ids.
-func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
-	id, err := r.line(ctx, "merge-base", a, b)
-	if exitedWith(err, 1) {
-		return "", fmt.Errorf("%w of %.12s and %.12s: if the clone is shallow, run `git fetch --unshallow`", ErrNoMergeBase, a, b)
+// MergeBase returns the best common ancestor of a revision and a commit id.
+func (r *Repo) MergeBase(ctx context.Context, revision, commit string) (string, error) {
+	id, err := r.line(ctx, "merge-base", "--end-of-options", revision, commit)
+	if err == nil {
+		return id, nil
 	}
-	return id, err
+	other, unknown := r.Commit(ctx, revision)
+	if unknown != nil {
+		return "", unknown
+	} else if exitedWith(err, 1) {
+		return "", fmt.Errorf("%w of %.12s and %.12s: if the clone is shallow, run `git fetch --unshallow`", ErrNoMergeBase, other, commit)
+	}
+	return "", err
 }
 
 // MergeHeads returns the commits being merged into HEAD, if a merge is under way.

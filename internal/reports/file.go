@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -13,7 +12,6 @@ const Stdin = "-"
 
 // ReadFile returns a file's bytes. One that is too large is refused before it is read.
 func ReadFile(file string, stdin io.Reader) ([]byte, error) {
-	var data bytes.Buffer
 	from := stdin
 	if file != Stdin {
 		f, err := os.Open(file)
@@ -28,17 +26,15 @@ func ReadFile(file string, stdin io.Reader) ([]byte, error) {
 			return nil, errors.New("it is a folder: name a file or a glob")
 		case info.Size() > maxSize:
 			return nil, errTooLarge
-		default:
-			data.Grow(int(info.Size()) + bytes.MinRead)
 		}
 		from = f
 	}
 	if from == nil {
 		return nil, errors.New("there is none here: name a file")
 	}
-	_, err := data.ReadFrom(io.LimitReader(from, maxSize+1))
-	if data.Len() > maxSize {
+	data, err := io.ReadAll(io.LimitReader(from, maxSize+1))
+	if len(data) > maxSize {
 		return nil, errTooLarge
 	}
-	return data.Bytes(), err
+	return data, err
 }

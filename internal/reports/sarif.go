@@ -41,8 +41,10 @@ func (s *sarifRun) read() *Run {
 		s.unit = unitOf(run.Source, unstated)
 	}
 	overrides := s.overrides()
-	for i := range s.Results {
-		r := &s.Results[i]
+	for _, r := range s.Results {
+		if r == nil {
+			r = &sarifResult{}
+		}
 		if r.BaselineState == "absent" || r.Kind == "pass" || r.Kind == "notApplicable" {
 			continue
 		}

@@ -17,8 +17,9 @@ type sarifRun struct {
 	Artifacts   []struct {
 		Location sarifArtifact `json:"location"`
 	} `json:"artifacts"`
-	ColumnKind string        `json:"columnKind"`
-	Results    []sarifResult `json:"results"`
+	ColumnKind string `json:"columnKind"`
+	// Results holds pointers because the decoder copies the list each time that it grows.
+	Results []*sarifResult `json:"results"`
 
 	unit unit
 }

@@ -110,13 +110,13 @@ func compareCommits(ctx context.Context, repo *git.Repo, spec Spec) (*Change, er
 		return nil, err
 	}
 	base := ""
-	if spec.Base != "" {
-		if base, err = repo.Commit(ctx, spec.Base); err == nil && !spec.ExactBase {
-			base, err = repo.MergeBase(ctx, base, head)
-		}
-		if err != nil {
-			return nil, err
-		}
+	if spec.Base != "" && spec.ExactBase {
+		base, err = repo.Commit(ctx, spec.Base)
+	} else if spec.Base != "" {
+		base, err = repo.MergeBase(ctx, spec.Base, head)
+	}
+	if err != nil {
+		return nil, err
 	}
 	c, err := compare(ctx, repo, Commits, base, func() ([]File, error) { return repo.DiffCommits(ctx, base, head) })
 	if err != nil {

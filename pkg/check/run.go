@@ -36,8 +36,7 @@ func Run(ctx context.Context, pass Pass, checks []Check) *verdict.Result {
 			row.Status, row.Reason = verdict.Skipped, r.Skipped
 		}
 		result.Checks = append(result.Checks, row)
-		result.Findings = append(result.Findings, r.Head...)
-		result.Suppressed = append(result.Suppressed, r.Suppressed...)
+		result.Findings, result.Suppressed = joined(result.Findings, r.Head), joined(result.Suppressed, r.Suppressed)
 		result.Dispositions = append(result.Dispositions, r.Dispositions...)
 		result.Notes = append(result.Notes, r.Notes...)
 	}
@@ -45,6 +44,14 @@ func Run(ctx context.Context, pass Pass, checks []Check) *verdict.Result {
 	finding.Identify(result.Findings, result.Suppressed)
 	withholdSecrets(result.Findings, result.Suppressed)
 	return result
+}
+
+// joined is append that takes over the second list if the first is empty, since a report's can be huge.
+func joined(a, b []finding.Finding) []finding.Finding {
+	if len(a) == 0 {
+		return slices.Clip(b)
+	}
+	return append(a, b...)
 }
 
 func newResult(pass *Pass) *verdict.Result {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/finding"
@@ -58,21 +59,33 @@ func describe(ctx context.Context, s *change.Snapshot, source Check, lists ...[]
 		}
 	}
 	lines, err := s.ReadLines(ctx, files)
+	var wg sync.WaitGroup
 	for _, findings := range lists {
-		for i := range findings {
-			f := &findings[i]
-			f.Source, f.Format = source.Name, cmp.Or(f.Format, source.Format)
-			f.Status, f.Subject = cmp.Or(f.Status, finding.Open), cmp.Or(f.Subject, f.Title)
-			f.Kind, f.Severity = cmp.Or(f.Kind, finding.Defect), cmp.Or(f.Severity, finding.Major)
-			if f.Hashes.Subject == "" {
-				f.Hash(lines[f.File])
-			}
-			if f.Line > 0 && f.Line <= len(lines[f.File]) {
-				f.Excerpt = lines[f.File][f.Line-1]
-			}
+		for batch := range slices.Chunk(findings, describeBatch) {
+			wg.Go(func() {
+				for i := range batch {
+					complete(&batch[i], source, lines[batch[i].File])
+				}
+			})
 		}
 	}
+	wg.Wait()
 	return lines, err
+}
+
+// describeBatch is how many findings are worth a goroutine of their own to hash.
+const describeBatch = 1000
+
+func complete(f *finding.Finding, source Check, lines []string) {
+	f.Source, f.Format = source.Name, cmp.Or(f.Format, source.Format)
+	f.Status, f.Subject = cmp.Or(f.Status, finding.Open), cmp.Or(f.Subject, f.Title)
+	f.Kind, f.Severity = cmp.Or(f.Kind, finding.Defect), cmp.Or(f.Severity, finding.Major)
+	if f.Hashes.Subject == "" {
+		f.Hash(lines)
+	}
+	if f.Line > 0 && f.Line <= len(lines) {
+		f.Excerpt = lines[f.Line-1]
+	}
 }
 
 // carrier follows base findings through renames and line diffs in which indentation does not count.

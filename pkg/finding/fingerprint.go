@@ -49,7 +49,14 @@ func (s *Fingerprints) Claim(fingerprint string) string {
 
 // digest is the first size bytes, in hex, of the SHA-256 of the parts joined by "|".
 func digest(size int, parts ...string) string {
-	sum := sha256.Sum256([]byte(strings.Join(parts, "|")))
+	joined := make([]byte, 0, 256)
+	for i, part := range parts {
+		if i > 0 {
+			joined = append(joined, '|')
+		}
+		joined = append(joined, part...)
+	}
+	sum := sha256.Sum256(joined)
 	return hex.EncodeToString(sum[:size])
 }
 
@@ -59,4 +66,11 @@ func words(s string) []string {
 	return strings.FieldsFunc(s, func(r rune) bool { return !isWordRune(r) })
 }
 
-func squeeze(s string) string { return strings.Join(strings.Fields(s), " ") }
+// squeeze makes each run of white space one space, and drops those at the ends.
+func squeeze(s string) string {
+	s = strings.TrimSpace(s)
+	if !strings.Contains(s, "  ") && !strings.ContainsFunc(s, func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }) {
+		return s
+	}
+	return strings.Join(strings.Fields(s), " ")
+}

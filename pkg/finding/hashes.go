@@ -61,9 +61,11 @@ func sketch(subject string) string {
 	for _, opener := range []string{" //", " /*", " # ", " -- ", " <!--"} {
 		subject, _, _ = strings.Cut(subject, opener)
 	}
-	var hashes []string
+	hashes := make([]string, 0, maxWords)
 	for _, word := range words(subject[:min(len(subject), 1024)]) {
-		if h := digest(2, word)[:wordDigits]; len(hashes) < maxWords && !slices.Contains(hashes, h) {
+		if len(hashes) == maxWords {
+			break
+		} else if h := digest(2, word)[:wordDigits]; !slices.Contains(hashes, h) {
 			hashes = append(hashes, h)
 		}
 	}
