@@ -14,7 +14,7 @@ func (b *bench) audit() {
 			run(dir, "git", "init", "--quiet")
 			write(dir, ".gatepost/audit/findings.jsonl", auditStore(lines))
 		})
-		return job{name: fmt.Sprint(lines, " lines"), dir: dir, args: []string{"gatepost", "audit", "consolidate", ".", "--format", "json"}}
+		return job{name: fmt.Sprint(lines/1000, ",000 lines"), dir: dir, args: []string{"gatepost", "audit", "consolidate", ".", "--format", "json"}}
 	}
 	timings := race(7, consolidate(100_000), consolidate(10_000))
 	within("`audit consolidate` on 100,000 lines", timings[0], timings[1], 12)
