@@ -85,6 +85,7 @@ func TestReviewErrorsNameTheField(t *testing.T) {
 		{"{", "Here is my review: {", `not JSON: it starts with "Here is my review`},
 		{"]\n}", "]", "cut off"},
 		{`"line": 3,`, `"line": 3,,`, "invalid JSON on line 13"},
+		{`"line": 3,`, `"line": "3` + "\n" + `",`, "invalid JSON on line 13"},
 		{sample(t), "", "it is empty"},
 		{sample(t), "[]", "the document is []: want a JSON object"},
 	} {

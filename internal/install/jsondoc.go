@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/cli"
+	"github.com/gatepost/gatepost/internal/text"
 )
 
 // jsonNode is a value and its place in the text, so that an edit can leave every other byte alone.
@@ -32,7 +33,7 @@ func parseJSON(content string) (*jsonDoc, error) {
 	}
 	var syntax *json.SyntaxError
 	if err := json.Unmarshal([]byte(content), new(json.RawMessage)); errors.As(err, &syntax) {
-		return nil, fmt.Errorf("line %d is not plain JSON: %w", 1+strings.Count(content[:max(syntax.Offset-1, 0)], "\n"), err)
+		return nil, fmt.Errorf("line %d is not plain JSON: %w", text.LineAt([]byte(content), syntax.Offset), err)
 	}
 	d := &jsonDoc{text: content}
 	if d.top = d.read(json.NewDecoder(strings.NewReader(content))); content[d.top.open] != '{' {

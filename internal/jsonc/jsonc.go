@@ -7,18 +7,19 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/gatepost/gatepost/internal/text"
 )
 
 // Decode reads settings. Empty text and values of another type than expected are left out; only bad
 // syntax is an error.
-func Decode[T any](text string) (settings T, err error) {
-	data := plain(text)
+func Decode[T any](content string) (settings T, err error) {
+	data := plain(content)
 	if len(bytes.TrimSpace(data)) == 0 {
 		return settings, nil
 	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, &settings)); ok {
-		line := bytes.Count(data[:max(syntax.Offset-1, 0)], []byte("\n")) + 1
-		return settings, fmt.Errorf("line %d: %w", line, syntax)
+		return settings, fmt.Errorf("line %d: %w", text.LineAt(data, syntax.Offset), syntax)
 	}
 	return settings, nil
 }

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+
+	"github.com/gatepost/gatepost/internal/text"
 )
 
 var errCutOff = errors.New("the report is cut off")
@@ -27,7 +29,7 @@ func explainJSON(data []byte, err error) error {
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.As(err, &syntax) && endsEarly(data):
 		return fmt.Errorf("%w: its JSON ends early", errCutOff)
 	case syntax != nil:
-		return fmt.Errorf("invalid JSON on line %d: %w", lineAt(data, syntax.Offset), err)
+		return fmt.Errorf("invalid JSON on line %d: %w", text.LineAt(data, syntax.Offset), err)
 	case errors.As(err, &mismatch) && mismatch.Field == "":
 		return fmt.Errorf("found a JSON %s, want %s", mismatch.Value, jsonKind(mismatch.Type))
 	case mismatch != nil:
@@ -40,10 +42,6 @@ func explainJSON(data []byte, err error) error {
 func endsEarly(data []byte) bool {
 	err := json.NewDecoder(bytes.NewReader(bytes.TrimSpace(data))).Decode(new(struct{}))
 	return errors.Is(err, io.ErrUnexpectedEOF)
-}
-
-func lineAt(data []byte, offset int64) int {
-	return 1 + bytes.Count(data[:min(max(offset-1, 0), int64(len(data)))], []byte("\n"))
 }
 
 func jsonKind(t reflect.Type) string {

@@ -9,6 +9,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/gatepost/gatepost/internal/text"
 )
 
 // The Reviewdog Diagnostic Format is JSON made from protocol buffers: zero values are left out,
@@ -98,7 +100,7 @@ func parseRDJSONL(data []byte) ([]*Run, error) {
 			break
 		}
 		if err := d.addTo(run, ""); err != nil {
-			return nil, fmt.Errorf("line %d: %w", lineAt(data, decoder.InputOffset()), err)
+			return nil, fmt.Errorf("line %d: %w", text.LineAt(data, decoder.InputOffset()), err)
 		}
 	}
 	return []*Run{run}, nil

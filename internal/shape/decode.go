@@ -45,7 +45,7 @@ func Unmarshal[T any](data []byte, value *T) error {
 	data = bytes.TrimRight(text.Decode(data), " \t\r\n")
 	err := json.Unmarshal(data, value)
 	if misfit, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%s on line %d cannot be a JSON %s", cmp.Or(misfit.Field, "the document"), lineAt(data, misfit.Offset), misfit.Value)
+		return fmt.Errorf("%s on line %d cannot be a JSON %s", cmp.Or(misfit.Field, "the document"), text.LineAt(data, misfit.Offset), misfit.Value)
 	}
 	var syntax *json.SyntaxError
 	if !errors.As(err, &syntax) {
@@ -59,10 +59,8 @@ func Unmarshal[T any](data []byte, value *T) error {
 	case int(syntax.Offset) >= len(data) && !bytes.HasSuffix(data, []byte("}")) || strings.Contains(syntax.Error(), "unexpected end"):
 		return fmt.Errorf("its JSON is cut off after %s", text.Count(len(data), "byte"))
 	}
-	return fmt.Errorf("invalid JSON on line %d: %w", lineAt(data, syntax.Offset), err)
+	return fmt.Errorf("invalid JSON on line %d: %w", text.LineAt(data, syntax.Offset), err)
 }
-
-func lineAt(data []byte, offset int64) int { return 1 + bytes.Count(data[:offset], []byte("\n")) }
 
 type decoder struct {
 	Problems

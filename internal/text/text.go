@@ -35,6 +35,11 @@ func Lines(decoded []byte) []string {
 	return lines
 }
 
+// LineAt returns the line of the last byte before offset, which is how a JSON decoder names a place.
+func LineAt(data []byte, offset int64) int {
+	return 1 + bytes.Count(data[:min(max(offset-1, 0), int64(len(data)))], []byte("\n"))
+}
+
 // Printable makes s one inert line for a terminal or a log: control characters and direction
 // overrides become escapes, and tabs become spaces.
 func Printable(s string) string {

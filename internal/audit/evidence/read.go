@@ -30,7 +30,7 @@ func Read(data []byte, roots ...string) ([]Item, error) {
 	case len(bytes.TrimSpace(data)) == 0:
 		return nil, NotAList.Refuse("the report is empty: a clean one is []")
 	case errors.As(err, &syntax):
-		return nil, NotAList.Refuse("the report is not JSON: line %d: %v", 1+bytes.Count(data[:max(syntax.Offset-1, 0)], []byte("\n")), err)
+		return nil, NotAList.Refuse("the report is not JSON: line %d: %v", text.LineAt(data, syntax.Offset), err)
 	case err != nil || entries == nil:
 		return nil, NotAList.Refuse("the report must be a JSON list of findings; a clean one is []")
 	}
