@@ -1,8 +1,6 @@
 package command
 
-import (
-	"github.com/gatepost/gatepost/internal/lazy"
-)
+import "github.com/gatepost/gatepost/internal/lazy"
 
 // crash matches what the runtimes of Python, Go, Rust, Java, Node, Ruby and PHP, and a shell, print
 // for a program that breaks down. Its exit code is often the one that it has for findings.

@@ -48,11 +48,11 @@ func (r *Resolver) resolvePython(from string, imp imports.Import) Result {
 // searchPython follows an absolute import through the folders that may be on the importer's sys.path.
 func (r *Resolver) searchPython(from, module, name string) Result {
 	top, _, _ := strings.Cut(module, "/")
-	roots := r.pythonRoots(dirOf(from))
-	if strings.Contains(standardLibrary, " "+top+" ") {
-		if !r.shadowsLibrary(top) {
-			return Result{}
-		}
+	var roots []string
+	switch {
+	case !strings.Contains(standardLibrary, " "+top+" "):
+		roots = r.pythonRoots(dirOf(from))
+	case r.shadowsLibrary(top):
 		roots = []string{"."}
 	}
 	missing := false

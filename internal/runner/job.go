@@ -107,6 +107,11 @@ func Under(dir, file string) bool {
 	return dir == "." || ok && (rest == "" || rest[0] == '/')
 }
 
+// UnderAny reports whether a path from the root is Under one of the folders.
+func UnderAny(dirs []string, file string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return Under(dir, file) })
+}
+
 // Upward lists a folder and those above it, up to the root.
 func Upward(dir string) []string {
 	dirs := []string{dir}

@@ -173,12 +173,10 @@ func job(ctx context.Context, v *runner.View, root string, uses, touched []strin
 	j := runner.Job{
 		Name: runner.Label("cargo", root), Dirs: []string{root},
 		// Cargo writes a lock file that is missing or out of date.
-		Writes: editsSettings || !v.Has(ctx, lock),
-		Unlike: func(file string, _ []finding.Finding) bool { return file == lock },
-		Compiles: func(file string) bool {
-			return slices.ContainsFunc(uses, func(dir string) bool { return runner.Under(dir, file) })
-		},
-		Run: func(ctx context.Context, site *runner.Site) (runner.Report, error) { return check(ctx, site, root) },
+		Writes:   editsSettings || !v.Has(ctx, lock),
+		Unlike:   func(file string, _ []finding.Finding) bool { return file == lock },
+		Compiles: func(file string) bool { return runner.UnderAny(uses, file) },
+		Run:      func(ctx context.Context, site *runner.Site) (runner.Report, error) { return check(ctx, site, root) },
 	}
 	if !editsSettings {
 		j.Touched = touched

@@ -183,10 +183,8 @@ func (m *module) job(v *runner.View, uses, touched []string) runner.Job {
 		Unlike: func(file string, _ []finding.Finding) bool {
 			return file == m.work+".sum" || path.Base(file) == "go.sum" && slices.Contains(uses, path.Dir(file))
 		},
-		Compiles: func(file string) bool {
-			return slices.ContainsFunc(uses, func(dir string) bool { return runner.Under(dir, file) })
-		},
-		Run: c.check,
+		Compiles: func(file string) bool { return runner.UnderAny(uses, file) },
+		Run:      c.check,
 	}
 	if !slices.ContainsFunc(touched, func(file string) bool { return isManifest(file) || slices.Contains(v.Submodules(), file) }) {
 		job.Touched = touched

@@ -136,7 +136,7 @@ func stem(file string) string {
 
 func (s *spread) isAltered(t target) bool {
 	return s.altered[stem(t.place)] || s.altered[t.place+"/"] ||
-		slices.ContainsFunc(s.wholly, func(dir string) bool { return runner.Under(dir, t.place) })
+		runner.UnderAny(s.wholly, t.place)
 }
 
 // step spreads the change by one import or reference.

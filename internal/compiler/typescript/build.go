@@ -16,8 +16,6 @@ type build struct {
 	checked []*project
 	// libraries are to be built first, in this order.
 	libraries []*library
-	// compilers is filled while planning: a job runs beside others, and the workspace is not safe for that.
-	compilers map[*project]compiler
 }
 
 // takeOn chooses among the affected projects those that need the build.
@@ -31,10 +29,7 @@ func (b *build) takeOn(affected []*project) error {
 			b.checked = append(b.checked, p)
 		}
 	}
-	b.libraries, b.compilers = finder.stale, map[*project]compiler{}
-	for _, p := range b.checked {
-		b.compilers[p] = b.compilerFor(p)
-	}
+	b.libraries = finder.stale
 	for _, l := range b.libraries {
 		if l.project != nil {
 			b.compilers[l.project] = b.compilerFor(l.project)

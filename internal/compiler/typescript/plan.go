@@ -39,9 +39,8 @@ func Plan(ctx context.Context, v *runner.View) ([]runner.Job, error) {
 		if slices.Contains(built, p) {
 			continue
 		}
-		c := w.compilerFor(p)
 		jobs = append(jobs, w.job(p.label(), []*project{p}, func(ctx context.Context, site *runner.Site) (runner.Report, error) {
-			return w.checkAlone(ctx, site, c, p)
+			return w.checkAlone(ctx, site, w.compilers[p], p)
 		}))
 	}
 	for i := range jobs {
@@ -59,11 +58,10 @@ func (p *project) label() string {
 
 func (w *workspace) job(name string, projects []*project, run func(context.Context, *runner.Site) (runner.Report, error)) runner.Job {
 	job := runner.Job{Name: name, Reads: isInput, Compiles: w.compiles}
-	var compilers []compiler
 	var unread []string
 	for _, p := range projects {
-		c := w.compilerFor(p)
-		job.Dirs, compilers, unread = append(job.Dirs, p.Dir), append(compilers, c), append(unread, c.unread...)
+		w.compilers[p] = w.compilerFor(p)
+		job.Dirs, unread = append(job.Dirs, p.Dir), append(unread, w.compilers[p].unread...)
 	}
 	job.Run = func(ctx context.Context, site *runner.Site) (runner.Report, error) {
 		report, err := run(ctx, site)
@@ -75,11 +73,12 @@ func (w *workspace) job(name string, projects []*project, run func(context.Conte
 	}
 	job.Identify = func(context.Context) ([]string, error) {
 		parts, err := w.Installed()
-		for i, c := range compilers {
+		for _, p := range projects {
+			c := w.compilers[p]
 			if c.err != nil {
 				return nil, c.err
 			}
-			parts = append(parts, projects[i].file, w.ProgramVersion(c.args[len(c.args)-1]))
+			parts = append(parts, p.file, w.ProgramVersion(c.args[len(c.args)-1]))
 		}
 		return parts, err
 	}

@@ -37,6 +37,8 @@ type workspace struct {
 	links     map[[2]string]string
 	// imports holds, once scan has run, where each script's imports may lead.
 	imports map[string][]target
+	// compilers is filled while planning: a job runs beside others, and the workspace is not safe for that.
+	compilers map[*project]compiler
 }
 
 func isTyped(file string) bool {
@@ -52,7 +54,7 @@ func isInput(file string) bool {
 }
 
 func openWorkspace(ctx context.Context, v *runner.View) (*workspace, error) {
-	w := &workspace{View: v, ctx: ctx, manifests: map[string]*manifest{}, links: map[[2]string]string{}}
+	w := &workspace{View: v, ctx: ctx, manifests: map[string]*manifest{}, links: map[[2]string]string{}, compilers: map[*project]compiler{}}
 	files, err := v.Projects(ctx, func(name string) bool { return name == "tsconfig.json" })
 	if err != nil || len(files) == 0 {
 		return w, err
