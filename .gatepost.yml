@@ -5,7 +5,7 @@ bans:
     pattern: 'Args: +\[\]string\{"git"'
     message: Only internal/git calls git
     paths: ["**/*.go"]
-    exclude: ["**/*_test.go", internal/git, internal/githubtest, internal/testenv, bench]
+    exclude: ["**/*_test.go", internal/git, internal/pullrequest/githubtest, internal/testenv, bench]
   - id: checks-are-silent
     pattern: '\b(fmt\.Print|os\.Exit|os\.Std(out|err))'
     message: The library returns results; it never prints or exits

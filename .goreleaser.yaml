@@ -10,7 +10,7 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    ldflags: ["-s -w -X github.com/gatepost/gatepost/internal/cli.version={{ .Tag }}"]
+    ldflags: ["-s -w -X github.com/gatepost/gatepost/internal/text/terminal.version={{ .Tag }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
   - {<<: *binary, id: gatepost-agent, binary: gatepost-agent, main: ./hooks/gatepost-agent}
   - {<<: *binary, id: gatepost-bans, binary: gatepost-bans, main: ./hooks/gatepost-bans}

@@ -12,8 +12,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/gatepost/gatepost/internal/conversation"
-	"github.com/gatepost/gatepost/internal/github"
+	"github.com/gatepost/gatepost/internal/pullrequest"
+	"github.com/gatepost/gatepost/internal/pullrequest/github"
 	"github.com/gatepost/gatepost/pkg/verdict"
 )
 
@@ -28,7 +28,7 @@ func Run(ctx context.Context, getenv func(string) string, log io.Writer) int {
 	}
 	if err != nil {
 		s.Annotate(levelError, "gatepost: "+err.Error())
-		_ = s.report(conversation.Alone(conversation.WithFailure(&verdict.Result{}, setup, err), conversation.Options{}))
+		_ = s.report(pullrequest.Alone(pullrequest.WithFailure(&verdict.Result{}, setup, err), pullrequest.Options{}))
 		return verdict.Incomplete.ExitCode()
 	}
 	s.annotateFindings(out.Result)
@@ -64,7 +64,7 @@ type step struct {
 	sensitive []string
 }
 
-func (s *step) run(ctx context.Context) (out conversation.Outcome, err error) {
+func (s *step) run(ctx context.Context) (out pullrequest.Outcome, err error) {
 	if s.in, err = readInputs(s.GetInput); err != nil {
 		return out, err
 	}
@@ -100,41 +100,41 @@ func (s *step) connect() (*github.Client, error) {
 var errNoToken = errors.New("this needs the input token, and publish: true")
 
 // obey acts on commands. It needs no checkout and runs no check.
-func (s *step) obey(ctx context.Context) (conversation.Outcome, error) {
+func (s *step) obey(ctx context.Context) (pullrequest.Outcome, error) {
 	number := s.event.pull()
 	switch {
 	case number == 0:
-		return conversation.Outcome{}, nothingToDo("the comment is not on a pull request")
+		return pullrequest.Outcome{}, nothingToDo("the comment is not on a pull request")
 	case s.client == nil:
-		return conversation.Outcome{}, fmt.Errorf("read the pull request's comments: %w", errNoToken)
+		return pullrequest.Outcome{}, fmt.Errorf("read the pull request's comments: %w", errNoToken)
 	}
-	return conversation.Refresh(ctx, s.client, number, s.options()), nil
+	return pullrequest.Refresh(ctx, s.client, number, s.options()), nil
 }
 
 // judge checks the event's change and publishes the result.
-func (s *step) judge(ctx context.Context) (conversation.Outcome, error) {
+func (s *step) judge(ctx context.Context) (pullrequest.Outcome, error) {
 	subject, err := s.subject(ctx)
 	if err == nil {
 		err = subject.validate()
 	}
 	if err != nil {
-		return conversation.Outcome{}, err
+		return pullrequest.Outcome{}, err
 	}
 	result := s.result(ctx, subject)
 	if err := context.Cause(ctx); err != nil {
-		return conversation.Outcome{}, err
+		return pullrequest.Outcome{}, err
 	}
 	switch {
 	case s.client == nil:
-		out := conversation.Alone(result, s.options())
+		out := pullrequest.Alone(result, s.options())
 		if s.in.publish {
 			out.StatusErr, out.Err = errNoToken, fmt.Errorf("publish the result: %w", errNoToken)
 		}
 		return out, nil
 	case subject.pull != 0:
-		return conversation.Publish(ctx, s.client, subject.pull, result, s.options()), nil
+		return pullrequest.Publish(ctx, s.client, subject.pull, result, s.options()), nil
 	default:
-		return conversation.Conclude(ctx, s.client, result, subject.queued, s.options()), nil
+		return pullrequest.Conclude(ctx, s.client, result, subject.queued, s.options()), nil
 	}
 }
 
@@ -195,9 +195,9 @@ func (s *step) pullBehindRun(ctx context.Context) (subject, error) {
 	return subject{base: pulls[i].Base, head: pulls[i].Head, pull: pulls[i].Number}, nil
 }
 
-func (s *step) options() conversation.Options {
-	return conversation.Options{
+func (s *step) options() pullrequest.Options {
+	return pullrequest.Options{
 		Key: s.in.key, MaxComments: s.in.maxComments, Expect: s.in.expect, Reported: s.reported, Configured: s.configured,
-		Job: conversation.Job{Name: s.getenv("GITHUB_JOB"), Task: fmt.Sprintf("%.4x", sha256.Sum256([]byte(s.in.task())))},
+		Job: pullrequest.Job{Name: s.getenv("GITHUB_JOB"), Task: fmt.Sprintf("%.4x", sha256.Sum256([]byte(s.in.task())))},
 	}
 }

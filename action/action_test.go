@@ -13,7 +13,7 @@ import (
 
 	"github.com/goccy/go-yaml"
 
-	"github.com/gatepost/gatepost/internal/conversation"
+	"github.com/gatepost/gatepost/internal/pullrequest"
 	"github.com/gatepost/gatepost/pkg/verdict"
 )
 
@@ -70,7 +70,7 @@ func TestEveryInputReachesTheBinaryWithTheSameDefault(t *testing.T) {
 
 func TestEveryOutputIsDeclared(t *testing.T) {
 	m, manual := readMetadata(t), read(t, "../docs/action.md")
-	outputs := (&step{}).outputs(conversation.Outcome{Result: &verdict.Result{}}, "")
+	outputs := (&step{}).outputs(pullrequest.Outcome{Result: &verdict.Result{}}, "")
 	for _, output := range outputs {
 		if m.Outputs[output.name].Value != "${{ steps.gatepost.outputs."+output.name+" }}" || !strings.Contains(manual, "| `"+output.name+"` |") {
 			t.Errorf("the output %s is not declared, or not in the manual", output.name)

@@ -10,12 +10,12 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/gatepost/gatepost/internal/claims"
-	"github.com/gatepost/gatepost/internal/conversation"
 	"github.com/gatepost/gatepost/internal/git"
-	"github.com/gatepost/gatepost/internal/hook"
+	"github.com/gatepost/gatepost/internal/githook"
+	"github.com/gatepost/gatepost/internal/pullrequest"
 	"github.com/gatepost/gatepost/internal/suite"
 	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/internal/treegate/claims"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/check"
 	"github.com/gatepost/gatepost/pkg/config"
@@ -30,17 +30,17 @@ func (s *step) result(ctx context.Context, subject subject) *verdict.Result {
 	if s.in.runsChecks() || s.event.privileged() {
 		own, err := s.check(ctx, subject)
 		if err != nil {
-			return conversation.WithFailure(&verdict.Result{Head: subject.head, FailOn: s.in.failOn}, setup, err)
+			return pullrequest.WithFailure(&verdict.Result{Head: subject.head, FailOn: s.in.failOn}, setup, err)
 		}
 		results = append(results, own)
 	}
-	saved, err := conversation.ReadResults(s.inWorkspace(s.in.results))
+	saved, err := pullrequest.ReadResults(s.inWorkspace(s.in.results))
 	if s.event.privileged() {
 		saved = s.distrust(saved, results[0])
 	}
-	result := conversation.Merge(subject.head, append(results, saved...))
+	result := pullrequest.Merge(subject.head, append(results, saved...))
 	if err != nil {
-		result = conversation.WithFailure(result, conversation.ResultFiles, err)
+		result = pullrequest.WithFailure(result, pullrequest.ResultFiles, err)
 	}
 	result.FailOn = cmp.Or(s.in.failOn, result.FailOn)
 	return result
@@ -124,7 +124,7 @@ func (s *step) loadConfig(ctx context.Context, c *change.Change, base string) (c
 	path, named := "", ""
 	if s.in.config != "" {
 		named = s.inWorkspace([]string{s.in.config})[0]
-		if path, err = hook.RepositoryPath(c.Root, named); err != nil {
+		if path, err = githook.RepositoryPath(c.Root, named); err != nil {
 			cfg, err = configOnDisk(named)
 			return cfg, nil, err
 		}

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gatepost/gatepost/internal/conversation"
-	"github.com/gatepost/gatepost/internal/lazy"
+	"github.com/gatepost/gatepost/internal/pullrequest"
 	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/internal/text/lazy"
 )
 
 // event is the part of a workflow's event that the action uses.
@@ -84,7 +84,7 @@ type subject struct {
 }
 
 func (s subject) validate() error {
-	if !conversation.IsCommit(s.head) || s.base != "" && !conversation.IsCommit(s.base) {
+	if !pullrequest.IsCommit(s.head) || s.base != "" && !pullrequest.IsCommit(s.base) {
 		return fmt.Errorf("the event's base %q or head %q is not a commit id", s.base, s.head)
 	}
 	return nil

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/gatepost/gatepost/internal/conversation"
-	"github.com/gatepost/gatepost/internal/jobs"
+	"github.com/gatepost/gatepost/internal/pullrequest"
+	"github.com/gatepost/gatepost/internal/review/modelcli"
 	"github.com/gatepost/gatepost/pkg/finding"
 )
 
@@ -22,7 +22,7 @@ type inputs struct {
 	findings, baseline []string
 	failOn             finding.Severity // empty leaves it to the config
 	maxComments        int
-	reviewer           jobs.Reviewer
+	reviewer           modelcli.Reviewer
 	// statusGate means that the commit status carries the verdict, and not the job.
 	statusGate bool
 	publish    bool
@@ -50,7 +50,7 @@ func readInputs(get func(name string) string) (inputs, error) {
 		statusGate: choice("gate", "job", "status") == "status",
 		publish:    choice("publish", "true", "false") == "true",
 	}
-	check("key", conversation.CheckKey(in.key))
+	check("key", pullrequest.CheckKey(in.key))
 	var err error
 	in.reviewer, err = readReviewer(get)
 	check("reviewer", err)
@@ -58,7 +58,7 @@ func readInputs(get func(name string) string) (inputs, error) {
 		in.failOn, err = finding.ParseSeverity(value)
 		check("fail-on", err)
 	}
-	value := cmp.Or(get("max-comments"), strconv.Itoa(conversation.DefaultMaxComments))
+	value := cmp.Or(get("max-comments"), strconv.Itoa(pullrequest.DefaultMaxComments))
 	if in.maxComments, err = strconv.Atoi(value); err != nil || in.maxComments < 0 {
 		check("max-comments", fmt.Errorf("%q: want a number, 0 or more", value))
 	}

@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gatepost/gatepost/internal/conversation"
-	"github.com/gatepost/gatepost/internal/github"
+	"github.com/gatepost/gatepost/internal/pullrequest"
+	"github.com/gatepost/gatepost/internal/pullrequest/github"
 	"github.com/gatepost/gatepost/internal/store"
 	"github.com/gatepost/gatepost/pkg/finding"
 	"github.com/gatepost/gatepost/pkg/report"
@@ -23,7 +23,7 @@ import (
 const annotationsPerLevel = 10 - 2
 
 // report writes the log, the step summary, the result file and the outputs.
-func (s *step) report(out conversation.Outcome) error {
+func (s *step) report(out pullrequest.Outcome) error {
 	var log bytes.Buffer
 	err := report.Text(&log, out.Result, false)
 	s.Info(log.String())
@@ -36,7 +36,7 @@ func (s *step) report(out conversation.Outcome) error {
 }
 
 // outputs are those of action.yml.
-func (s *step) outputs(out conversation.Outcome, resultPath string) []property {
+func (s *step) outputs(out pullrequest.Outcome, resultPath string) []property {
 	count := func(findings []finding.Finding, counts func(*finding.Finding) bool) string {
 		n := 0
 		for i := range findings {
@@ -112,7 +112,7 @@ func annotationPlace(f *finding.Finding) []property {
 }
 
 // explain says what was published and what was not, and returns the exit code.
-func (s *step) explain(out conversation.Outcome) int {
+func (s *step) explain(out pullrequest.Outcome) int {
 	for _, write := range out.Writes {
 		s.Info("done: " + write)
 	}

@@ -8,17 +8,17 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/gatepost/gatepost/internal/conversation"
-	"github.com/gatepost/gatepost/internal/jobs"
+	"github.com/gatepost/gatepost/internal/pullrequest"
 	"github.com/gatepost/gatepost/internal/review"
+	"github.com/gatepost/gatepost/internal/review/modelcli"
 	"github.com/gatepost/gatepost/pkg/check"
 	"github.com/gatepost/gatepost/pkg/finding"
 	"github.com/gatepost/gatepost/pkg/ledger"
 )
 
 // readReviewer reads the inputs reviewer and model. The zero Reviewer is no review.
-func readReviewer(get func(name string) string) (jobs.Reviewer, error) {
-	r := jobs.Reviewer{CLI: get("reviewer"), Model: get("model")}
+func readReviewer(get func(name string) string) (modelcli.Reviewer, error) {
+	r := modelcli.Reviewer{CLI: get("reviewer"), Model: get("model")}
 	switch {
 	case r.CLI != "":
 		return r, r.Validate()
@@ -77,7 +77,7 @@ func (s *step) review(ctx context.Context, pass *check.Pass, subject subject, ba
 	if request.Ledger, err = s.earlierRounds(ctx, subject.pull); err != nil {
 		return check.Outcome{}, fmt.Errorf("read the earlier rounds from the comments: %w", err)
 	}
-	return request.Once(ctx, jobs.Runner{Reviewer: s.in.reviewer, Retries: jobs.DefaultRetries, Progress: pass.Progress})
+	return request.Once(ctx, modelcli.Runner{Reviewer: s.in.reviewer, Retries: modelcli.DefaultRetries, Progress: pass.Progress})
 }
 
 // earlierRounds reads a pull request's ledger, even in a job that leaves publishing to another.
@@ -87,5 +87,5 @@ func (s *step) earlierRounds(ctx context.Context, pull int) (ledger.Ledger, erro
 	if client == nil || pull == 0 {
 		return ledger.Ledger{}, err
 	}
-	return conversation.Recall(ctx, client, pull, s.in.key)
+	return pullrequest.Recall(ctx, client, pull, s.in.key)
 }

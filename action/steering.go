@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gatepost/gatepost/internal/glob"
+	"github.com/gatepost/gatepost/internal/text/glob"
 	"github.com/gatepost/gatepost/pkg/change"
 )
 

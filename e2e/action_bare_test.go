@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gatepost/gatepost/internal/githubtest"
 	"github.com/gatepost/gatepost/internal/proc"
+	"github.com/gatepost/gatepost/internal/pullrequest/githubtest"
 )
 
 // bareJob runs in the developer's full clone, with only the variables that nothing else can stand for.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/gatepost/gatepost/internal/audit/evidence"
+	"github.com/gatepost/gatepost/internal/diagnostic/evidence"
 	"github.com/gatepost/gatepost/internal/testenv"
 )
 

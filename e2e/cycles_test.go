@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/gatepost/gatepost/internal/deps"
+	"github.com/gatepost/gatepost/internal/importgraph"
 	"github.com/gatepost/gatepost/internal/testenv"
 )
 
@@ -30,7 +30,7 @@ func repoWithCopy(t *testing.T, source, name string) *testenv.Repo {
 // expectEdges holds the graph's edges of the given kinds to a set of "FROM TO".
 func expectEdges(t *testing.T, r *testenv.Repo, want map[string]bool, kinds ...string) {
 	t.Helper()
-	var view deps.View
+	var view importgraph.View
 	result := r.Run("gatepost", "graph", "--format", "json")
 	if err := json.Unmarshal(result.Stdout, &view); err != nil || result.Code != 0 {
 		t.Fatalf("gatepost graph: %v\n%s", err, result.Stderr)

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gatepost/gatepost/internal/githubtest"
-	"github.com/gatepost/gatepost/internal/learnings"
+	"github.com/gatepost/gatepost/internal/pullrequest/githubtest"
+	"github.com/gatepost/gatepost/internal/review/learnings"
 	"github.com/gatepost/gatepost/internal/testenv"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gatepost/gatepost/internal/githubtest"
 	"github.com/gatepost/gatepost/internal/proc"
+	"github.com/gatepost/gatepost/internal/pullrequest/githubtest"
 	"github.com/gatepost/gatepost/internal/testenv"
 )
 

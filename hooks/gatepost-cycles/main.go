@@ -2,8 +2,8 @@
 package main
 
 import (
-	"github.com/gatepost/gatepost/internal/hook"
+	"github.com/gatepost/gatepost/internal/githook"
 	"github.com/gatepost/gatepost/pkg/check/cycles"
 )
 
-func main() { hook.Main(cycles.Check) }
+func main() { githook.Main(cycles.Check) }

@@ -3,7 +3,7 @@
 package main
 
 import (
-	"github.com/gatepost/gatepost/internal/formatter"
+	"github.com/gatepost/gatepost/internal/toolrun/formatter"
 	"github.com/gatepost/gatepost/pkg/check/format"
 )
 

@@ -4,14 +4,14 @@ package main
 import (
 	"github.com/alecthomas/kong"
 
-	"github.com/gatepost/gatepost/internal/cli"
-	"github.com/gatepost/gatepost/internal/movecli"
+	"github.com/gatepost/gatepost/internal/githook/movecmd"
+	"github.com/gatepost/gatepost/internal/text/terminal"
 	"github.com/gatepost/gatepost/pkg/check/move"
 )
 
 type binary struct {
-	movecli.Command
+	movecmd.Command
 	Version kong.VersionFlag `help:"Print the version."`
 }
 
-func main() { cli.Main("gatepost-move", move.Check.Summary, &binary{}) }
+func main() { terminal.Main("gatepost-move", move.Check.Summary, &binary{}) }

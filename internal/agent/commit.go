@@ -10,8 +10,8 @@ import (
 
 	"github.com/gatepost/gatepost/internal/agent/shell"
 	"github.com/gatepost/gatepost/internal/git"
+	"github.com/gatepost/gatepost/internal/githook/wiring"
 	"github.com/gatepost/gatepost/internal/proc"
-	"github.com/gatepost/gatepost/internal/wiring"
 )
 
 // commit is a command that makes a commit which a pre-commit hook should see.

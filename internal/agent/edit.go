@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gatepost/gatepost/internal/formatter"
 	"github.com/gatepost/gatepost/internal/git"
-	"github.com/gatepost/gatepost/internal/hook"
+	"github.com/gatepost/gatepost/internal/githook"
+	"github.com/gatepost/gatepost/internal/toolrun/formatter"
 	"github.com/gatepost/gatepost/pkg/check"
 	"github.com/gatepost/gatepost/pkg/check/bans"
 	"github.com/gatepost/gatepost/pkg/config"
@@ -51,7 +51,7 @@ func byRepository(ctx context.Context, files []string) (map[string][]string, err
 			}
 		}
 		if root := roots[dir]; root != "" {
-			path, err := hook.RepositoryPath(root, file)
+			path, err := githook.RepositoryPath(root, file)
 			if err != nil {
 				return nil, err
 			}

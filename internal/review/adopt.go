@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/gatepost/gatepost/internal/answer"
+	"github.com/gatepost/gatepost/internal/diagnostic/answer"
 	"github.com/gatepost/gatepost/pkg/finding"
 	"github.com/gatepost/gatepost/pkg/ledger"
 	"github.com/gatepost/gatepost/pkg/verdict"

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gatepost/gatepost/internal/answer"
-	"github.com/gatepost/gatepost/internal/shape"
+	"github.com/gatepost/gatepost/internal/diagnostic/answer"
+	"github.com/gatepost/gatepost/internal/diagnostic/strictjson"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/pkg/finding"
 )
@@ -26,7 +26,7 @@ func (p *Plan) accept(job *Job, data []byte) (*answer.Review, error) {
 	if err != nil {
 		return nil, err
 	}
-	var problems shape.Problems
+	var problems strictjson.Problems
 	job.checkCoverage(&problems, r)
 	anchors := sync.OnceValue(func() map[string]*Hunk { return p.anchors(job) })
 	r.EachResult(func(field string, kind finding.Kind, result *answer.Result) {
@@ -47,7 +47,7 @@ func (p *Plan) accept(job *Job, data []byte) (*answer.Review, error) {
 	return r, nil
 }
 
-func (j *Job) checkCoverage(problems *shape.Problems, r *answer.Review) {
+func (j *Job) checkCoverage(problems *strictjson.Problems, r *answer.Review) {
 	exactlyOnce(problems, "coverage.hunks",
 		keys(j.Hunks, func(h *Hunk) string { return hunkKey(h.File, h.Name) }),
 		keys(r.Coverage.Hunks, func(h answer.HunkCoverage) string { return hunkKey(h.File, h.Hunk) }))
@@ -70,7 +70,7 @@ func keys[T any](items []T, key func(T) string) []string {
 	return out
 }
 
-func exactlyOnce(problems *shape.Problems, field string, want, got []string) {
+func exactlyOnce(problems *strictjson.Problems, field string, want, got []string) {
 	times := make(map[string]int, len(want))
 	for _, key := range want {
 		times[key] = 0
@@ -109,7 +109,7 @@ func (p *Plan) anchors(job *Job) map[string]*Hunk {
 
 // anchor checks an in-diff result against the hunk that it names, which is nil if the job has
 // none such. A result about removed lines moves to where they stood.
-func anchor(problems *shape.Problems, field string, result *answer.Result, h *Hunk) {
+func anchor(problems *strictjson.Problems, field string, result *answer.Result, h *Hunk) {
 	switch {
 	case h == nil:
 		problems.Addf("%s.hunk is %q, which is not one of this job's hunks in %s: name one, or set in_diff to false",

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gatepost/gatepost/internal/answer"
-	"github.com/gatepost/gatepost/internal/glob"
-	"github.com/gatepost/gatepost/internal/learnings"
+	"github.com/gatepost/gatepost/internal/diagnostic/answer"
+	"github.com/gatepost/gatepost/internal/review/learnings"
+	"github.com/gatepost/gatepost/internal/text/glob"
 	"github.com/gatepost/gatepost/pkg/finding"
 	"github.com/gatepost/gatepost/pkg/ledger"
 )

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/gatepost/gatepost/internal/diagnostic/strictjson"
 	"github.com/gatepost/gatepost/internal/git"
-	"github.com/gatepost/gatepost/internal/hook"
-	"github.com/gatepost/gatepost/internal/shape"
+	"github.com/gatepost/gatepost/internal/githook"
 	"github.com/gatepost/gatepost/internal/store"
 	"github.com/gatepost/gatepost/internal/text"
 )
@@ -100,7 +100,7 @@ func (f Folder) claim() error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("use %s for the review: %w", f.Dir, err)
 	}
-	inTree, _ := hook.RepositoryPath(f.Root, f.Dir) // empty outside the repository
+	inTree, _ := githook.RepositoryPath(f.Root, f.Dir) // empty outside the repository
 	hidden := inTree == "" || strings.TrimSpace(string(rules)) == "*"
 	switch {
 	case inTree == ".", len(rules) > 0 && !hidden, exists(f.current()) && !exists(filepath.Join(f.Dir, roundLock)):
@@ -142,7 +142,7 @@ func readJSON[T any](path string, value *T) error {
 	if err != nil {
 		return err
 	}
-	return shape.Unmarshal(data, value)
+	return strictjson.Unmarshal(data, value)
 }
 
 // Resume takes the folder's Lock and returns the plan of its latest round, which must exist.

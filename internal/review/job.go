@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gatepost/gatepost/internal/answer"
+	"github.com/gatepost/gatepost/internal/diagnostic/answer"
 	"github.com/gatepost/gatepost/pkg/finding"
 )
 

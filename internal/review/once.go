@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 
-	"github.com/gatepost/gatepost/internal/jobs"
+	"github.com/gatepost/gatepost/internal/review/modelcli"
 	"github.com/gatepost/gatepost/pkg/check"
 )
 
 // Once runs a round for a caller that keeps the ledger itself, as a pull request's comments do.
 // The folder then serves only to resume a run that was stopped.
-func (r *Request) Once(ctx context.Context, runner jobs.Runner) (check.Outcome, error) {
+func (r *Request) Once(ctx context.Context, runner modelcli.Runner) (check.Outcome, error) {
 	c := r.Change
 	if last := lastReport(r.Ledger); last.Finished == c.Head.Commit && last.Base == c.Base.Commit {
 		return check.Outcome{}, nil

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/gatepost/gatepost/internal/fence"
-	"github.com/gatepost/gatepost/internal/learnings"
+	"github.com/gatepost/gatepost/internal/review/fence"
+	"github.com/gatepost/gatepost/internal/review/learnings"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/pkg/finding"
 )

@@ -12,12 +12,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/gatepost/gatepost/internal/answer"
+	"github.com/gatepost/gatepost/internal/diagnostic/answer"
+	"github.com/gatepost/gatepost/internal/diagnostic/strictjson"
 	"github.com/gatepost/gatepost/internal/git"
-	"github.com/gatepost/gatepost/internal/learnings"
-	"github.com/gatepost/gatepost/internal/shape"
+	"github.com/gatepost/gatepost/internal/review/learnings"
 	"github.com/gatepost/gatepost/internal/store"
-	"github.com/gatepost/gatepost/internal/worktree"
+	"github.com/gatepost/gatepost/internal/treegate/worktree"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/config"
 	"github.com/gatepost/gatepost/pkg/finding"
@@ -173,7 +173,7 @@ func (r *Request) writePrompts(ctx context.Context, p *Plan, open []finding.Find
 	if err != nil {
 		return err
 	}
-	b := briefing{schema: shape.Schema[answer.Review](), since: p.Since}
+	b := briefing{schema: strictjson.Schema[answer.Review](), since: p.Since}
 	if b.code, err = r.Change.Head.ReadLines(ctx, keys(open, func(f finding.Finding) string { return f.File })); err != nil {
 		return err
 	}

@@ -9,13 +9,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gatepost/gatepost/internal/answer"
+	"github.com/gatepost/gatepost/internal/diagnostic/answer"
+	"github.com/gatepost/gatepost/internal/diagnostic/strictjson"
 	"github.com/gatepost/gatepost/internal/git"
-	"github.com/gatepost/gatepost/internal/jobs"
-	"github.com/gatepost/gatepost/internal/shape"
+	"github.com/gatepost/gatepost/internal/review/modelcli"
 	"github.com/gatepost/gatepost/internal/store"
 	"github.com/gatepost/gatepost/internal/text"
-	"github.com/gatepost/gatepost/internal/worktree"
+	"github.com/gatepost/gatepost/internal/treegate/worktree"
 	"github.com/gatepost/gatepost/pkg/check"
 )
 
@@ -77,7 +77,7 @@ func isOwnStream(path string) bool {
 
 // Run has a reviewer answer the jobs that are owed, and records why any still is. A usage limit,
 // a failed job and drift are no error here: they show in answers and Verify.
-func (p *Plan) Run(ctx context.Context, runner jobs.Runner) error {
+func (p *Plan) Run(ctx context.Context, runner modelcli.Runner) error {
 	runner.Dir = p.folder.Root
 	runner.Verify = func(ctx context.Context) error {
 		err := p.Verify(ctx)
@@ -87,16 +87,16 @@ func (p *Plan) Run(ctx context.Context, runner jobs.Runner) error {
 		}
 		return err
 	}
-	schema := shape.Schema[answer.Review]()
-	work := make([]jobs.Job, len(p.Jobs))
+	schema := strictjson.Schema[answer.Review]()
+	work := make([]modelcli.Job, len(p.Jobs))
 	for i, job := range p.Jobs {
-		work[i] = jobs.Job{
+		work[i] = modelcli.Job{
 			ID: job.ID, Prompt: p.Path(job.Prompt), Output: p.Path(job.Output), Schema: schema,
 			Validate: func(data []byte) error { _, err := p.accept(job, data); return err },
 		}
 	}
 	results, err := runner.Run(ctx, work)
-	if errors.Is(err, errVoid) || errors.Is(err, jobs.ErrUsageLimit) || errors.Is(err, jobs.ErrUnavailable) {
+	if errors.Is(err, errVoid) || errors.Is(err, modelcli.ErrUsageLimit) || errors.Is(err, modelcli.ErrUnavailable) {
 		err = nil
 	}
 	owed := storedOwed{version, map[string]string{}}
@@ -128,11 +128,11 @@ func (p *Plan) answers() []Answer {
 	answers := make([]Answer, len(p.Jobs))
 	for i, job := range p.Jobs {
 		a := Answer{Job: job}
-		output := jobs.Job{Output: p.Path(job.Output), Validate: func(data []byte) (err error) {
+		output := modelcli.Job{Output: p.Path(job.Output), Validate: func(data []byte) (err error) {
 			a.Review, err = p.accept(job, data)
 			return err
 		}}
-		if _, err := output.Answer(); errors.Is(err, jobs.ErrNoAnswer) && owed.Reasons[job.ID] != "" {
+		if _, err := output.Answer(); errors.Is(err, modelcli.ErrNoAnswer) && owed.Reasons[job.ID] != "" {
 			a.Reason = owed.Reasons[job.ID]
 		} else if err != nil {
 			a.Reason = err.Error()

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gatepost/gatepost/internal/answer"
+	"github.com/gatepost/gatepost/internal/diagnostic/answer"
 	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/pkg/check"
 	"github.com/gatepost/gatepost/pkg/finding"

@@ -14,8 +14,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gatepost/gatepost/internal/answer"
-	"github.com/gatepost/gatepost/internal/shape"
+	"github.com/gatepost/gatepost/internal/diagnostic/answer"
+	"github.com/gatepost/gatepost/internal/diagnostic/strictjson"
 	"github.com/gatepost/gatepost/internal/store"
 	"github.com/gatepost/gatepost/pkg/finding"
 	"github.com/gatepost/gatepost/pkg/ledger"
@@ -106,7 +106,7 @@ func (f Folder) update(ctx context.Context, edit func(*State) error) error {
 
 func parseState(data []byte) (*State, error) {
 	s := &State{}
-	switch err := shape.Unmarshal(data, s); {
+	switch err := strictjson.Unmarshal(data, s); {
 	case err != nil:
 		return nil, err
 	case s.Version > version:

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gatepost/gatepost/internal/cache"
 	"github.com/gatepost/gatepost/internal/proc"
 	"github.com/gatepost/gatepost/internal/store"
+	"github.com/gatepost/gatepost/internal/store/cache"
 )
 
 // Root is the top of this module.

@@ -4,7 +4,7 @@ package config
 import (
 	"time"
 
-	"github.com/gatepost/gatepost/internal/glob"
+	"github.com/gatepost/gatepost/internal/text/glob"
 	"github.com/gatepost/gatepost/pkg/finding"
 )
 

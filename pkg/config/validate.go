@@ -13,7 +13,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/gatepost/gatepost/internal/glob"
+	"github.com/gatepost/gatepost/internal/text/glob"
 	"github.com/gatepost/gatepost/pkg/finding"
 )
 

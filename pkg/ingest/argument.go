@@ -10,10 +10,10 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/gatepost/gatepost/internal/reports"
+	"github.com/gatepost/gatepost/internal/diagnostic"
 )
 
-const stdin = reports.Stdin
+const stdin = diagnostic.Stdin
 
 // argument is one [[NAME=]FORMAT:]FILE.
 type argument struct {
@@ -40,8 +40,8 @@ func parseArguments(list []string, dir string) (arguments []argument, err error)
 
 func parseArgument(entry, dir string) (argument, error) {
 	a, rest := argument{}, entry
-	if name, after, ok := strings.Cut(entry, "="); ok && !isPattern(entry) && reports.Slug(name) == strings.ToLower(name) {
-		a.name, rest = reports.Slug(name), after
+	if name, after, ok := strings.Cut(entry, "="); ok && !isPattern(entry) && diagnostic.Slug(name) == strings.ToLower(name) {
+		a.name, rest = diagnostic.Slug(name), after
 	}
 	if isPattern(rest) {
 		// A pattern is full of colons, so the file starts after the last that is not a drive's.
@@ -53,13 +53,13 @@ func parseArgument(entry, dir string) (argument, error) {
 			return a, errors.New("the file is missing: write errorformat=PATTERN:FILE")
 		}
 		a.format, a.file = rest[:cut], rest[cut+1:]
-		return a, reports.ValidateFormat(a.format)
+		return a, diagnostic.ValidateFormat(a.format)
 	}
 	format, file, found := strings.Cut(rest, ":")
 	if !found || len(format) < 2 || strings.ContainsAny(format, `/\`) {
 		return argument{file: entry}, nil
 	}
-	if err := reports.ValidateFormat(format); err != nil {
+	if err := diagnostic.ValidateFormat(format); err != nil {
 		a = argument{file: entry}
 		if _, statErr := os.Stat(filepath.Join(dir, entry)); statErr != nil {
 			a.advice = "; " + err.Error()
@@ -72,7 +72,7 @@ func parseArgument(entry, dir string) (argument, error) {
 	return a, nil
 }
 
-func isPattern(s string) bool { return strings.HasPrefix(strings.ToLower(s), reports.PatternPrefix) }
+func isPattern(s string) bool { return strings.HasPrefix(strings.ToLower(s), diagnostic.PatternPrefix) }
 
 // label names the argument in a result. It leaves out the folder, which may differ from run to run.
 func (a argument) label() string {

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gatepost/gatepost/internal/reports"
+	"github.com/gatepost/gatepost/internal/diagnostic"
 	"github.com/gatepost/gatepost/pkg/check"
 )
 
@@ -135,12 +135,12 @@ func (r *Reports) load(arguments []argument) (sources []*source, unread []failur
 }
 
 // parse reads one file. With no exit code to go by, text that holds no finding is a failure.
-func (r *Reports) parse(file string, a argument) ([]*reports.Run, error) {
+func (r *Reports) parse(file string, a argument) ([]*diagnostic.Run, error) {
 	shown := display(file, r.Dir)
-	data, err := reports.ReadFile(file, r.Stdin)
-	var runs []*reports.Run
+	data, err := diagnostic.ReadFile(file, r.Stdin)
+	var runs []*diagnostic.Run
 	if err == nil {
-		runs, err = reports.Parse(data, a.format)
+		runs, err = diagnostic.Parse(data, a.format)
 	}
 	if err == nil && runs[0].Unread != "" {
 		err = fmt.Errorf("nothing in it reads as a finding in %s; it starts %q", cmp.Or(a.format, "any known format"), runs[0].Unread)

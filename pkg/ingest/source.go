@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gatepost/gatepost/internal/answer"
-	"github.com/gatepost/gatepost/internal/reports"
+	"github.com/gatepost/gatepost/internal/diagnostic"
+	"github.com/gatepost/gatepost/internal/diagnostic/answer"
 	"github.com/gatepost/gatepost/pkg/check"
 	"github.com/gatepost/gatepost/pkg/finding"
 	"github.com/gatepost/gatepost/pkg/verdict"
@@ -17,7 +17,7 @@ import (
 // source is all that one tool or reviewer said, in any number of reports.
 type source struct {
 	name           string
-	runs, baseline []*reports.Run
+	runs, baseline []*diagnostic.Run
 	// files labels the arguments behind it.
 	files []string
 	// partial is true if a report that could not be read might have been this source's too.
@@ -42,7 +42,7 @@ func (s *source) run(ctx context.Context, pass *check.Pass) (check.Outcome, erro
 	}
 	failure = errors.Join(failure, s.unlinted(ctx, pass, head))
 
-	subtracting := s.baseline != nil && !slices.ContainsFunc(s.baseline, func(r *reports.Run) bool { return r.Failure != nil })
+	subtracting := s.baseline != nil && !slices.ContainsFunc(s.baseline, func(r *diagnostic.Run) bool { return r.Failure != nil })
 	if subtracting {
 		outcome.Base, err = s.baseFindings(ctx, pass, head, all)
 	} else if !s.alreadyJudged(pass) {
@@ -115,7 +115,7 @@ func (s *source) unlinted(ctx context.Context, pass *check.Pass, head *view) err
 // alreadyJudged reports whether every finding counts wherever it is: a reviewer speaks of the
 // change, and one of our results has had its base subtracted.
 func (s *source) alreadyJudged(pass *check.Pass) bool {
-	return !slices.ContainsFunc(s.runs, func(r *reports.Run) bool {
+	return !slices.ContainsFunc(s.runs, func(r *diagnostic.Run) bool {
 		return r.Reviewer == "" && (r.Saved == nil || r.Saved.Base == "" && pass.Change.Base.Commit != "")
 	})
 }

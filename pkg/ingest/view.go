@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/gatepost/gatepost/internal/diagnostic"
 	"github.com/gatepost/gatepost/internal/git"
-	"github.com/gatepost/gatepost/internal/reports"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/finding"
@@ -16,7 +16,7 @@ import (
 
 // view is the files as a tool saw them, and the way from there to one side of the change.
 type view struct {
-	origin reports.Origin
+	origin diagnostic.Origin
 	target *change.Snapshot
 	// renames maps paths that the tool saw to those of the target.
 	renames map[string]string
@@ -30,7 +30,7 @@ func (r *Reports) newView(c *change.Change, target *change.Snapshot) *view {
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 		dir = resolved
 	}
-	return &view{origin: reports.Origin{Root: c.Root, Dir: dir, Snapshot: target}, target: target, close: func() {}}
+	return &view{origin: diagnostic.Origin{Root: c.Root, Dir: dir, Snapshot: target}, target: target, close: func() {}}
 }
 
 // described returns the view of the reports on the head. The caller must close it.
@@ -99,7 +99,7 @@ func (v *view) unstaged(ctx context.Context, c *change.Change) string {
 
 // gather locates the findings of a source's runs on the target. What a second report repeats,
 // as the jobs of a build matrix do, counts once.
-func (v *view) gather(ctx context.Context, runs []*reports.Run) ([]placed, error) {
+func (v *view) gather(ctx context.Context, runs []*diagnostic.Run) ([]placed, error) {
 	type sameness struct {
 		file, rule, title, subject string
 		line, column               int

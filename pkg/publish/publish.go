@@ -8,8 +8,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/gatepost/gatepost/internal/conversation"
-	"github.com/gatepost/gatepost/internal/github"
+	"github.com/gatepost/gatepost/internal/pullrequest"
+	"github.com/gatepost/gatepost/internal/pullrequest/github"
 	"github.com/gatepost/gatepost/pkg/verdict"
 )
 
@@ -53,11 +53,11 @@ func (p PullRequest) Publish(ctx context.Context, o Options, results ...*verdict
 	switch {
 	case err != nil:
 		return Report{}, err
-	case len(results) == 0 || !conversation.IsCommit(results[0].Head):
+	case len(results) == 0 || !pullrequest.IsCommit(results[0].Head):
 		return Report{}, errors.New("the result is not for a commit: make it with `gatepost check --base REV --format json`")
 	}
-	out := conversation.Publish(ctx, client, p.Number, conversation.Merge(results[0].Head, results), conversation.Options{
-		Key: p.Key, MaxComments: cmp.Or(o.MaxComments, conversation.DefaultMaxComments), Expect: o.Expect, DryRun: o.DryRun,
+	out := pullrequest.Publish(ctx, client, p.Number, pullrequest.Merge(results[0].Head, results), pullrequest.Options{
+		Key: p.Key, MaxComments: cmp.Or(o.MaxComments, pullrequest.DefaultMaxComments), Expect: o.Expect, DryRun: o.DryRun,
 	})
 	if out.ReadOnly {
 		out.Err = errors.Join(out.Err, errors.New("the token may not comment: it needs write access to pull requests"))
@@ -74,7 +74,7 @@ func (p PullRequest) client() (*github.Client, error) {
 	if p.Number < 1 {
 		return nil, fmt.Errorf("pull request number %d: want 1 or more", p.Number)
 	}
-	if err := conversation.CheckKey(p.Key); err != nil {
+	if err := pullrequest.CheckKey(p.Key); err != nil {
 		return nil, err
 	}
 	return github.New(github.Config{Repository: p.Repository, Token: p.Token, APIURL: p.APIURL, GraphQLURL: p.GraphQLURL})

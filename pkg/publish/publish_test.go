@@ -3,9 +3,9 @@ package publish_test
 import (
 	"testing"
 
-	"github.com/gatepost/gatepost/internal/conversation"
-	"github.com/gatepost/gatepost/internal/github"
-	"github.com/gatepost/gatepost/internal/githubtest"
+	"github.com/gatepost/gatepost/internal/pullrequest"
+	"github.com/gatepost/gatepost/internal/pullrequest/github"
+	"github.com/gatepost/gatepost/internal/pullrequest/githubtest"
 	"github.com/gatepost/gatepost/pkg/finding"
 	"github.com/gatepost/gatepost/pkg/publish"
 	"github.com/gatepost/gatepost/pkg/verdict"
@@ -39,7 +39,7 @@ func TestLedgerHoldsWhatWasPublishedAndDecided(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	l, err := conversation.Recall(t.Context(), client, pull.Number, "")
+	l, err := pullrequest.Recall(t.Context(), client, pull.Number, "")
 	if open := l.Open(); err != nil || len(open) != 1 || open[0].Source != "types" || l.Sources[0].Finished != head || githubtest.Writes(server.Exchanges()) != 0 {
 		t.Errorf("got %+v, %v", l, err)
 	}

@@ -7,8 +7,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/gatepost/gatepost/internal/markdown"
 	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/internal/text/markdown"
 	"github.com/gatepost/gatepost/pkg/finding"
 	"github.com/gatepost/gatepost/pkg/verdict"
 )

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"regexp"
 
-	"github.com/gatepost/gatepost/internal/lazy"
+	"github.com/gatepost/gatepost/internal/text/lazy"
 	"github.com/gatepost/gatepost/pkg/config"
 	"github.com/gatepost/gatepost/pkg/finding"
 )

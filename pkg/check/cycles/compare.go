@@ -5,9 +5,9 @@ import (
 	"path"
 	"slices"
 
-	"github.com/gatepost/gatepost/internal/deps"
-	"github.com/gatepost/gatepost/internal/glob"
-	"github.com/gatepost/gatepost/internal/imports"
+	"github.com/gatepost/gatepost/internal/importgraph"
+	"github.com/gatepost/gatepost/internal/importgraph/imports"
+	"github.com/gatepost/gatepost/internal/text/glob"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/config"
 )
@@ -16,15 +16,15 @@ import (
 type comparison struct {
 	change     *change.Change
 	config     *config.Config
-	base, head *deps.Project
+	base, head *importgraph.Project
 	moves      moves
 	touched    map[string]bool
 	layers     map[string]int
 
 	// The new links, in order of file and line. Those in edges count towards cycles.
-	edges, upward, unresolved []deps.Link
+	edges, upward, unresolved []importgraph.Link
 	// network holds all that the new edges lead to.
-	network *deps.Network
+	network *importgraph.Network
 }
 
 // edge is a link between two nodes, by their names in the head.
@@ -33,8 +33,8 @@ type edge struct {
 	test bool
 }
 
-func compare(ctx context.Context, ch *change.Change, cfg *config.Config, store *deps.Store, head *deps.Project) (*comparison, error) {
-	base, err := deps.Open(ctx, ch.Base, store, cfg)
+func compare(ctx context.Context, ch *change.Change, cfg *config.Config, store *importgraph.Store, head *importgraph.Project) (*comparison, error) {
+	base, err := importgraph.Open(ctx, ch.Base, store, cfg)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +64,7 @@ func compare(ctx context.Context, ch *change.Change, cfg *config.Config, store *
 		targets[i] = link.To
 	}
 	reached, err := head.Reach(ctx, targets)
-	c.network = head.Network(reached, deps.NodeOf)
+	c.network = head.Network(reached, importgraph.NodeOf)
 	return c, err
 }
 
@@ -74,7 +74,7 @@ func (c *comparison) findNewLinks(ctx context.Context, files []string) error {
 	for _, file := range files {
 		old := c.moves.oldPath(file)
 		olds = append(olds, old)
-		if node := deps.NodeOf(file); node != file && packages[node] == nil {
+		if node := importgraph.NodeOf(file); node != file && packages[node] == nil {
 			packages[node] = map[edge]bool{}
 			olds = append(olds, c.base.GoFiles(node)...)
 		}
@@ -89,7 +89,7 @@ func (c *comparison) findNewLinks(ctx context.Context, files []string) error {
 		}
 	}
 	for _, file := range files {
-		c.compareEdges(file, packages[deps.NodeOf(file)])
+		c.compareEdges(file, packages[importgraph.NodeOf(file)])
 		c.compareLayers(file)
 		c.compareUnresolved(file)
 	}
@@ -110,7 +110,7 @@ func (c *comparison) compareEdges(file string, ofPackage map[edge]bool) {
 	known := map[edge]bool{}
 	c.addOldEdges(known, c.moves.oldPath(file))
 	for _, link := range c.head.Links(file) {
-		if e := (edge{deps.NodeOf(link.To), link.Kind == imports.Test}); c.head.Counts(link) && !known[e] && !ofPackage[e] {
+		if e := (edge{importgraph.NodeOf(link.To), link.Kind == imports.Test}); c.head.Counts(link) && !known[e] && !ofPackage[e] {
 			known[e] = true
 			c.edges = append(c.edges, link)
 		}
@@ -128,7 +128,7 @@ func (c *comparison) layerOf(file string) int {
 }
 
 // goesUp reports whether a link, of whatever kind, leads from an earlier layer into a later one.
-func (c *comparison) goesUp(link deps.Link) bool {
+func (c *comparison) goesUp(link importgraph.Link) bool {
 	return link.To != "" && !link.Implied && c.layerOf(link.From) >= 0 && c.layerOf(link.From) < c.layerOf(link.To)
 }
 
@@ -143,8 +143,8 @@ func (c *comparison) compareLayers(file string) {
 		}
 	}
 	for _, link := range c.head.Links(file) {
-		if c.goesUp(link) && !known[deps.NodeOf(link.To)] {
-			known[deps.NodeOf(link.To)] = true
+		if c.goesUp(link) && !known[importgraph.NodeOf(link.To)] {
+			known[importgraph.NodeOf(link.To)] = true
 			c.upward = append(c.upward, link)
 		}
 	}
@@ -152,7 +152,7 @@ func (c *comparison) compareLayers(file string) {
 
 func (c *comparison) compareUnresolved(file string) {
 	old := c.moves.oldPath(file)
-	name := func(link deps.Link) string {
+	name := func(link importgraph.Link) string {
 		if old != file { // the way to the missing module was rewritten with the move
 			return path.Base(link.Spec)
 		}

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gatepost/gatepost/internal/deps"
+	"github.com/gatepost/gatepost/internal/importgraph"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/pkg/check"
 )
@@ -31,10 +31,10 @@ func run(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
 	if !matters(pass.Change, pass.Config) {
 		return check.Outcome{Skipped: "no source file changed"}, nil
 	}
-	store := deps.OpenStore(pass.Change, pass.NoCache)
+	store := importgraph.OpenStore(pass.Change, pass.NoCache)
 	store.Progress = pass.Progress
 	defer store.Save(ctx)
-	head, err := deps.Open(ctx, pass.Change.Head, store, pass.Config)
+	head, err := importgraph.Open(ctx, pass.Change.Head, store, pass.Config)
 	if err != nil {
 		return check.Outcome{}, err
 	}

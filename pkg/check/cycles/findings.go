@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gatepost/gatepost/internal/deps"
-	"github.com/gatepost/gatepost/internal/graph"
-	"github.com/gatepost/gatepost/internal/imports"
+	"github.com/gatepost/gatepost/internal/importgraph"
+	"github.com/gatepost/gatepost/internal/importgraph/graph"
+	"github.com/gatepost/gatepost/internal/importgraph/imports"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/check"
@@ -42,12 +42,12 @@ func (c *comparison) outcome() check.Outcome {
 	return out
 }
 
-func at(link deps.Link, rule, subject string) finding.Finding {
+func at(link importgraph.Link, rule, subject string) finding.Finding {
 	return finding.Finding{Rule: rule, File: link.From, Line: link.Line, Column: link.Column, Subject: subject}
 }
 
-func (c *comparison) layerFinding(link deps.Link) finding.Finding {
-	layers, target := c.config.Cycles.Layers, deps.NodeOf(link.To)
+func (c *comparison) layerFinding(link importgraph.Link) finding.Finding {
+	layers, target := c.config.Cycles.Layers, importgraph.NodeOf(link.To)
 	f := at(link, ruleLayer, target)
 	f.Title = fmt.Sprintf("layer %s may not import the later layer %s", layers[c.layerOf(link.From)], layers[c.layerOf(link.To)])
 	f.Body = fmt.Sprintf("%s imports %s.", link.From, target)
@@ -103,13 +103,13 @@ func (c *comparison) tangleFindings() []finding.Finding {
 	return findings
 }
 
-func (c *comparison) loopFinding(link deps.Link, arc int) finding.Finding {
-	loop := []deps.Link{link}
+func (c *comparison) loopFinding(link importgraph.Link, arc int) finding.Finding {
+	loop := []importgraph.Link{link}
 	for _, next := range c.network.Loop(arc)[1:] {
 		loop = append(loop, *c.network.Links[next])
 	}
-	nodes := abridge(loop, maxShortLoop, func(step deps.Link) string { return deps.NodeOf(step.From) })
-	f := at(link, ruleCycle, deps.NodeOf(link.To))
+	nodes := abridge(loop, maxShortLoop, func(step importgraph.Link) string { return importgraph.NodeOf(step.From) })
+	f := at(link, ruleCycle, importgraph.NodeOf(link.To))
 	f.Title = "import cycle: " + strings.Join(nodes, " → ") + " → " + nodes[0]
 	f.Body = strings.Join(abridge(loop, maxLongLoop, describeStep), "\n")
 	f.Hint = "move what both need into a module that imports neither, or explain it in a comment: gatepost:allow " + ruleCycle + " -- REASON"
@@ -122,8 +122,8 @@ func (c *comparison) loopFinding(link deps.Link, arc int) finding.Finding {
 	return f
 }
 
-func describeStep(link deps.Link) string {
-	step := fmt.Sprintf("- %s:%d imports %s", link.From, link.Line, deps.NodeOf(link.To))
+func describeStep(link importgraph.Link) string {
+	step := fmt.Sprintf("- %s:%d imports %s", link.From, link.Line, importgraph.NodeOf(link.To))
 	switch {
 	case link.Implied:
 		return step + " on the way to " + link.Spec
@@ -134,7 +134,7 @@ func describeStep(link deps.Link) string {
 }
 
 // abridge describes each step of a loop, or only its two ends if it has more than limit.
-func abridge(loop []deps.Link, limit int, describe func(deps.Link) string) []string {
+func abridge(loop []importgraph.Link, limit int, describe func(importgraph.Link) string) []string {
 	left := len(loop) - limit
 	if left > 0 {
 		loop = slices.Concat(loop[:limit/2], loop[len(loop)-limit/2:])

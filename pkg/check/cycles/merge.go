@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/gatepost/gatepost/internal/deps"
+	"github.com/gatepost/gatepost/internal/importgraph"
 )
 
 // excuse drops what another parent of a merge brought along. An edge is excused only if it was on a cycle
@@ -23,9 +23,9 @@ func (c *comparison) excuse(ctx context.Context, other *comparison) error {
 	if err != nil {
 		return err
 	}
-	network := other.base.Network(reached, deps.NodeOf)
+	network := other.base.Network(reached, importgraph.NodeOf)
 	tangleOf := network.TangleOf()
-	c.edges = slices.DeleteFunc(c.edges, func(link deps.Link) bool {
+	c.edges = slices.DeleteFunc(c.edges, func(link importgraph.Link) bool {
 		link.From, link.To = other.moves.oldPath(link.From), other.moves.oldPath(link.To)
 		arc, existed := network.ArcOf(link)
 		_, tangled := tangleOf[arc]
@@ -34,10 +34,10 @@ func (c *comparison) excuse(ctx context.Context, other *comparison) error {
 	return nil
 }
 
-func notAmong(links []deps.Link) func(deps.Link) bool {
-	set := make(map[deps.Link]bool, len(links))
+func notAmong(links []importgraph.Link) func(importgraph.Link) bool {
+	set := make(map[importgraph.Link]bool, len(links))
 	for _, link := range links {
 		set[link] = true
 	}
-	return func(link deps.Link) bool { return !set[link] }
+	return func(link importgraph.Link) bool { return !set[link] }
 }

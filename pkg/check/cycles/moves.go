@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gatepost/gatepost/internal/deps"
+	"github.com/gatepost/gatepost/internal/importgraph"
 )
 
 // moves pairs the base's paths with the head's.
@@ -17,10 +17,10 @@ func (m moves) oldPath(file string) string { return cmp.Or(m.back[file], file) }
 
 // headNode is the head's name for the node of a file in the base.
 func (c *comparison) headNode(old string) string {
-	if node := deps.NodeOf(old); node != old && len(c.head.GoFiles(node)) > 0 {
+	if node := importgraph.NodeOf(old); node != old && len(c.head.GoFiles(node)) > 0 {
 		return node
 	}
-	return deps.NodeOf(cmp.Or(c.moves.forward[old], old))
+	return importgraph.NodeOf(cmp.Or(c.moves.forward[old], old))
 }
 
 // findMoves adds to git's renames those that it misses. A short file whose imports were rewritten for its
@@ -32,9 +32,9 @@ func (c *comparison) findMoves(ctx context.Context) error {
 	}
 	var deleted, added []string
 	for _, f := range c.change.Files {
-		if f.New.Path == "" && deps.IsSource(f.Old, c.config) {
+		if f.New.Path == "" && importgraph.IsSource(f.Old, c.config) {
 			deleted = append(deleted, f.Old.Path)
-		} else if f.Old.Path == "" && deps.IsSource(f.New, c.config) {
+		} else if f.Old.Path == "" && importgraph.IsSource(f.New, c.config) {
 			added = append(added, f.New.Path)
 		}
 	}
@@ -79,7 +79,7 @@ func groupBy(files, texts []string, paired map[string]string, trait func(file, t
 }
 
 // withoutModuleNames returns the text of each file with the names of the modules that it imports cut out.
-func withoutModuleNames(ctx context.Context, project *deps.Project, files []string) ([]string, error) {
+func withoutModuleNames(ctx context.Context, project *importgraph.Project, files []string) ([]string, error) {
 	if err := project.Load(ctx, files); err != nil {
 		return nil, err
 	}
@@ -99,4 +99,4 @@ func withoutModuleNames(ctx context.Context, project *deps.Project, files []stri
 	return texts, err
 }
 
-func sameStatement(a, b deps.Link) bool { return a.Line == b.Line && a.Spec == b.Spec }
+func sameStatement(a, b importgraph.Link) bool { return a.Line == b.Line && a.Spec == b.Spec }

@@ -5,9 +5,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/gatepost/gatepost/internal/deps"
-	"github.com/gatepost/gatepost/internal/imports"
-	"github.com/gatepost/gatepost/internal/resolve"
+	"github.com/gatepost/gatepost/internal/importgraph"
+	"github.com/gatepost/gatepost/internal/importgraph/imports"
+	"github.com/gatepost/gatepost/internal/importgraph/resolve"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/config"
 )
@@ -15,7 +15,7 @@ import (
 // matters reports whether a change can alter the import graph.
 func matters(c *change.Change, cfg *config.Config) bool {
 	return slices.ContainsFunc(c.Files, func(f change.File) bool {
-		return deps.IsSource(f.New, cfg) || disturbs(f, cfg) != imports.None
+		return importgraph.IsSource(f.New, cfg) || disturbs(f, cfg) != imports.None
 	})
 }
 
@@ -43,7 +43,7 @@ func (c *comparison) suspects(ctx context.Context) (files, added []string, err e
 		if family := disturbs(f, c.config); family != imports.None {
 			disturbed[family] = true
 		}
-		if deps.IsSource(f.New, c.config) {
+		if importgraph.IsSource(f.New, c.config) {
 			if files = append(files, f.New.Path); f.New.Path != f.Old.Path {
 				added = append(added, f.New.Path)
 			}

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gatepost/gatepost/internal/formatter"
 	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/internal/toolrun/formatter"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/check"
 	"github.com/gatepost/gatepost/pkg/finding"

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gatepost/gatepost/internal/formatter"
 	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/internal/toolrun/formatter"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/finding"
 )

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/git"
-	"github.com/gatepost/gatepost/internal/glob"
-	"github.com/gatepost/gatepost/internal/moves"
 	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/internal/text/glob"
+	"github.com/gatepost/gatepost/internal/treegate/moves"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/check"
 )

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/gatepost/gatepost/internal/moves"
 	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/internal/treegate/moves"
 	"github.com/gatepost/gatepost/pkg/finding"
 )
 

@@ -4,8 +4,8 @@ package tools
 import (
 	"context"
 
-	"github.com/gatepost/gatepost/internal/command"
-	"github.com/gatepost/gatepost/internal/runner"
+	"github.com/gatepost/gatepost/internal/toolrun"
+	"github.com/gatepost/gatepost/internal/toolrun/command"
 	"github.com/gatepost/gatepost/pkg/check"
 	"github.com/gatepost/gatepost/pkg/config"
 )
@@ -15,7 +15,7 @@ func Check(tool config.Tool) check.Check {
 	return check.Check{
 		Name: tool.Name, Summary: "Run " + tool.Name + " on exactly what is being committed.",
 		Run: func(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
-			return runner.Check(ctx, pass, command.Plan(tool), "the change touches none of its paths")
+			return toolrun.Check(ctx, pass, command.Plan(tool), "the change touches none of its paths")
 		},
 	}
 }

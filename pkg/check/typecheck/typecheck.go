@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 
-	"github.com/gatepost/gatepost/internal/command"
-	"github.com/gatepost/gatepost/internal/compiler/cargo"
-	"github.com/gatepost/gatepost/internal/compiler/golang"
-	"github.com/gatepost/gatepost/internal/compiler/python"
-	"github.com/gatepost/gatepost/internal/compiler/typescript"
-	"github.com/gatepost/gatepost/internal/runner"
+	"github.com/gatepost/gatepost/internal/toolrun"
+	"github.com/gatepost/gatepost/internal/toolrun/command"
+	"github.com/gatepost/gatepost/internal/toolrun/compiler/cargo"
+	"github.com/gatepost/gatepost/internal/toolrun/compiler/golang"
+	"github.com/gatepost/gatepost/internal/toolrun/compiler/python"
+	"github.com/gatepost/gatepost/internal/toolrun/compiler/typescript"
 	"github.com/gatepost/gatepost/pkg/check"
 )
 
@@ -25,13 +25,13 @@ const hint = "fix it; if it compiles for you, look in `git status` for what is m
 const wayOut = "typecheck finds projects by itself: `exclude` in the config leaves a folder out, and `typecheck:` replaces detection"
 
 func run(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
-	plan := runner.Planner(detect)
+	plan := toolrun.Planner(detect)
 	if entries := pass.Config.Typecheck; len(entries) > 0 {
 		plan = command.Plan(entries...)
 	} else if entries != nil {
 		return check.Outcome{Skipped: "it is off in the config"}, nil
 	}
-	outcome, err := runner.Check(ctx, pass, plan, "the change touches no checked project")
+	outcome, err := toolrun.Check(ctx, pass, plan, "the change touches no checked project")
 	if err != nil && pass.Config.Typecheck == nil {
 		outcome.Notes = append(outcome.Notes, wayOut)
 	}
@@ -41,10 +41,10 @@ func run(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
 	return outcome, err
 }
 
-func detect(ctx context.Context, v *runner.View) ([]runner.Job, error) {
-	var all []runner.Job
+func detect(ctx context.Context, v *toolrun.View) ([]toolrun.Job, error) {
+	var all []toolrun.Job
 	var errs []error
-	for _, plan := range []runner.Planner{golang.Plan, typescript.Plan, python.Plan, cargo.Plan} {
+	for _, plan := range []toolrun.Planner{golang.Plan, typescript.Plan, python.Plan, cargo.Plan} {
 		jobs, err := plan(ctx, v)
 		all, errs = append(all, jobs...), append(errs, err)
 	}

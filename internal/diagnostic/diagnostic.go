@@ -1,0 +1,105 @@
+package diagnostic
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/internal/text/lazy"
+	"github.com/gatepost/gatepost/pkg/finding"
+)
+
+// The longest title and body that a tool's message becomes, in characters.
+const (
+	maxTitle = 300
+	maxBody  = 8000
+)
+
+// diagnostic is a finding in its tool's own terms.
+type diagnostic struct {
+	// path is as the tool spelled it, and may be empty.
+	path string
+	at   span
+	// level is the tool's word for how bad it is.
+	level         string
+	rule, message string
+	url           string
+	// subject replaces the message in the finding's identity.
+	subject string
+	// identity is the tool's own ingredients for a fingerprint.
+	identity string
+	// suppressed is the reason, if the tool set the finding aside.
+	suppressed string
+	secret     bool
+	// fix is edits to the same file that belong together.
+	fix []edit
+	// whole is set in place of all the above by a format that has findings like ours.
+	whole *finding.Finding
+}
+
+func (r *Run) add(d diagnostic) {
+	if _, _, known := grade(d.level); !known && r.oddLevel == "" {
+		r.oddLevel = d.level
+	}
+	r.diagnostics = append(r.diagnostics, d)
+}
+
+func (r *Run) addWhole(findings []finding.Finding) {
+	for i := range findings {
+		r.add(diagnostic{whole: &findings[i]})
+	}
+}
+
+// grade maps a tool's level to ours. A tool that gives none objects, so that is an error.
+func grade(level string) (kind finding.Kind, severity finding.Severity, known bool) {
+	switch strings.ToLower(strings.TrimSpace(level)) {
+	case "", "e", "f", "error", "fatal", "fatal error", "blocker", "critical", "high", "major":
+		return finding.Defect, finding.Major, true
+	case "w", "warn", "warning", "medium", "minor":
+		return finding.Defect, finding.Minor, true
+	case "i", "n", "h", "3", "info", "information", "note", "notice", "none", "hint", "help", "style", "low", "ignore":
+		known = true
+	}
+	return finding.Advisory, finding.Trivial, known
+}
+
+// finding builds all of a finding but its place. The message is given apart, with paths made relative.
+func (d *diagnostic) finding(message string) finding.Finding {
+	message = strings.TrimSpace(strings.ReplaceAll(message, "\r\n", "\n"))
+	message = text.Clip(cmp.Or(message, d.rule, "(no message)"), maxBody)
+	first, rest, _ := strings.Cut(message, "\n")
+	f := finding.Finding{
+		Rule: text.Clip(d.rule, maxTitle), URL: d.url, Secret: d.secret,
+		Title: text.Clip(strings.TrimSpace(first), maxTitle), Body: strings.Trim(rest, "\n"),
+		Subject: cmp.Or(d.subject, withoutPositions(message)),
+	}
+	if len(f.Title) < len(strings.TrimSpace(first)) {
+		f.Body = message
+	}
+	f.Kind, f.Severity, _ = grade(d.level)
+	if d.suppressed != "" {
+		f.Status, f.Reason = finding.Suppressed, text.Clip(d.suppressed, maxTitle)
+	}
+	return f
+}
+
+var positions = lazy.Regexp(`(?i)(\.[a-z]\w*)(?::\d+(?:[:-]\d+)*|\(\d+,\d+\))|\b(lines?|col|column|row) \d+(?:[:-]\d+)*|^\d+-\d+ (lines)`)
+
+// withoutPositions drops the line and column numbers that a message quotes, since they change
+// with every edit above them.
+func withoutPositions(message string) string {
+	for i := 1; i < len(message); i++ {
+		if !isDigit(message[i]) || isDigit(message[i-1]) {
+			continue
+		}
+		before := strings.ToLower(message[max(i-4, 0):i])
+		for _, lead := range []string{":", "(", "-", "ine ", "nes ", "col ", "umn ", "row "} {
+			if strings.HasSuffix(before, lead) {
+				return positions().ReplaceAllString(message, "$1$2$3")
+			}
+		}
+	}
+	return message
+}
+
+func isDigit(b byte) bool { return '0' <= b && b <= '9' }

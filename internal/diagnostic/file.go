@@ -1,0 +1,40 @@
+package diagnostic
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+)
+
+// Stdin is the name that stands for standard input.
+const Stdin = "-"
+
+// ReadFile returns a file's bytes. One that is too large is refused before it is read.
+func ReadFile(file string, stdin io.Reader) ([]byte, error) {
+	from := stdin
+	if file != Stdin {
+		f, err := os.Open(file)
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+			return nil, pathErr.Err
+		}
+		defer f.Close()
+		switch info, err := f.Stat(); {
+		case err != nil:
+			return nil, err
+		case info.IsDir():
+			return nil, errors.New("it is a folder: name a file or a glob")
+		case info.Size() > maxSize:
+			return nil, errTooLarge
+		}
+		from = f
+	}
+	if from == nil {
+		return nil, errors.New("there is none here: name a file")
+	}
+	data, err := io.ReadAll(io.LimitReader(from, maxSize+1))
+	if len(data) > maxSize {
+		return nil, errTooLarge
+	}
+	return data, err
+}

@@ -1,0 +1,110 @@
+package diagnostic
+
+import (
+	"bytes"
+	"errors"
+	"path"
+	"strings"
+)
+
+type golangciIssue struct {
+	FromLinter, Text, Severity string
+	Pos                        struct {
+		Filename     string
+		Line, Column int
+	}
+	LineRange struct{ From, To int }
+	// SuggestedFixes are alternatives. Pos and End are offsets in bytes.
+	SuggestedFixes []struct {
+		TextEdits []struct {
+			Pos, End int
+			NewText  []byte
+		}
+	}
+	// Replacement is how versions before 1.63 give a fix.
+	Replacement *struct {
+		NeedOnlyDelete bool
+		NewLines       []string
+		Inline         *struct {
+			StartCol, Length int
+			NewString        string
+		}
+	}
+}
+
+func parseGolangci(data []byte) ([]*Run, error) {
+	var report struct {
+		Issues []golangciIssue
+		Report *struct{ Error string }
+	}
+	if err := decode(withoutCounts(data), &report); err != nil {
+		return nil, err
+	}
+	if report.Issues == nil && report.Report == nil {
+		return nil, errors.New(`it has no "Issues"`)
+	}
+	run := &Run{}
+	if report.Report != nil && report.Report.Error != "" {
+		run.Failure = errors.New("the tool says that it failed: " + firstLine(report.Report.Error))
+	}
+	for i := range report.Issues {
+		issue := &report.Issues[i]
+		// While the code does not compile, golangci-lint reports that and nothing else.
+		if issue.FromLinter == "typecheck" {
+			run.Partial, run.stoppedAt = true, []string{"."}
+			if issue.addCompilerErrors(run) {
+				continue
+			}
+		}
+		run.add(diagnostic{
+			path: issue.Pos.Filename, at: lineSpan(issue.Pos.Line, issue.Pos.Column, issue.LineRange.To, 0, utf8Bytes),
+			level: issue.Severity, rule: issue.FromLinter, message: issue.Text, fix: issue.fix(),
+		})
+	}
+	return []*Run{run}, nil
+}
+
+// withoutCounts drops the tally that golangci-lint prints after any report on standard output.
+func withoutCounts(data []byte) []byte {
+	end := bytes.LastIndexByte(data, '}') + 1
+	count, rest, _ := bytes.Cut(bytes.TrimSpace(data[end:]), []byte(" "))
+	if end > 0 && len(count) > 0 && isDigit(count[0]) && bytes.HasPrefix(rest, []byte("issues")) {
+		return data[:end]
+	}
+	return data
+}
+
+// addCompilerErrors unpacks an issue that is a package's whole build output, if it is one.
+func (issue *golangciIssue) addCompilerErrors(run *Run) (added bool) {
+	if !strings.HasPrefix(issue.Text, ": # ") {
+		return false
+	}
+	for line := range strings.Lines(issue.Text) {
+		if d, ok := parseLine(strings.TrimRight(line, "\r\n"), false); ok {
+			d.path = path.Join(path.Dir(slashed(issue.Pos.Filename)), path.Base(slashed(d.path)))
+			d.rule, d.at.unit, added = issue.FromLinter, utf8Bytes, true
+			run.add(d)
+		}
+	}
+	return added
+}
+
+func (issue *golangciIssue) fix() []edit {
+	line := issue.Pos.Line
+	switch old := issue.Replacement; {
+	case len(issue.SuggestedFixes) > 0:
+		var edits []edit
+		for _, e := range issue.SuggestedFixes[0].TextEdits {
+			edits = append(edits, edit{span: span{atOffset(e.Pos), atOffset(max(e.Pos, e.End)), utf8Bytes}, text: string(e.NewText)})
+		}
+		return edits
+	case old == nil:
+		return nil
+	case old.Inline != nil:
+		from := old.Inline.StartCol + 1
+		return []edit{{span: lineSpan(line, from, line, from+old.Inline.Length, utf8Bytes), text: old.Inline.NewString}}
+	case old.NeedOnlyDelete || old.NewLines != nil:
+		return []edit{replaceLines(line, max(issue.LineRange.To-line, 0)+1, old.NewLines)}
+	}
+	return nil
+}

@@ -1,0 +1,60 @@
+package diagnostic
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+
+	"github.com/gatepost/gatepost/internal/text"
+)
+
+var errCutOff = errors.New("the report is cut off")
+
+// decode reads one JSON value, and nothing after it.
+func decode[T any](data []byte, into *T) error {
+	if err := json.Unmarshal(data, into); err != nil {
+		return explainJSON(data, err)
+	}
+	return nil
+}
+
+// explainJSON words an error of encoding/json for the person who has the file.
+func explainJSON(data []byte, err error) error {
+	var syntax *json.SyntaxError
+	var mismatch *json.UnmarshalTypeError
+	switch {
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.As(err, &syntax) && endsEarly(data):
+		return fmt.Errorf("%w: its JSON ends early", errCutOff)
+	case syntax != nil:
+		return fmt.Errorf("invalid JSON on line %d: %w", text.LineAt(data, syntax.Offset), err)
+	case errors.As(err, &mismatch) && mismatch.Field == "":
+		return fmt.Errorf("found a JSON %s, want %s", mismatch.Value, jsonKind(mismatch.Type))
+	case mismatch != nil:
+		return fmt.Errorf("%s is a JSON %s, want %s", mismatch.Field, mismatch.Value, jsonKind(mismatch.Type))
+	}
+	return err
+}
+
+// endsEarly reports whether data is the start of a valid value, which only a Decoder tells by type.
+func endsEarly(data []byte) bool {
+	err := json.NewDecoder(bytes.NewReader(bytes.TrimSpace(data))).Decode(new(struct{}))
+	return errors.Is(err, io.ErrUnexpectedEOF)
+}
+
+func jsonKind(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.Struct, reflect.Map:
+		return "an object"
+	case reflect.Slice, reflect.Array:
+		return "a list"
+	case reflect.String:
+		return "a string"
+	case reflect.Bool:
+		return "true or false"
+	default:
+		return "a whole number"
+	}
+}

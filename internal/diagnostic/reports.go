@@ -1,0 +1,128 @@
+// Package diagnostic turns what linters, compilers and reviewers write into findings.
+//
+// Reading has two steps. Parse needs only the bytes, and tells which sources a report speaks for.
+// Run.Locate then gives the findings repository paths and turns fixes into suggestions. Read does both.
+package diagnostic
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/pkg/finding"
+	"github.com/gatepost/gatepost/pkg/verdict"
+)
+
+// maxSize is the size of the largest report that is read.
+const maxSize = 256 << 20
+
+// errTooLarge is the error for a report over maxSize.
+var errTooLarge = fmt.Errorf("the report is over the limit of %d MiB", maxSize>>20)
+
+// Run is what one source said in one report.
+type Run struct {
+	// Source is the tool's name if the format always gives it, else the format's. It never
+	// depends on the findings, so a clean report has the same one.
+	Source string
+	// Reviewer is set for a model reviewer's report.
+	Reviewer finding.Format
+	// Failure is set if the tool says that it failed or the report stops short. The findings
+	// before that point are still there.
+	Failure error
+	// Unread is the first line of a report in a line format that has text but no finding. Only
+	// the tool's exit code can tell whether that is a greeting or a crash.
+	Unread string
+	// Partial means that the tool passed over some code, so its silence resolves nothing.
+	Partial bool
+	// stoppedAt lists the files that the tool could not lint, as it spelled them; "." is all.
+	stoppedAt []string
+
+	Floor        verdict.Verdict
+	Rules        []string
+	Dispositions []verdict.Disposition
+	Notes        []string
+	// Saved is set if the run comes from one of our own results.
+	Saved *Saved
+
+	diagnostics []diagnostic
+	// oddLevel is the first level that is no word we know.
+	oddLevel string
+}
+
+// Saved is the comparison that a saved result judged.
+type Saved struct {
+	Base, Head string
+	// Skipped says why the check had nothing to do, if so.
+	Skipped string
+}
+
+// Empty reports whether the run holds no finding at all.
+func (r *Run) Empty() bool { return len(r.diagnostics) == 0 }
+
+// Parse reads a report in a format, or by its shape if format is empty. It returns at least one
+// run or an error. An empty report is clean only in a named line format.
+func Parse(data []byte, format string) ([]*Run, error) {
+	if len(data) > maxSize {
+		return nil, errTooLarge
+	}
+	data = withoutBanner(text.Decode(data))
+	empty := len(bytes.TrimSpace(data)) == 0
+	switch {
+	case text.IsBinary(data):
+		return nil, errors.New("the report is not text: save it as UTF-8, or as UTF-16 with a byte order mark")
+	case format == "" && empty:
+		return nil, errors.New("the report is empty; that counts as clean only if a line format is named, as in text:FILE")
+	case format == "":
+		return parseByShape(data)
+	}
+	f, err := lookUp(format)
+	if err != nil {
+		return nil, err
+	}
+	if empty && !f.lines {
+		return nil, fmt.Errorf("the report is empty, and a clean %s report is not", f.name)
+	}
+	return f.read(data)
+}
+
+// withoutBanner drops the lines with which npm and pnpm announce a script.
+func withoutBanner(data []byte) []byte {
+	for {
+		line, rest, _ := bytes.Cut(bytes.TrimLeft(data, "\r\n"), []byte("\n"))
+		if !bytes.HasPrefix(line, []byte("> ")) || len(bytes.TrimSpace(rest)) == 0 {
+			return data
+		}
+		data = rest
+	}
+}
+
+// Output is all that one tool reported, with repository paths.
+type Output struct {
+	// Findings have no Source yet. Suppressed holds those that the tool itself set aside.
+	Findings, Suppressed []finding.Finding
+	// Unread and Partial are as in Run.
+	Unread  string
+	Partial bool
+}
+
+// Read parses and locates the output of one tool. If the tool says that it failed, the error comes
+// with whatever it did find.
+func Read(ctx context.Context, data []byte, format string, origin Origin) (Output, error) {
+	runs, err := Parse(data, format)
+	var out Output
+	for _, run := range runs {
+		located, locateErr := run.Locate(ctx, origin)
+		err = errors.Join(err, run.Failure, locateErr)
+		for _, f := range located {
+			if f.Status == "" {
+				out.Findings = append(out.Findings, f)
+			} else {
+				out.Suppressed = append(out.Suppressed, f)
+			}
+		}
+		out.Unread, out.Partial = run.Unread, out.Partial || run.Partial
+	}
+	return out, err
+}

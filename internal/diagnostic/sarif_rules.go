@@ -1,0 +1,144 @@
+package diagnostic
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/text/lazy"
+)
+
+// reference gathers the three ways in which a result names its rule.
+func (r *sarifResult) reference() sarifReference {
+	var reference sarifReference
+	if r.Rule != nil {
+		reference = *r.Rule
+	}
+	reference.ID, reference.Index = cmp.Or(r.RuleID, reference.ID), cmp.Or(reference.Index, r.RuleIndex)
+	return reference
+}
+
+// rule finds a rule and the component that defines it. An unknown rule is an empty one.
+func (s *sarifRun) rule(reference sarifReference) (*sarifComponent, *sarifRule) {
+	component := s.component(reference)
+	if rule := item(component.Rules, reference.Index); rule != nil {
+		return component, rule
+	}
+	if rule := component.find(reference); rule != nil {
+		return component, rule
+	}
+	for i := range s.Tool.Extensions {
+		if rule := s.Tool.Extensions[i].find(reference); rule != nil {
+			return &s.Tool.Extensions[i], rule
+		}
+	}
+	return component, &sarifRule{}
+}
+
+func (s *sarifRun) component(reference sarifReference) *sarifComponent {
+	if wanted := reference.Component; wanted != nil {
+		if c := item(s.Tool.Extensions, wanted.Index); c != nil {
+			return c
+		}
+		for i := range s.Tool.Extensions {
+			if c := &s.Tool.Extensions[i]; wanted.GUID != "" && wanted.GUID == c.GUID || wanted.Name != "" && wanted.Name == c.Name {
+				return c
+			}
+		}
+	}
+	return &s.Tool.Driver
+}
+
+// find looks a rule up by guid, or by id less any /sub parts.
+func (c *sarifComponent) find(reference sarifReference) *sarifRule {
+	if c.byKey == nil {
+		c.byKey = make(map[string]*sarifRule, len(c.Rules))
+		for i := range c.Rules {
+			c.byKey[c.Rules[i].ID], c.byKey[c.Rules[i].GUID] = &c.Rules[i], &c.Rules[i]
+		}
+		delete(c.byKey, "")
+	}
+	rule := c.byKey[reference.GUID]
+	for id := reference.ID; rule == nil && id != ""; id = id[:max(strings.LastIndexByte(id, '/'), 0)] {
+		rule = c.byKey[id]
+	}
+	return rule
+}
+
+// overrides gives, for each invocation, the levels that it set by rule id.
+func (s *sarifRun) overrides() []map[string]string {
+	levels := make([]map[string]string, len(s.Invocations))
+	for i, invocation := range s.Invocations {
+		levels[i] = map[string]string{}
+		for _, override := range invocation.Overrides {
+			_, rule := s.rule(override.Descriptor)
+			if id := cmp.Or(override.Descriptor.ID, rule.ID); id != "" {
+				levels[i][id] = override.Configuration.Level
+			}
+		}
+	}
+	return levels
+}
+
+// render gives a message's text. A plain text with a single brace in it comes from a tool that
+// does not double them, and is left as it is.
+func (m *sarifMessage) render(rule *sarifRule, component *sarifComponent) string {
+	if m.Text != "" && len(m.Arguments) == 0 && !allBracesDoubled(m.Text) {
+		return m.Text
+	}
+	template := cmp.Or(m.Text, rule.Messages[m.ID].Text, component.Messages[m.ID].Text, m.Markdown, rule.Short.Text, m.ID)
+	var b strings.Builder
+	for template != "" && b.Len() < 4*maxBody {
+		if strings.HasPrefix(template, "{{") || strings.HasPrefix(template, "}}") {
+			b.WriteByte(template[0])
+			template = template[2:]
+		} else if argument, rest, ok := m.placeholder(template); ok {
+			b.WriteString(argument)
+			template = rest
+		} else {
+			b.WriteByte(template[0])
+			template = template[1:]
+		}
+	}
+	return b.String()
+}
+
+func allBracesDoubled(s string) bool {
+	return strings.ContainsAny(s, "{}") && !strings.ContainsAny(strings.ReplaceAll(strings.ReplaceAll(s, "{{", ""), "}}", ""), "{}")
+}
+
+var relatedLink = lazy.Regexp(`(^|\s)\[([^\[\]]+)\]\(\d+\)`)
+
+// withoutLinks keeps only the words of each [link](1) to a related location.
+func withoutLinks(message string) string {
+	if !strings.Contains(message, "](") {
+		return message
+	}
+	message = relatedLink().ReplaceAllString(message, "$1$2")
+	// Brackets are escaped where they would read as a link. Elsewhere a backslash is the tool's own.
+	if strings.Contains(message, `\](`) {
+		return strings.NewReplacer(`\\`, `\`, `\[`, "[", `\]`, "]").Replace(message)
+	}
+	return message
+}
+
+// findsSecrets reports whether the lines that a rule points at must not be shown.
+func (rule *sarifRule) findsSecrets(tool string) bool {
+	return slices.ContainsFunc(rule.Properties.Tags, func(tag string) bool {
+		return strings.EqualFold(tag, "secret") || strings.EqualFold(tag, "secrets")
+	}) || strings.EqualFold(tool, "gitleaks") || strings.EqualFold(tool, "trufflehog")
+}
+
+// placeholder reads the {N} at the start of a template.
+func (m *sarifMessage) placeholder(template string) (argument, rest string, ok bool) {
+	if template[0] != '{' {
+		return "", "", false
+	}
+	digits, rest, closed := strings.Cut(template[1:], "}")
+	n, err := strconv.Atoi(digits)
+	if !closed || err != nil || item(m.Arguments, &n) == nil {
+		return "", "", false
+	}
+	return m.Arguments[n], rest, true
+}

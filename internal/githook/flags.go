@@ -1,0 +1,81 @@
+package githook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/gatepost/gatepost/pkg/change"
+	"github.com/gatepost/gatepost/pkg/config"
+	"github.com/gatepost/gatepost/pkg/finding"
+)
+
+// Comparison is the flags that choose the base and the head.
+type Comparison struct {
+	Staged   bool    `xor:"comparison" help:"Compare HEAD with the index (the default)."`
+	Worktree bool    `xor:"comparison" help:"Compare HEAD with the files on disk."`
+	All      bool    `xor:"comparison" help:"Take every file on disk as new."`
+	Base     *string `xor:"comparison" placeholder:"REV" help:"Compare the merge base of REV and the head with the head."`
+	Head     string  `placeholder:"REV" help:"The head for --base (default: HEAD)."`
+}
+
+// Open computes the change that the flags choose. The caller must Close it.
+func (c *Comparison) Open(ctx context.Context) (*change.Change, error) {
+	var spec change.Spec
+	switch {
+	case c.Base != nil && *c.Base == "":
+		// An unset variable in a script must not turn into a pass on an empty index.
+		return nil, errors.New("--base is empty: name a revision")
+	case c.Base != nil:
+		spec = change.Spec{Comparison: change.Commits, Base: *c.Base, Head: c.Head}
+	case c.Head != "":
+		return nil, errors.New("--head needs --base")
+	case c.Worktree:
+		spec.Comparison = change.Worktree
+	case c.All:
+		spec.Comparison = change.All
+	}
+	return change.Open(ctx, spec)
+}
+
+// Flags are common to `gatepost check` and the hook binaries.
+type Flags struct {
+	Comparison
+	Format  string `enum:"text,json,sarif,rdjson,markdown" default:"text" help:"Output format: ${enum}."`
+	Config  string `placeholder:"FILE" help:"Read this config in place of .gatepost.yml."`
+	FailOn  string `placeholder:"SEVERITY" help:"Block from this severity: critical, major, minor, trivial or none."`
+	NoCache bool   `help:"Bypass every cache."`
+
+	// Quiet leaves out the text of a pass that has nothing more to say.
+	Quiet bool `kong:"-"`
+}
+
+// LoadConfig reads the config that the flags choose.
+func (f *Flags) LoadConfig(ctx context.Context, c *change.Change) (cfg *config.Config, err error) {
+	if f.Config == "" {
+		cfg, err = config.Load(ctx, c)
+	} else {
+		cfg, err = namedConfig(ctx, c, f.Config)
+	}
+	if err == nil && f.FailOn != "" {
+		if cfg.FailOn, err = finding.ParseSeverity(f.FailOn); err != nil {
+			err = fmt.Errorf("--fail-on: %w", err)
+		}
+	}
+	return cfg, err
+}
+
+// namedConfig reads a config like the usual one: from the snapshot if it is there, else from disk.
+func namedConfig(ctx context.Context, c *change.Change, name string) (*config.Config, error) {
+	if path, err := RepositoryPath(c.Root, name); err == nil {
+		if cfg, err := config.FromSnapshot(ctx, c.Head, path); err != nil || cfg.Path != "" {
+			return cfg, err
+		}
+	}
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return nil, fmt.Errorf("read the config: %w", err)
+	}
+	return config.Parse(name, data)
+}

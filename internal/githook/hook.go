@@ -1,0 +1,122 @@
+// Package githook drives checks from a command line, for `gatepost check` and the hook binaries.
+package githook
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/gatepost/gatepost/internal/text/terminal"
+	"github.com/gatepost/gatepost/pkg/change"
+	"github.com/gatepost/gatepost/pkg/check"
+	"github.com/gatepost/gatepost/pkg/config"
+	"github.com/gatepost/gatepost/pkg/report"
+	"github.com/gatepost/gatepost/pkg/verdict"
+)
+
+// Main is the whole of a hook binary that runs one check.
+func Main(c check.Check) {
+	terminal.Main("gatepost-"+c.Name, c.Summary, &binary{check: c})
+}
+
+type binary struct {
+	Flags
+	Version kong.VersionFlag `help:"Print the version."`
+	Files   []string         `arg:"" optional:"" help:"Narrow the checks that judge each file alone to these."`
+
+	check check.Check
+}
+
+func (b *binary) Run(ctx context.Context, streams terminal.Streams) error {
+	return b.Check(ctx, streams, b.Files, Only(b.check))
+}
+
+// Selector chooses the checks to run, once the change and the config are known.
+type Selector func(context.Context, *check.Pass) ([]check.Check, error)
+
+// Only selects the given checks.
+func Only(checks ...check.Check) Selector {
+	return func(context.Context, *check.Pass) ([]check.Check, error) { return checks, nil }
+}
+
+// Check runs checks as the flags say, prints the result and returns its exit code as an error.
+func (f *Flags) Check(ctx context.Context, streams terminal.Streams, files []string, selector Selector) error {
+	c, err := f.Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	return f.judge(ctx, streams, c, files, selector)
+}
+
+// judge is Check on a change that is already open.
+func (f *Flags) judge(ctx context.Context, streams terminal.Streams, c *change.Change, files []string, selector Selector) (err error) {
+	pass := check.Pass{Change: c, NoCache: f.NoCache}
+	if pass.Config, err = f.LoadConfig(ctx, c); err != nil {
+		return err
+	}
+	if pass.Paths, err = narrowTo(ctx, c, files); err != nil {
+		return err
+	}
+	checks, err := selector(ctx, &pass)
+	if err != nil {
+		return err
+	}
+	var done func()
+	pass.Progress, done = streams.Progress()
+	result := check.Run(ctx, pass, withSkips(checks, pass.Config))
+	done()
+	if err := context.Cause(ctx); err != nil {
+		return err
+	}
+	if f.Quiet && f.Format == "text" && result.Verdict == verdict.Pass && len(result.Findings)+len(result.Notes) == 0 {
+		return nil
+	}
+	return Print(streams, f.Format, result)
+}
+
+// Print writes a result in a --format and returns its exit code as an error.
+func Print(streams terminal.Streams, format string, result *verdict.Result) error {
+	if err := Write(streams, format, result); err != nil {
+		return err
+	}
+	return terminal.Exit(result.Verdict.ExitCode())
+}
+
+// Write writes a result in a --format.
+func Write(streams terminal.Streams, format string, result *verdict.Result) error {
+	switch format {
+	case "json":
+		return report.JSON(streams.Out, result)
+	case "sarif":
+		return report.SARIF(streams.Out, result)
+	case "rdjson":
+		return report.RDJSON(streams.Out, result)
+	case "markdown":
+		return report.Markdown(streams.Out, result)
+	default:
+		return report.Text(streams.Out, result, streams.Color())
+	}
+}
+
+// withSkips stands in for each check that GATEPOST_SKIP names with one that says so.
+func withSkips(checks []check.Check, cfg *config.Config) []check.Check {
+	skipped := strings.Fields(strings.ReplaceAll(strings.ToLower(os.Getenv("GATEPOST_SKIP")), ",", " "))
+	if slices.Contains(skipped, "tools") {
+		for _, tool := range cfg.Tools {
+			skipped = append(skipped, strings.ToLower(tool.Name))
+		}
+	}
+	checks = slices.Clone(checks)
+	for i, c := range checks {
+		if slices.Contains(skipped, strings.ToLower(c.Name)) {
+			checks[i].Run = func(context.Context, *check.Pass) (check.Outcome, error) {
+				return check.Outcome{Skipped: "GATEPOST_SKIP", Partial: true, Notes: []string{c.Name + " skipped by GATEPOST_SKIP"}}, nil
+			}
+		}
+	}
+	return checks
+}

@@ -1,0 +1,222 @@
+// Package importgraph builds the import graph of a snapshot, reading no more of it than it is asked about.
+package importgraph
+
+import (
+	"context"
+	"maps"
+	"math"
+	"path"
+	"slices"
+
+	"github.com/gatepost/gatepost/internal/importgraph/imports"
+	"github.com/gatepost/gatepost/internal/importgraph/resolve"
+	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/pkg/change"
+	"github.com/gatepost/gatepost/pkg/config"
+)
+
+// maxRounds is how many times a walk stops to parse the next few files before it parses all the rest at
+// once. Without it a long chain would be read a file at a time.
+const maxRounds = 64
+
+// Link is an import, resolved.
+type Link struct {
+	// From is the importing file. To is the imported one, or empty if that is not in the repository.
+	From, To     string
+	Spec         string
+	Line, Column int
+	Kind         imports.Kind
+	// Missing is set if the import points into the repository and nothing is there.
+	Missing bool
+	// Implied is set for the __init__.py of a Python package that the import only passes through.
+	Implied bool
+}
+
+// NodeOf is the name in the graph of a file: its path or, in Go, its package's folder.
+func NodeOf(file string) string {
+	if imports.LanguageOf(file) == imports.Go {
+		return path.Dir(file)
+	}
+	return file
+}
+
+// Project is the source files of one snapshot and their links. It is not safe for concurrent use.
+type Project struct {
+	*resolve.Resolver
+
+	store    *Store
+	config   *config.Config
+	entries  []change.Entry
+	paths    []string
+	links    map[string][]Link
+	unparsed map[string]string
+	offers   map[string]offer
+}
+
+// Open lists a snapshot's files. It reads none yet.
+func Open(ctx context.Context, snapshot *change.Snapshot, store *Store, cfg *config.Config) (*Project, error) {
+	entries, err := snapshot.Files(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p := &Project{
+		store: store, config: cfg, entries: entries, paths: make([]string, len(entries)),
+		links: map[string][]Link{}, unparsed: map[string]string{}, offers: map[string]offer{},
+	}
+	for i, entry := range entries {
+		p.paths[i] = entry.Path
+	}
+	p.Resolver = resolve.New(p.paths, func(files []string) ([]string, error) { return p.Texts(ctx, files) })
+	return p, nil
+}
+
+// IsSource reports whether an entry's imports are read under a config.
+func IsSource(entry change.Entry, cfg *config.Config) bool {
+	return entry.Mode.IsFile() && resolve.IsSource(entry.Path) && !cfg.Excludes(entry.Path)
+}
+
+func (p *Project) entry(file string) change.Entry {
+	if i, ok := slices.BinarySearch(p.paths, file); ok {
+		return p.entries[i]
+	}
+	return change.Entry{}
+}
+
+// Texts reads files as text. Anything but an ordinary file is empty.
+func (p *Project) Texts(ctx context.Context, files []string) ([]string, error) {
+	texts := make([]string, len(files))
+	var entries []change.Entry
+	var places []int
+	for i, file := range files {
+		if entry := p.entry(file); entry.Mode.IsFile() {
+			entries, places = append(entries, entry), append(places, i)
+		}
+	}
+	return texts, p.store.change.Head.Read(ctx, entries, func(i int, content change.Content) error {
+		texts[places[i]] = string(text.Decode(content.Data))
+		return nil
+	})
+}
+
+// Sources lists every source file, sorted.
+func (p *Project) Sources() []string {
+	var files []string
+	for _, entry := range p.entries {
+		if IsSource(entry, p.config) {
+			files = append(files, entry.Path)
+		}
+	}
+	return files
+}
+
+// Load reads and resolves the imports of the files. It passes over those that are not sources.
+func (p *Project) Load(ctx context.Context, files []string) error {
+	entries := p.unloaded(files)
+	if err := p.store.fill(ctx, entries); err != nil {
+		return err
+	}
+	var doubts []doubt
+	for _, entry := range entries {
+		file := p.store.file(entry)
+		if file.Problem != "" {
+			p.unparsed[entry.Path] = file.Problem
+		}
+		links := p.resolveAll(entry.Path, file.Imports)
+		for i := range links {
+			// A script's import is always one link.
+			if kind := links[i].Kind; kind == imports.Reexport || kind == imports.Metadata {
+				doubts = append(doubts, doubt{&links[i], file.Imports[i].Name})
+			}
+		}
+		p.links[entry.Path] = links
+	}
+	if err := p.settle(ctx, doubts); err != nil {
+		return err
+	}
+	return p.Err()
+}
+
+func (p *Project) unloaded(files []string) []change.Entry {
+	var entries []change.Entry
+	for _, file := range files {
+		if _, loaded := p.links[file]; !loaded {
+			if entry := p.entry(file); IsSource(entry, p.config) {
+				entries = append(entries, entry)
+			}
+		}
+	}
+	return entries
+}
+
+func (p *Project) resolveAll(from string, list []imports.Import) []Link {
+	links := make([]Link, 0, len(list))
+	for _, imp := range list {
+		result := p.Resolve(from, imp)
+		link := Link{From: from, Spec: imp.Spec, Line: imp.Line, Column: imp.Column, Kind: result.Kind, Missing: result.Missing}
+		if len(result.Files) == 0 {
+			links = append(links, link)
+		}
+		for i, file := range result.Files {
+			link.To, link.Implied = file, i > 0
+			links = append(links, link)
+		}
+	}
+	return links
+}
+
+// Links returns a loaded file's links in source order.
+func (p *Project) Links(file string) []Link { return p.links[file] }
+
+// Unreadable maps each file loaded so far that does not parse, settings files too, to the cause.
+func (p *Project) Unreadable() map[string]string {
+	problems := maps.Clone(p.unparsed)
+	maps.Copy(problems, p.Problems())
+	maps.DeleteFunc(problems, func(file, _ string) bool { return p.config.Excludes(file) })
+	return problems
+}
+
+// Counts reports whether a link can be part of a cycle.
+func (p *Project) Counts(link Link) bool {
+	return link.To != "" && (link.Kind == imports.Load || link.Kind == imports.Test || link.Kind == imports.Type && p.config.Cycles.Types)
+}
+
+// Reach loads the files and all that they lead to through links that count, and returns them sorted.
+func (p *Project) Reach(ctx context.Context, starts []string) ([]string, error) {
+	seen := map[string]bool{}
+	var reached []string
+	add := func(file string) {
+		if node := NodeOf(file); !seen[node] {
+			if seen[node] = true; node == file {
+				reached = append(reached, file)
+			} else {
+				reached = append(reached, p.GoFiles(node)...)
+			}
+		}
+	}
+	for _, file := range starts {
+		add(file)
+	}
+	limit := p.store.rounds + maxRounds
+	for done := 0; done < len(reached); {
+		if p.store.rounds >= limit {
+			if err := p.store.fill(ctx, p.unloaded(p.Sources())); err != nil {
+				return nil, err
+			}
+			limit = math.MaxInt
+		}
+		level := reached[done:]
+		if err := p.Load(ctx, level); err != nil {
+			return nil, err
+		}
+		done = len(reached)
+		for _, file := range level {
+			for _, link := range p.links[file] {
+				if p.Counts(link) {
+					add(link.To)
+				}
+			}
+		}
+	}
+	slices.Sort(reached)
+	return reached, nil
+}

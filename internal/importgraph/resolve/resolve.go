@@ -1,0 +1,162 @@
+// Package resolve finds the file that an import names, as each language's toolchain would, from nothing
+// but a repository's own files.
+package resolve
+
+import (
+	"iter"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/importgraph/imports"
+	"github.com/gatepost/gatepost/internal/project/tsconfig"
+)
+
+// Reader returns the text of settings files, such as tsconfig.json, in the order asked for.
+type Reader func(paths []string) ([]string, error)
+
+// Result is where an import leads. The zero value means out of the repository.
+type Result struct {
+	// Files are those that the import loads. A Go package is represented by its first file.
+	Files []string
+	// Missing is set if the import points into the repository and nothing is there.
+	Missing bool
+	// Kind is the import's own, adjusted for the project's settings. It is never imports.Unused.
+	// A Reexport or Metadata may be left for the caller, who can read what the target exports.
+	Kind imports.Kind
+}
+
+// Resolver resolves imports within one set of files. It is not safe for concurrent use.
+type Resolver struct {
+	tree
+	read     Reader
+	texts    map[string]string
+	problems map[string]string
+	err      error
+
+	tsconfigs  *tsconfig.Loader
+	manifests  map[string]*manifest  // by folder
+	workspaces map[string]*workspace // by folder
+	scopes     map[string]*scope     // by folder
+	goScopes   map[string]*goScope   // by folder
+	goModules  map[string]string     // folder by module path
+	pyRoots    map[string][]string   // by folder
+	pyProjects []string
+}
+
+// New returns a Resolver for the sorted, slash-separated paths.
+func New(paths []string, read Reader) *Resolver {
+	return &Resolver{
+		tree: tree{paths: paths}, read: read,
+		texts: map[string]string{}, problems: map[string]string{},
+		manifests: map[string]*manifest{}, workspaces: map[string]*workspace{},
+		scopes: map[string]*scope{}, goScopes: map[string]*goScope{}, pyRoots: map[string][]string{},
+	}
+}
+
+// Resolve follows one import of the file from.
+func (r *Resolver) Resolve(from string, imp imports.Import) Result {
+	switch imports.LanguageOf(from) {
+	case imports.Python:
+		return r.resolvePython(from, imp)
+	case imports.Go:
+		return r.resolveGo(from, imp)
+	}
+	return r.resolveScript(from, imp)
+}
+
+// Problems maps each settings file that was needed and could not be understood to the cause.
+func (r *Resolver) Problems() map[string]string { return r.problems }
+
+// Err is the first error of the Reader. Results are not to be trusted after one.
+func (r *Resolver) Err() error { return r.err }
+
+// Steers names the family of languages, if any, whose imports may lead elsewhere after the file is
+// edited or, if cameOrWent is set, added or removed.
+func Steers(file string, cameOrWent bool) imports.Language {
+	switch name := strings.ToLower(path.Base(file)); {
+	case inFolder(file, "node_modules"):
+	case name == "go.mod", name == "go.work":
+		return imports.Go
+	case cameOrWent && (isProjectFile(file) || name == "__init__.py"):
+		return imports.Python
+	case name == "package.json", name == "pnpm-workspace.yaml", name == "lerna.json":
+		return imports.JavaScript
+	case path.Ext(name) == ".json" && (strings.Contains(strings.ToLower(file), "config") || strings.Contains(name, "base")):
+		// A tsconfig can extend a file of any name, such as base.json in a folder of shared settings.
+		return imports.JavaScript
+	}
+	return imports.None
+}
+
+// load reads in one batch those of the files that are not known yet.
+func (r *Resolver) load(files ...string) {
+	files = slices.DeleteFunc(slices.Clone(files), func(file string) bool {
+		_, known := r.texts[file]
+		return known
+	})
+	if len(files) == 0 || r.err != nil {
+		return
+	}
+	var texts []string
+	if texts, r.err = r.read(files); r.err == nil {
+		for i, file := range files {
+			r.texts[file] = texts[i]
+		}
+	}
+}
+
+func (r *Resolver) text(file string) string {
+	r.load(file)
+	return r.texts[file]
+}
+
+// IsSource reports whether a file's imports belong in the graph: it is in a known language, and not in
+// a folder of installed packages or one that its toolchain passes over.
+func IsSource(file string) bool {
+	switch imports.LanguageOf(file) {
+	case imports.None:
+		return false
+	case imports.Go:
+		return !ignoredByGo(file)
+	case imports.Python:
+		return !inFolder(file, "site-packages") && !inFolder(file, "node_modules")
+	}
+	return !inFolder(file, "node_modules")
+}
+
+func inFolder(file, name string) bool {
+	return strings.Contains(file, name) && slices.Contains(strings.Split(file, "/"), name)
+}
+
+// upwards yields a folder and each folder above it, ending with ".".
+func upwards(dir string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for yield(dir) && dir != "." {
+			dir = dirOf(dir)
+		}
+	}
+}
+
+// dirOf is path.Dir for a path that is already clean.
+func dirOf(file string) string {
+	if slash := strings.LastIndexByte(file, '/'); slash > 0 {
+		return file[:slash]
+	}
+	return "."
+}
+
+// child is path.Join for a clean folder and a clean path below it.
+func child(dir, name string) string {
+	if dir == "." {
+		return name
+	}
+	return dir + "/" + name
+}
+
+// below returns a path as seen from dir, if it lies in dir.
+func below(dir, file string) (string, bool) {
+	return strings.CutPrefix(file, child(dir, ""))
+}
+
+func slashes(written string) string { return strings.ReplaceAll(written, `\`, "/") }

@@ -1,0 +1,225 @@
+package resolve
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/importgraph/imports"
+	"github.com/gatepost/gatepost/internal/project/tsconfig"
+)
+
+// scope is what governs the scripts in one folder.
+type scope struct {
+	nearest *tsconfig.Config
+	// file and project remember the last answer of projectOf, as a file's imports come in a row.
+	file    string
+	project *tsconfig.Config
+}
+
+// request is one import being resolved.
+type request struct {
+	*Resolver
+	from    string
+	config  *tsconfig.Config
+	require bool
+}
+
+func (r *Resolver) projectFor(file string) *tsconfig.Config {
+	dir := dirOf(file)
+	s := r.scopes[dir]
+	if s == nil {
+		s = &scope{nearest: &tsconfig.Config{}}
+		if nearest := r.nearest(dir, "tsconfig.json", "jsconfig.json"); nearest != "" {
+			s.nearest = r.tsconfig(nearest)
+		}
+		r.scopes[dir] = s
+	}
+	if s.file != file {
+		s.file, s.project = file, r.projectOf(s.nearest, file)
+	}
+	return s.project
+}
+
+func (r *Resolver) resolveScript(from string, imp imports.Import) Result {
+	q := request{r, from, r.projectFor(from), imp.Require}
+	result := Result{Kind: imp.Kind}
+	switch verbatim := isOn(q.config.KeepsUnused); {
+	case imp.Kind == imports.Reexport && (verbatim || isOn(q.config.Isolated)),
+		verbatim && (imp.Kind == imports.Unused || imp.Kind == imports.Metadata):
+		result.Kind = imports.Load
+	case imp.Kind == imports.Unused, imp.Kind == imports.Metadata && !isOn(q.config.Metadata):
+		result.Kind = imports.Type
+	}
+	spec, query, _ := strings.Cut(imp.Spec, "?")
+	if file, _, ok := strings.Cut(spec, "#"); ok && isAsset(file) {
+		spec = file
+	}
+	if (result.Kind == imports.Load || result.Kind == imports.Reexport) && isAssetQuery(query) {
+		result.Kind = imports.Lazy
+	}
+	var file string
+	if isRelative(spec) {
+		file, result.Missing = q.relative(spec)
+	} else {
+		// An asset behind a package's name or an alias is built or served, and no cycle passes through one.
+		file, result.Missing = q.bare(spec)
+		result.Missing = result.Missing && !isAsset(spec)
+	}
+	if file != "" {
+		result.Files = []string{file}
+	}
+	if language := imports.LanguageOf(from); file == from && (language == imports.Vue || language == imports.Svelte) {
+		result.Kind = imports.Lazy // how a component renders itself
+	}
+	return result
+}
+
+func isOn(setting *bool) bool { return setting != nil && *setting }
+
+func isRelative(spec string) bool {
+	return spec == "." || spec == ".." || strings.HasPrefix(spec, "./") || strings.HasPrefix(spec, "../")
+}
+
+func isAsset(spec string) bool {
+	switch path.Ext(spec) {
+	case ".css", ".scss", ".sass", ".less", ".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".ico", ".woff", ".woff2", ".ttf":
+		return true
+	}
+	return false
+}
+
+// isAssetQuery reports whether a bundler hands over the file's text or address instead of running it.
+func isAssetQuery(query string) bool {
+	for word := range strings.SplitSeq(query, "&") {
+		if word == "raw" || word == "url" || word == "worker" || word == "sharedworker" || word == "inline" {
+			return true
+		}
+	}
+	return false
+}
+
+func (q request) relative(spec string) (file string, missing bool) {
+	place := path.Join(dirOf(q.from), spec)
+	if last := spec[strings.LastIndexByte(spec, '/')+1:]; last == "" || last == "." || last == ".." {
+		file = q.asFolder(place)
+	} else {
+		file = q.at(place)
+	}
+	for _, root := range q.config.RootDirs {
+		if rest, ok := below(q.config.Expand(root), place); ok {
+			for i := 0; file == "" && i < len(q.config.RootDirs); i++ {
+				file = q.at(child(q.config.Expand(q.config.RootDirs[i]), rest))
+			}
+		}
+	}
+	if file == "" {
+		file = q.forPlatform(place)
+	}
+	// SvelteKit and React Router generate these for every route, outside the repository's files.
+	generated := strings.HasPrefix(spec, "./$types") || strings.HasPrefix(spec, "./+types/")
+	return file, file == "" && !generated && !q.opaque(place)
+}
+
+func (q request) bare(spec string) (file string, missing bool) {
+	places, pattern := q.config.Aliased(spec)
+	if q.config.BaseURL != "" {
+		places = append(places, path.Join(q.config.Expand(q.config.BaseURL), spec))
+	}
+	if rest, ok := strings.CutPrefix(spec+"/", "$lib/"); ok { // SvelteKit declares it in a generated tsconfig
+		if kit := q.nearest(dirOf(q.from), "svelte.config.js", "svelte.config.ts"); kit != "" {
+			places, pattern = append(places, path.Join(dirOf(kit), "src/lib", rest)), "$lib"
+		}
+	}
+	for _, place := range places {
+		if file := q.at(place); file != "" {
+			return file, false
+		}
+	}
+	for i := 0; pattern != "" && pattern != "*" && i < len(places); i++ {
+		if file := q.forPlatform(places[i]); file != "" {
+			return file, false
+		}
+	}
+	if strings.HasPrefix(spec, "#") {
+		return q.private(spec)
+	}
+	if pkg, subpath := q.localPackage(dirOf(q.from), spec); pkg != nil {
+		file = q.inPackage(pkg, subpath)
+		return file, file == ""
+	}
+	if pattern != "" && pattern != "*" {
+		return "", !slices.ContainsFunc(places, q.opaque) && !q.Declared(q.from, spec)
+	}
+	// No package can have these names, so they are aliases that we do not know.
+	return "", strings.HasPrefix(spec, "@/") || strings.HasPrefix(spec, "~/")
+}
+
+// private resolves a name from the "imports" of the importer's package.
+func (q request) private(spec string) (file string, missing bool) {
+	nearest := q.nearest(dirOf(q.from), "package.json")
+	if nearest == "" {
+		return "", true
+	}
+	pkg := q.manifest(dirOf(nearest))
+	targets := q.targets(pkg.Imports, spec)
+	if len(targets) > 0 && !isRelative(targets[0]) && !strings.HasPrefix(targets[0], "#") {
+		return q.bare(targets[0])
+	}
+	file = q.firstEntry(pkg, targets)
+	return file, file == ""
+}
+
+// targets looks a subpath up under the conditions of a run first, and then with those that name types.
+func (q request) targets(entries *target, subpath string) []string {
+	atRun := func(condition string) bool {
+		switch condition {
+		case "default", "node", "module", "source", "development", "svelte":
+			return true
+		case "import", "require":
+			return q.require == (condition == "require")
+		}
+		return slices.Contains(q.config.Conditions, condition)
+	}
+	orTypes := func(condition string) bool { return atRun(condition) || condition == "types" || condition == "browser" }
+	return append(entries.lookup(subpath, atRun), entries.lookup(subpath, orTypes)...)
+}
+
+func (q request) inPackage(pkg *manifest, subpath string) string {
+	switch {
+	case pkg.Exports != nil:
+		return q.firstEntry(pkg, q.targets(pkg.Exports, subpath))
+	case subpath != ".":
+		return q.firstEntry(pkg, []string{subpath})
+	case q.require:
+		return q.firstEntry(pkg, []string{pkg.Source, pkg.Main, pkg.Module, pkg.Types, "index"})
+	}
+	return q.firstEntry(pkg, []string{pkg.Source, pkg.Module, pkg.Main, pkg.Types, "index"})
+}
+
+// firstEntry finds the first of a package's entry points that is in the repository. Most name build
+// output, which is not, so the source that each is built from comes next.
+func (q request) firstEntry(pkg *manifest, entries []string) string {
+	var places []string
+	for _, entry := range entries {
+		if entry != "" {
+			places = append(places, path.Join(pkg.dir, entry))
+		}
+	}
+	declarations := ""
+	for round := range 2 {
+		for _, place := range places {
+			file := q.asFileOrIndex(place)
+			if round == 1 {
+				file = q.sourceOf(pkg.dir, place)
+			}
+			if file != "" && imports.LanguageOf(file) != imports.Declaration {
+				return file
+			}
+			if declarations == "" {
+				declarations = file
+			}
+		}
+	}
+	return declarations
+}

@@ -1,0 +1,158 @@
+// Package tsconfig reads tsconfig.json and jsconfig.json files, with all that they extend.
+package tsconfig
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/project/jsonc"
+)
+
+// configDir stands, in an inherited path, for the folder of the tsconfig that inherits it.
+const configDir = "${configDir}"
+
+// written is a file as it is written.
+type written struct {
+	Extends                 jsonc.Strings
+	Files, Include, Exclude []string
+	References              []struct{ Path string }
+	CompilerOptions         struct {
+		BaseURL, OutDir, RootDir                   *string
+		DeclarationDir, OutFile, TSBuildInfoFile   *string
+		Paths                                      map[string][]string
+		RootDirs, ModuleSuffixes, CustomConditions []string
+		Types, TypeRoots                           []string
+		VerbatimModuleSyntax, PreserveValueImports *bool
+		IsolatedModules, EmitDecoratorMetadata     *bool
+		AllowJS, CheckJS                           *bool
+		ImportsNotUsedAsValues                     string
+	}
+}
+
+// Loader reads each config once. All its paths start at the repository's root. It is not safe for
+// concurrent use.
+type Loader struct {
+	Has  func(file string) bool
+	Text func(file string) string
+	// InPackage lists where a config that dir names through a package, as in "@org/base/strict", may be.
+	InPackage func(dir, name string) []string
+	// Problem is told of each file with bad syntax.
+	Problem func(file string, err error)
+
+	loaded map[string]*Config
+}
+
+// Load returns the settings of a config.
+func (l *Loader) Load(file string) *Config {
+	if config, ok := l.loaded[file]; ok {
+		return config
+	}
+	if l.loaded == nil {
+		l.loaded = map[string]*Config{}
+	}
+	// Registered before it is filled in, so that files that extend each other come to an end.
+	config := &Config{Dir: path.Dir(file), Sources: []string{file}}
+	l.loaded[file] = config
+	own, err := jsonc.Decode[written](l.Text(file))
+	if err != nil {
+		l.Problem(file, err)
+	}
+	for _, name := range own.Extends {
+		name = slashes(name)
+		places := []string{path.Join(config.Dir, name)}
+		if name != "." && name != ".." && !strings.HasPrefix(name, "./") && !strings.HasPrefix(name, "../") {
+			places = l.InPackage(config.Dir, name)
+		}
+		if file := l.find(config, places...); file != "" {
+			parent := l.Load(file)
+			config.overlay(parent)
+			config.Sources = append(config.Sources, parent.Sources...)
+		}
+	}
+	config.overlay(own.anchored(config.Dir))
+	config.aliasKeys = slices.Sorted(maps.Keys(config.aliases))
+	for _, reference := range own.References {
+		if found := l.find(config, path.Join(config.Dir, slashes(reference.Path))); found != "" {
+			config.References = append(config.References, found)
+		}
+	}
+	return config
+}
+
+// find returns the config that one of the places names. Where it looked in vain counts among the
+// asker's Sources, since a file may have been there before.
+func (l *Loader) find(asker *Config, places ...string) string {
+	var tried []string
+	for _, name := range places {
+		for _, file := range []string{name, name + ".json", path.Join(name, "tsconfig.json")} {
+			if l.Has(file) && (file != name || path.Ext(name) != "") {
+				return file
+			}
+			tried = append(tried, file)
+		}
+	}
+	asker.Sources, asker.Broken = append(asker.Sources, tried...), true
+	return ""
+}
+
+func slashes(written string) string { return strings.ReplaceAll(written, `\`, "/") }
+
+// anchored returns the file's own settings, with its relative paths joined to its folder.
+func (f *written) anchored(dir string) *Config {
+	one := func(written *string) string {
+		if written == nil {
+			return ""
+		}
+		if strings.HasPrefix(*written, configDir) || path.IsAbs(*written) {
+			return *written
+		}
+		return path.Join(dir, slashes(*written))
+	}
+	all := func(written []string) []string {
+		for i := range written {
+			written[i] = one(&written[i])
+		}
+		return written
+	}
+	o := f.CompilerOptions
+	config := &Config{
+		BaseURL: one(o.BaseURL), OutDir: one(o.OutDir), RootDir: one(o.RootDir), RootDirs: all(o.RootDirs),
+		DeclarationDir: one(o.DeclarationDir), OutFile: one(o.OutFile), BuildInfo: one(o.TSBuildInfoFile),
+		aliases: o.Paths, aliasDir: dir, Suffixes: o.ModuleSuffixes, Conditions: o.CustomConditions,
+		Types: o.Types, TypeRoots: all(o.TypeRoots),
+		KeepsUnused: cmp.Or(o.VerbatimModuleSyntax, o.PreserveValueImports), AllowJS: cmp.Or(o.AllowJS, o.CheckJS),
+		Isolated: o.IsolatedModules, Metadata: o.EmitDecoratorMetadata,
+		Files: all(f.Files), Include: all(f.Include), exclude: all(f.Exclude),
+	}
+	if o.ImportsNotUsedAsValues != "" && config.KeepsUnused == nil {
+		config.KeepsUnused = new(o.ImportsNotUsedAsValues != "remove")
+	}
+	return config
+}
+
+// overlay takes over every setting that other has.
+func (c *Config) overlay(other *Config) {
+	c.KeepsUnused, c.AllowJS = cmp.Or(other.KeepsUnused, c.KeepsUnused), cmp.Or(other.AllowJS, c.AllowJS)
+	c.Isolated, c.Metadata = cmp.Or(other.Isolated, c.Isolated), cmp.Or(other.Metadata, c.Metadata)
+	if other.aliases != nil {
+		c.aliases, c.aliasDir = other.aliases, other.aliasDir
+	}
+	for own, theirs := range map[*string]string{
+		&c.BaseURL: other.BaseURL, &c.OutDir: other.OutDir, &c.RootDir: other.RootDir,
+		&c.DeclarationDir: other.DeclarationDir, &c.OutFile: other.OutFile, &c.BuildInfo: other.BuildInfo,
+	} {
+		*own = cmp.Or(theirs, *own)
+	}
+	for own, theirs := range map[*[]string][]string{
+		&c.RootDirs: other.RootDirs, &c.Suffixes: other.Suffixes, &c.Conditions: other.Conditions,
+		&c.Files: other.Files, &c.Include: other.Include, &c.exclude: other.exclude,
+		&c.Types: other.Types, &c.TypeRoots: other.TypeRoots,
+	} {
+		if theirs != nil {
+			*own = theirs
+		}
+	}
+}

@@ -1,0 +1,136 @@
+// Package audit looks at a whole project on four axes, and remembers each decision about what was found.
+//
+// Every verb returns an *evidence.Refusal, with nothing written, for a request that it turns down.
+package audit
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gatepost/gatepost/internal/diagnostic/evidence"
+	"github.com/gatepost/gatepost/internal/git"
+	"github.com/gatepost/gatepost/internal/store"
+)
+
+// The refusals of the verbs. Those of a report are in package evidence.
+const (
+	projectMissing       evidence.Code = "audit.project-missing"
+	notAGitRepository    evidence.Code = "audit.not-a-git-repository"
+	alreadyOpen          evidence.Code = "audit.already-open"
+	worktreeExists       evidence.Code = "audit.worktree-exists"
+	notOpen              evidence.Code = "audit.not-open"
+	unknownFinding       evidence.Code = "audit.unknown-finding"
+	unknownDecision      evidence.Code = "audit.unknown-decision"
+	mergeWithoutSurvivor evidence.Code = "audit.merge-without-survivor"
+	sameAsRefused        evidence.Code = "audit.same-as-refused"
+	mergeIntoSelf        evidence.Code = "audit.merge-into-self"
+	unknownSurvivor      evidence.Code = "audit.unknown-survivor"
+	nothingAccepted      evidence.Code = "audit.nothing-accepted"
+	unknownEpic          evidence.Code = "audit.unknown-epic"
+	worktreeMoved        evidence.Code = "audit.worktree-moved"
+)
+
+// The paths of an audit's state, from the project's root.
+const (
+	stateDir     = ".gatepost/audit"
+	storeFile    = stateDir + "/findings.jsonl"
+	manifestFile = stateDir + "/manifest.json"
+	lockFile     = stateDir + "/lock"
+	runLockFile  = stateDir + "/run.lock"
+	runsDir      = stateDir + "/runs"
+	// importedFile is another tool's store. It is read before ours, and never written.
+	importedFile = ".blacksmith/findings.jsonl"
+)
+
+// Project is a repository with its audit state.
+type Project struct {
+	// Now is the clock.
+	Now func() time.Time
+	// Torn lists, as PATH:LINE, the lines that a crash cut short in the store as last read.
+	Torn []string
+
+	repo *git.Repo
+}
+
+// Find returns the project around dir. The caller must Release it.
+func Find(ctx context.Context, dir string) (*Project, error) {
+	if info, err := os.Stat(dir); errors.Is(err, fs.ErrPermission) {
+		return nil, err
+	} else if err != nil || !info.IsDir() {
+		return nil, projectMissing.Refuse("there is no folder %q", dir)
+	}
+	repo, err := git.Open(ctx, dir)
+	if errors.Is(err, git.ErrNoRepository) || err == nil && repo.Root == "" {
+		return nil, notAGitRepository.Refuse("%s is not in the working tree of a git repository", dir)
+	} else if err != nil {
+		return nil, err
+	}
+	return &Project{Now: time.Now, repo: repo}, nil
+}
+
+// Release ends the processes behind p.
+func (p *Project) Release() { p.repo.Close() }
+
+func (p *Project) path(file string) string { return filepath.Join(p.repo.Root, file) }
+
+func (p *Project) now() time.Time { return p.Now().UTC().Truncate(time.Second) }
+
+func (p *Project) hasState() bool {
+	_, err := os.Stat(p.path(lockFile))
+	return err == nil
+}
+
+// lock makes the state folder, which git ignores, and waits for the right to change it.
+func (p *Project) lock(ctx context.Context) (unlock func(), err error) {
+	ignore := p.path(stateDir + "/.gitignore")
+	if _, err := os.Lstat(ignore); err != nil {
+		if err := store.WriteFile(ignore, []byte("# Gatepost's audit state\n*\n"), 0o644); err != nil {
+			return nil, err
+		}
+	}
+	return store.Lock(ctx, p.path(lockFile))
+}
+
+// read returns the store's content without a write. It waits for any append to finish.
+func (p *Project) read(ctx context.Context) (*history, error) {
+	if p.hasState() {
+		unlock, err := store.Lock(ctx, p.path(lockFile))
+		if err != nil {
+			return nil, err
+		}
+		defer unlock()
+	}
+	return p.load()
+}
+
+// update appends the lines that plan returns, and lets no one else write in between. It may call
+// plan twice: a refusal must not leave even a lock file behind.
+func (p *Project) update(ctx context.Context, plan func(*history) ([]line, error)) error {
+	if !p.hasState() {
+		h, err := p.load()
+		if err == nil {
+			_, err = plan(h)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	unlock, err := p.lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	h, err := p.load()
+	if err != nil {
+		return err
+	}
+	lines, err := plan(h)
+	if err != nil || len(lines) == 0 {
+		return err
+	}
+	return appendLines(p.path(storeFile), h.ending, lines)
+}

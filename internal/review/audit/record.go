@@ -1,0 +1,91 @@
+package audit
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/gatepost/gatepost/internal/diagnostic/evidence"
+)
+
+// Recorded is the outcome of Record. Its lists hold fingerprints.
+type Recorded struct {
+	AuditID    string        `json:"audit_id"`
+	Axis       evidence.Axis `json:"axis"`
+	Appended   []string      `json:"appended"`
+	Suppressed []string      `json:"suppressed"`
+}
+
+// Record raises those findings of one axis's report that the store does not suppress.
+func (p *Project) Record(ctx context.Context, axisName string, readReport func() ([]byte, error)) (*Recorded, error) {
+	axis, err := evidence.ParseAxis(axisName)
+	if err != nil {
+		return nil, err
+	}
+	m, err := p.manifest()
+	if err != nil {
+		return nil, err
+	}
+	// A report on a pipe may take a reviewer's whole run to come, so the worktree is verified after.
+	report, err := readReport()
+	if err != nil {
+		return nil, err
+	}
+	if _, err := m.verify(ctx); err != nil {
+		return nil, err
+	}
+	return p.record(ctx, m, axis, report)
+}
+
+func (p *Project) record(ctx context.Context, m *manifest, axis evidence.Axis, report []byte) (*Recorded, error) {
+	resolved, _ := filepath.EvalSymlinks(m.Worktree)
+	items, err := evidence.Read(report, m.Worktree, resolved, p.repo.Root)
+	if err != nil {
+		return nil, err
+	}
+	var recorded *Recorded
+	err = p.update(ctx, func(h *history) (lines []line, err error) {
+		if _, err := p.stillOpen(m); err != nil {
+			return nil, err
+		}
+		now := p.now()
+		recorded = &Recorded{m.AuditID, axis, []string{}, []string{}}
+		for _, item := range evidence.Distinct(items) {
+			fingerprint := item.Fingerprint(axis)
+			if known := h.byFingerprint[fingerprint]; known != nil && known.suppresses(item.Severity, now) {
+				recorded.Suppressed = append(recorded.Suppressed, fingerprint)
+				continue
+			}
+			recorded.Appended = append(recorded.Appended, fingerprint)
+			lines = append(lines, line{Fingerprint: fingerprint, Status: Raised, Time: now, AuditID: m.AuditID, Axis: axis, Item: &item})
+		}
+		return lines, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return recorded, nil
+}
+
+// stillOpen reads the manifest again, and refuses if it is no longer that of the same audit.
+func (p *Project) stillOpen(m *manifest) (*manifest, error) {
+	now, err := p.manifest()
+	if err == nil && now.AuditID != m.AuditID {
+		return nil, notOpen.Refuse("audit %s was closed meanwhile", m.AuditID)
+	}
+	return now, err
+}
+
+// markAnswered notes that Run need not ask about an axis again.
+func (p *Project) markAnswered(ctx context.Context, m *manifest, axis evidence.Axis) error {
+	unlock, err := p.lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if m, err = p.stillOpen(m); err != nil || slices.Contains(m.Answered, axis) {
+		return err
+	}
+	m.Answered = append(m.Answered, axis)
+	return p.saveManifest(m)
+}

@@ -1,0 +1,236 @@
+// Package modelcli has model reviewers answer prompts, and holds each answer to a contract.
+//
+// All that a run knows lies in files. A job is done when its output validates, whatever its
+// command said, so a run that was stopped in any way resumes by running it again.
+package modelcli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/gatepost/gatepost/internal/text"
+)
+
+// The limits of a run.
+const (
+	DefaultParallel = 3
+	MaxParallel     = 6
+	DefaultTimeout  = 15 * time.Minute
+	DefaultRetries  = 2
+)
+
+// Why a run stops early. The error of Run wraps one of these, or is that of a hook or the context.
+var (
+	ErrUsageLimit  = errors.New("usage limit")
+	ErrUnavailable = errors.New("reviewer unavailable")
+)
+
+// Job is one prompt to be answered.
+type Job struct {
+	// ID names it in messages.
+	ID string
+	// Prompt is the file to answer. It should quote Schema, which not every CLI takes.
+	Prompt string
+	// Output is the file for the answer. The attempts' logs go to the folder Output + ".runs".
+	// To ask afresh, Discard the job.
+	Output string
+	// Schema is a JSON Schema in the form that shape.Schema gives.
+	Schema []byte
+	// Validate judges an answer. Its error is quoted to the reviewer on the next attempt.
+	Validate func(answer []byte) error
+}
+
+func (j *Job) runs() string { return j.Output + ".runs" }
+
+// Discard removes the job's answer and its logs.
+func (j *Job) Discard() error { return errors.Join(os.RemoveAll(j.runs()), os.RemoveAll(j.Output)) }
+
+// Result is how a job stands after a run.
+type Result struct {
+	// Answer is the valid, verified output. It is nil while the job is owed, and Err then says why.
+	Answer []byte
+	Err    error
+	// Attempts is how often this run started the reviewer.
+	Attempts int
+}
+
+// Runner runs jobs.
+type Runner struct {
+	Reviewer Reviewer
+	// Dir is where reviewers run. They get proc.ToolEnv, which has no GitHub token.
+	Dir string
+	// Parallel is how many run at once; 0 is DefaultParallel.
+	Parallel int
+	// Timeout bounds each attempt; 0 is DefaultTimeout.
+	Timeout time.Duration
+	// Retries is how many attempts may follow a job's first.
+	Retries int
+	// BlockOn holds texts or regular expressions that mean a usage limit, beside the usual ones.
+	BlockOn []string
+
+	// Verify, if set, is called after every attempt and before an earlier answer is reused, one
+	// call at a time. An error stops all reviewers and discards every answer not yet verified.
+	Verify func(context.Context) error
+	// Accept, if set, is given each answer as soon as it is verified, one at a time. An error
+	// stops the run.
+	Accept func(ctx context.Context, job Job, answer []byte) error
+	// Progress, if set, is told how the run stands.
+	Progress func(activity string)
+}
+
+// Validate explains what is wrong with the settings, if anything is.
+func (r *Runner) Validate() error {
+	switch {
+	case r.Parallel < 0 || r.Parallel > MaxParallel:
+		return fmt.Errorf("--jobs is %d: want 1 to %d", r.Parallel, MaxParallel)
+	case r.Timeout < 0:
+		return fmt.Errorf("--timeout is %s: want a positive duration", r.Timeout)
+	case r.Retries < 0:
+		return fmt.Errorf("--retries is %d: want 0 or more", r.Retries)
+	}
+	return r.Reviewer.Validate()
+}
+
+// Run returns a Result for each job, even beside an error. The error says why it stopped early;
+// a job that merely ran out of attempts shows only in its Result.
+//
+// After a usage limit or with an unavailable reviewer it starts nothing more, and lets the running
+// attempts end.
+func (r *Runner) Run(ctx context.Context, jobs []Job) ([]Result, error) {
+	s := &session{Runner: r, jobs: jobs, results: make([]Result, len(jobs))}
+	ctx, s.abort = context.WithCancelCause(ctx)
+	defer s.abort(nil)
+	if s.stopped = r.Validate(); s.stopped == nil {
+		s.protocol, _ = r.Reviewer.protocol()
+		s.runAll(ctx)
+	}
+	err := cmp.Or(s.voided, context.Cause(ctx), s.stopped)
+	for i := range s.results {
+		if result := &s.results[i]; result.Answer == nil {
+			result.Err = cmp.Or(s.voided, result.Err, err)
+			if s.voided == nil {
+				continue
+			}
+			if discardErr := jobs[i].Discard(); discardErr != nil {
+				err = errors.Join(err, discardErr)
+			}
+		}
+	}
+	return s.results, err
+}
+
+// session is one run.
+type session struct {
+	*Runner
+	protocol protocol
+	jobs     []Job
+	abort    context.CancelCauseFunc
+
+	mu            sync.Mutex // guards what follows, and the hooks
+	results       []Result
+	stopped       error // why nothing more starts
+	voided        error // what Verify said
+	done, running int
+}
+
+func (s *session) runAll(ctx context.Context) {
+	owed := make(chan int, len(s.jobs))
+	earlier := map[int][]byte{}
+	for i := range s.jobs {
+		if answer, err := s.collect(&s.jobs[i]); err == nil {
+			earlier[i] = answer
+		} else {
+			owed <- i
+		}
+	}
+	close(owed)
+	if len(earlier) > 0 {
+		s.settle(ctx, earlier)
+	}
+	var workers sync.WaitGroup
+	for range cmp.Or(s.Parallel, DefaultParallel) {
+		workers.Go(func() {
+			for i := range owed {
+				s.work(ctx, i)
+			}
+		})
+	}
+	workers.Wait()
+}
+
+// work makes the attempts at one job.
+func (s *session) work(ctx context.Context, i int) {
+	var failure error
+	for n := 0; n <= s.Retries && s.begin(ctx, i); n++ {
+		var answer []byte
+		answer, failure = s.attempt(ctx, &s.jobs[i], failure)
+		s.end(i, failure)
+		if failure == nil {
+			s.settle(ctx, map[int][]byte{i: answer})
+			return
+		}
+		s.settle(ctx, nil)
+	}
+}
+
+// begin counts an attempt, if one may still start.
+func (s *session) begin(ctx context.Context, i int) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.stopped != nil || ctx.Err() != nil {
+		return false
+	}
+	s.results[i].Attempts++
+	s.running++
+	s.report()
+	return true
+}
+
+func (s *session) end(i int, failure error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.running--
+	s.results[i].Err = failure
+	if s.stopped == nil && (errors.Is(failure, ErrUsageLimit) || errors.Is(failure, ErrUnavailable)) {
+		s.stopped = failure
+	}
+}
+
+// settle verifies the tree and then accepts answers, given by the index of their jobs.
+func (s *session) settle(ctx context.Context, answers map[int][]byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.Verify != nil && ctx.Err() == nil {
+		// A check that was itself interrupted says nothing against the answers.
+		if err := s.Verify(ctx); err != nil && ctx.Err() == nil {
+			s.voided = err
+			s.abort(err)
+		}
+	}
+	for i := 0; i < len(s.jobs) && ctx.Err() == nil; i++ {
+		answer, ok := answers[i]
+		if !ok {
+			continue
+		}
+		if s.Accept != nil {
+			if err := s.Accept(ctx, s.jobs[i], answer); err != nil {
+				s.abort(err)
+				break
+			}
+		}
+		s.results[i].Answer = answer
+		s.done++
+	}
+	s.report()
+}
+
+func (s *session) report() {
+	if s.Progress != nil {
+		s.Progress(fmt.Sprintf("%s: %d of %s done, %d running", s.Reviewer, s.done, text.Count(len(s.jobs), "job"), s.running))
+	}
+}

@@ -1,0 +1,113 @@
+package setup
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/git"
+	"github.com/gatepost/gatepost/internal/githook/wiring"
+	"github.com/gatepost/gatepost/internal/proc"
+	"github.com/gatepost/gatepost/pkg/change"
+	"github.com/gatepost/gatepost/pkg/config"
+	"github.com/gatepost/gatepost/pkg/finding"
+)
+
+// Level is how much an Observation matters.
+type Level string
+
+// The levels.
+const (
+	OK   Level = "ok"
+	Warn Level = "warn" // commits are checked, but something gets past
+	Fail Level = "fail" // a commit would not be checked
+)
+
+// Observation is one line of a diagnosis. Fix is empty at level OK.
+type Observation struct {
+	Level                 Level
+	Subject, Message, Fix string
+}
+
+// Diagnose says whether a commit of what is staged would be checked, part by part.
+func Diagnose(ctx context.Context, c *change.Change) ([]Observation, error) {
+	found := diagnoseConfig(ctx, c)
+	if skip := os.Getenv("GATEPOST_SKIP"); skip != "" {
+		found = append(found, Observation{Warn, "environment", "GATEPOST_SKIP skips " + skip, "unset GATEPOST_SKIP"})
+	}
+	for _, h := range allHooks {
+		status, err := wiring.Inspect(ctx, git.From(c.Git), h.name)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, h.diagnose(status))
+	}
+	for _, agent := range []Agent{Claude, Codex} {
+		if agent.inUse(c.Root) {
+			found = append(found, agent.diagnose(c.Root))
+		}
+	}
+	if path := workflowIn(c.Root); path != "" {
+		return append(found, Observation{OK, "pull requests", path + " runs Gatepost", ""}), nil
+	}
+	return append(found, Observation{Warn, "pull requests", "no GitHub workflow runs Gatepost, so --no-verify gets past", "gatepost init"}), nil
+}
+
+func diagnoseConfig(ctx context.Context, c *change.Change) []Observation {
+	cfg, err := config.Load(ctx, c)
+	switch {
+	case err != nil:
+		return []Observation{{Fail, "config", err.Error(), "correct the config, and stage it if it is tracked"}}
+	case cfg.Path == "":
+		return []Observation{{OK, "config", "none, so the defaults apply", ""}}
+	}
+	found := []Observation{{OK, "config", cfg.Path, ""}}
+	if cfg.FailOn == finding.None {
+		found = append(found, Observation{Warn, "config", "`fail_on: none` reports findings and blocks none", "remove fail_on"})
+	}
+	for _, tool := range slices.Concat(cfg.Typecheck, cfg.Tools) {
+		if program := wiring.ProgramOf(tool.Run); program != "" && !toolFinds(c.Root, tool.Dir, program) {
+			found = append(found, Observation{Warn, tool.Name, program + " is not installed, so a commit that needs it is INCOMPLETE", "install " + program})
+		}
+	}
+	return found
+}
+
+// toolFinds reports whether a tool that runs in dir could start a program.
+func toolFinds(root, dir, program string) bool {
+	if strings.Contains(program, "/") && !filepath.IsAbs(program) {
+		program = filepath.Join(root, dir, program)
+	}
+	_, err := proc.LookInProject(root, dir, program)
+	return err == nil
+}
+
+func (h hook) diagnose(status wiring.Status) Observation {
+	by := fmt.Sprintf(" (%s)", status.Manager)
+	switch {
+	case h.servedBy(status):
+		return Observation{OK, h.name, "runs gatepost" + by, ""}
+	case status.Runs():
+		return Observation{Warn, h.name, "runs only " + strings.Join(status.Only, ", ") + by, "for every check, run `gatepost " + h.args + "` there"}
+	case h.name == "pre-commit":
+		return Observation{Fail, h.name, status.Problem, status.Fix}
+	}
+	return Observation{Warn, h.name, h.guards + " are not checked: " + status.Problem, status.Fix}
+}
+
+func (a Agent) diagnose(root string) Observation {
+	installed, err := a.installed(root)
+	if err != nil {
+		return Observation{Warn, a.Name, a.File + ": " + err.Error(), "correct the file"}
+	}
+	if !installed {
+		return Observation{Warn, a.Name, a.File + " does not run " + agentBinary, "gatepost install " + a.Flag}
+	}
+	if _, err := proc.LookPath(agentBinary); err != nil {
+		return Observation{Warn, a.Name, agentBinary + " is not on PATH", "put the folder that holds it on PATH"}
+	}
+	return Observation{OK, a.Name, "runs " + agentBinary, ""}
+}

@@ -1,0 +1,80 @@
+package setup
+
+import (
+	_ "embed"
+	"path"
+	"strings"
+
+	"golang.org/x/mod/module"
+	"golang.org/x/mod/semver"
+
+	"github.com/gatepost/gatepost/internal/text/terminal"
+)
+
+const workflowPath = ".github/workflows/gatepost.yml"
+
+// recommendedWorkflow is the one that the docs show, which a test holds it to.
+//
+//go:embed workflow.yml
+var recommendedWorkflow string
+
+// repository is Gatepost's own on GitHub.
+const repository = "gatepost/gatepost"
+
+// actionAt joins the repository and this binary's release, or main if it is no release.
+func actionAt(separator string) string {
+	if v := terminal.Version(); semver.Canonical(v) == v && v != "" && !module.IsPseudoVersion(v) {
+		return repository + separator + v
+	}
+	return repository + separator + "main"
+}
+
+// workflow is the recommended one with the steps that this project's compilers need.
+func (p *project) workflow() string {
+	const step = "      - uses: " + repository + "@"
+	before, after, _ := strings.Cut(recommendedWorkflow, step)
+	_, after, _ = strings.Cut(after, "\n")
+	var setup strings.Builder
+	for _, line := range p.setupSteps() {
+		setup.WriteString("      " + line + "\n")
+	}
+	return before + setup.String() + "      - uses: " + actionAt("@") + "\n" + after
+}
+
+func (p *project) setupSteps() (lines []string) {
+	if file := p.find("go.mod"); file != "" {
+		lines = append(lines, "- uses: actions/setup-go@v7", "  with:", "    go-version-file: "+yamlWord(file))
+	}
+	if p.find("tsconfig.json") != "" {
+		lock := p.find("pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb", "package-lock.json")
+		install := map[string]string{
+			"pnpm-lock.yaml":    "corepack enable && pnpm install --frozen-lockfile",
+			"yarn.lock":         "corepack enable && yarn install",
+			"bun.lock":          "npx --yes bun install --frozen-lockfile",
+			"bun.lockb":         "npx --yes bun install --frozen-lockfile",
+			"package-lock.json": "npm ci",
+		}[path.Base(lock)]
+		if lock == "" {
+			lock, install = p.find("package.json"), "npm install"
+		}
+		if lock != "" {
+			lines = append(lines, "- run: "+install)
+		}
+		if dir := path.Dir(lock); dir != "." {
+			lines = append(lines, "  working-directory: "+yamlWord(dir))
+		}
+	}
+	if p.find("pyproject.toml", "setup.cfg", "mypy.ini", ".mypy.ini", "pyrightconfig.json") != "" {
+		lines = append(lines, "# If the project configures mypy or pyright, install it and the dependencies here.")
+	}
+	return lines
+}
+
+// yamlWord quotes a name unless it is plain. A workflow would evaluate ${{ in any string, so a
+// name that holds it is broken up: the step then fails, and runs nothing.
+func yamlWord(name string) string {
+	if name != "" && strings.Trim(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz/._") == "" {
+		return name
+	}
+	return quoteJSON(strings.ReplaceAll(name, "${{", "$ {{"))
+}

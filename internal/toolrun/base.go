@@ -1,0 +1,97 @@
+package toolrun
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gatepost/gatepost/pkg/finding"
+)
+
+// runBase runs the base's jobs that may hold the earlier selves of the head's findings. Where the
+// base cannot be had, all of the head's findings count.
+func (c *comparison) runBase(ctx context.Context, plan Planner) {
+	failing := c.comparable()
+	if len(failing) == 0 {
+		return
+	}
+	stayed, moved := c.origins(failing)
+	view := *c.view
+	view.Snapshot, view.suspects = c.pass.Change.Base, stayed
+	jobs, err := plan(ctx, &view)
+	jobs = slices.DeleteFunc(jobs, func(job Job) bool { return !c.precedes(&job, failing, moved) })
+	if len(jobs) > 0 {
+		c.base, err = c.execute(ctx, &view, jobs)
+	}
+	for _, t := range c.base {
+		if t.err != nil {
+			err = fmt.Errorf("%s: %w", t.Name, t.err)
+		}
+	}
+	if err != nil {
+		first, _, _ := strings.Cut(err.Error(), "\n")
+		c.note("the base could not be checked, so old findings may count too: %s", first)
+	}
+}
+
+// comparable lists the head's tasks that have findings and a base fit to subtract.
+func (c *comparison) comparable() (failing []*task) {
+	for _, t := range c.head {
+		if len(t.Findings) == 0 || c.pass.Change.Base.Commit == "" {
+			continue
+		}
+		if file := cmp.Or(c.unlike(&t.Job, t.Findings), t.Built); file != "" {
+			c.note("%s: the change alters %s, so the base is no fair comparison and old findings count too", t.Name, file)
+		} else if g, ok := c.regeneratedFor(t); ok {
+			c.note("%s: the change alters %s and the ignored %s was written since, so the base is no fair comparison and old findings count too",
+				t.Name, g.schema, g.file)
+		} else {
+			failing = append(failing, t)
+		}
+	}
+	return failing
+}
+
+func (c *comparison) unlike(job *Job, found []finding.Finding) string {
+	for _, file := range c.view.Touched {
+		if job.Unlike(file, found) {
+			return file
+		}
+	}
+	return ""
+}
+
+// origins lists the base's paths of the files with findings: those that stayed and those that moved.
+func (c *comparison) origins(failing []*task) (stayed, moved []string) {
+	files := map[string]bool{}
+	for _, t := range failing {
+		for _, f := range t.Findings {
+			files[f.File] = true
+		}
+	}
+	delete(files, "")
+	for old, now := range c.pass.Change.Renames() {
+		if files[now] {
+			moved = append(moved, old)
+			delete(files, now)
+		}
+	}
+	return slices.Sorted(maps.Keys(files)), moved
+}
+
+// precedes reports whether a job at the base checks what a failing task does at the head: it has
+// the same name, it held a file that moved, or one of its projects has gone over to that task.
+func (c *comparison) precedes(job *Job, failing []*task, moved []string) bool {
+	isNamesake := func(t *task) bool { return t.Name == job.Name }
+	if slices.ContainsFunc(failing, isNamesake) {
+		return true
+	}
+	return c.unlike(job, nil) == "" && slices.ContainsFunc(job.Dirs, func(dir string) bool {
+		checks := func(t *task) bool { return slices.Contains(t.Dirs, dir) }
+		isKept := slices.ContainsFunc(c.head, func(t *task) bool { return isNamesake(t) && checks(t) })
+		return !isKept && slices.ContainsFunc(failing, checks) || slices.ContainsFunc(moved, func(file string) bool { return Under(dir, file) })
+	})
+}

@@ -1,0 +1,167 @@
+package toolrun
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/internal/text/lazy"
+	"github.com/gatepost/gatepost/pkg/check"
+	"github.com/gatepost/gatepost/pkg/config"
+	"github.com/gatepost/gatepost/pkg/finding"
+)
+
+// Check runs a plan on the head, and on the base as far as the head's findings call for it.
+// The outcome is skipped, with the reason idle, if the plan is empty.
+func Check(ctx context.Context, pass *check.Pass, plan Planner, idle string) (check.Outcome, error) {
+	s := newSession(ctx, pass)
+	view := &View{Snapshot: pass.Change.Head, Change: pass.Change, Config: pass.Config, Touched: touchedPaths(pass.Change), session: s}
+	s.generated = sync.OnceValue(func() []generated { return view.findGenerated(ctx) })
+	jobs, planErr := plan(ctx, view)
+	if len(jobs) == 0 {
+		return check.Outcome{Skipped: idle}, planErr
+	}
+	head, err := s.execute(ctx, view, jobs)
+	if err != nil {
+		return check.Outcome{}, err
+	}
+	c := comparison{session: s, view: view, head: head}
+	c.runBase(ctx, plan)
+	c.Head, c.Base = c.collect(head), c.collect(c.base)
+	c.setAside(head)
+	err = errors.Join(planErr, c.judge())
+	return c.Outcome, err
+}
+
+// comparison builds an outcome from the tasks of both sides.
+type comparison struct {
+	check.Outcome
+	*session
+	view       *View
+	head, base []*task
+}
+
+func (c *comparison) note(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(c.Notes, note) {
+		c.Notes = append(c.Notes, note)
+	}
+}
+
+// collect merges the tasks' findings. Projects that share a file report its errors once.
+func (c *comparison) collect(tasks []*task) []finding.Finding {
+	type identity struct {
+		file, rule, subject string
+		line, column        int
+	}
+	var all []finding.Finding
+	seen := map[identity]bool{}
+	for _, t := range tasks {
+		for _, f := range t.Findings {
+			f.Subject = subjectOf(f)
+			if id := (identity{f.File, f.Rule, f.Subject, f.Line, f.Column}); !seen[id] && !c.excluded(f) {
+				seen[id], all = true, append(all, f)
+			}
+		}
+	}
+	return all
+}
+
+// setAside lists what the tools themselves suppressed in the files that the change touches.
+func (c *comparison) setAside(tasks []*task) {
+	for _, t := range tasks {
+		for _, f := range t.Suppressed {
+			if c.view.Touches(f.File) && !c.excluded(f) {
+				c.Suppressed = append(c.Suppressed, f)
+			}
+		}
+	}
+}
+
+func (c *comparison) excluded(f finding.Finding) bool {
+	return f.File != "" && c.pass.Config.Excludes(f.File)
+}
+
+// maxGaps is how many of a job's gaps are named.
+const maxGaps = 3
+
+// judge returns why the head was not wholly checked, unless a new finding is the reason.
+func (c *comparison) judge() error {
+	fresh := surplus(c.Head, c.Base)
+	var errs []error
+	for _, t := range c.head {
+		if t.err != nil {
+			errs = append(errs, c.about(t, t.err))
+		} else if c.endedWorse(t) {
+			errs = append(errs, c.about(t, errors.New(t.Exit.Failure)))
+		}
+		var reasons []string
+		for _, gap := range t.Gaps {
+			// What a tool did not reach, it cannot have found fixed.
+			c.Partial = true
+			isNew := slices.ContainsFunc(gap.Causes, func(cause Cause) bool { return fresh[cause] > 0 })
+			if !isNew && gap.concerns(t.Touched) && !slices.Contains(reasons, gap.Reason) {
+				reasons = append(reasons, gap.Reason)
+			}
+		}
+		if len(reasons) > maxGaps {
+			reasons = append(reasons[:maxGaps], fmt.Sprintf("and %d more", len(reasons)-maxGaps))
+		}
+		if len(reasons) > 0 {
+			errs = append(errs, c.about(t, errors.New(strings.Join(reasons, "\n"))))
+		}
+		if unread := slices.DeleteFunc(slices.Clone(t.Unread), func(file string) bool { return !c.view.Touches(file) }); len(unread) > 0 {
+			c.note("%s does not build %s %s", t.Name, text.List(unread, 3), t.UnreadWhy)
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// endedWorse reports whether a command exited with a higher code than at the base and has no new
+// finding to show for it, as one does that gives up half way.
+func (c *comparison) endedWorse(t *task) bool {
+	at := slices.IndexFunc(c.base, func(b *task) bool { return b.Name == t.Name && b.err == nil })
+	if at < 0 || t.Exit.Code <= c.base[at].Exit.Code {
+		return false
+	}
+	fresh := surplus(t.Findings, c.base[at].Findings)
+	return !slices.ContainsFunc(t.Findings, func(f finding.Finding) bool { return fresh[causeOf(f)] > 0 })
+}
+
+// surplus counts how much more often each cause occurs at the head than at the base.
+func surplus(head, base []finding.Finding) map[Cause]int {
+	counts := map[Cause]int{}
+	for _, f := range head {
+		counts[causeOf(f)]++
+	}
+	for _, f := range base {
+		counts[causeOf(f)]--
+	}
+	return counts
+}
+
+// about names the task that an error comes from, unless the check goes by the same name.
+func (c *comparison) about(t *task, err error) error {
+	if len(c.head) == 1 && slices.ContainsFunc(c.pass.Config.Tools, func(tool config.Tool) bool { return tool.Name == t.Name }) {
+		return err
+	}
+	return fmt.Errorf("%s: %w", t.Name, err)
+}
+
+// positions matches the ways in which a diagnostic points at a line.
+var positions = lazy.Regexp(`(\.\w+)(?::\d+)+|(\.\w+)\(\d+,\d+\)|\b(lines?) \d+`)
+
+// subjectOf is a diagnostic without its positions.
+func subjectOf(f finding.Finding) string {
+	subject := f.Subject
+	if subject == "" {
+		subject = f.Title
+	}
+	if !strings.ContainsAny(subject, "0123456789") {
+		return subject
+	}
+	return positions().ReplaceAllString(subject, "$1$2$3")
+}

@@ -1,0 +1,199 @@
+package golang
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/text/lazy"
+	"github.com/gatepost/gatepost/internal/toolrun"
+	"github.com/gatepost/gatepost/pkg/finding"
+)
+
+// listed is a package as go list prints it. Export is set if it compiled.
+type listed struct {
+	ImportPath, Name, Dir, Export     string
+	Standard, DepOnly                 bool
+	Imports                           []string
+	GoFiles, CgoFiles, IgnoredGoFiles []string
+	Error                             *listError
+	DepsErrors                        []*listError
+}
+
+var mainFunc = lazy.Regexp(`(?m)(?:^|;|\*/)\s*func\s+main\b`)
+
+// lacksMain reports whether a command that compiles has no main on any platform, which only the
+// linker would notice.
+func (p *listed) lacksMain() bool {
+	files := slices.Concat(p.GoFiles, p.CgoFiles)
+	isForTests := strings.HasSuffix(p.ImportPath, ".test") || strings.HasSuffix(p.ImportPath, "]")
+	if p.Name != "main" || p.Export == "" || isForTests || len(files) == 0 {
+		return false
+	}
+	return !slices.ContainsFunc(append(files, p.IgnoredGoFiles...), func(name string) bool {
+		code, err := os.ReadFile(filepath.Join(p.Dir, name))
+		return err != nil || mainFunc().Match(code)
+	})
+}
+
+type listError struct {
+	ImportStack []string
+	Pos, Err    string
+}
+
+// build turns the packages that go list printed in dir into a report.
+type build struct {
+	site     *toolrun.Site
+	dir      string
+	packages []*listed
+	byPath   map[string]*listed
+
+	// read holds the findings in each error. Every dependant of a package repeats its error.
+	read     map[[2]string][]finding.Finding
+	findings []finding.Finding
+	failures []error
+}
+
+func newBuild(site *toolrun.Site, dir string, packages []*listed) *build {
+	b := &build{site: site, dir: dir, packages: packages, byPath: map[string]*listed{}, read: map[[2]string][]finding.Finding{}}
+	for _, p := range packages {
+		b.byPath[p.ImportPath] = p
+	}
+	return b
+}
+
+func (b *build) report() (toolrun.Report, error) {
+	var report toolrun.Report
+	for _, p := range b.packages {
+		if p.DepOnly {
+			continue
+		}
+		own := b.findingsIn(p, p.Error)
+		var inherited []finding.Finding
+		for _, e := range p.DepsErrors {
+			inherited = append(inherited, b.findingsIn(p, e)...)
+		}
+		dir, _ := b.site.Locate(b.dir, p.Dir)
+		for _, name := range p.IgnoredGoFiles {
+			report.Unread = append(report.Unread, path.Join(dir, name))
+		}
+		if p.lacksMain() {
+			b.findingsIn(p, &listError{ImportStack: []string{p.ImportPath}, Err: "function main is undeclared in the main package"})
+		}
+		// The generated main of a test adds nothing to check.
+		if p.Export != "" || strings.HasSuffix(p.ImportPath, ".test") {
+			continue
+		}
+		if len(own) > 0 && !slices.ContainsFunc(own, func(f finding.Finding) bool { return f.Rule != ruleCompile }) {
+			continue
+		}
+		causes := slices.Concat(inherited, own)
+		if len(causes) > 0 {
+			name, _, _ := strings.Cut(p.ImportPath, " ")
+			gap := toolrun.GapOf(fmt.Sprintf("%s was not checked because of an old error in %s: fix that first", name, causes[0].File), causes)[0]
+			gap.Dirs = b.reach(p)
+			report.Gaps = append(report.Gaps, gap)
+		}
+	}
+	if len(b.failures) > 0 {
+		// What follows from a missing dependency says nothing about the change.
+		return toolrun.Report{Findings: slices.DeleteFunc(b.findings, func(f finding.Finding) bool { return f.Rule == ruleImport })},
+			errors.Join(b.failures[:min(len(b.failures), 3)]...)
+	}
+	slices.Sort(report.Unread)
+	report.Findings, report.Unread = b.findings, slices.Compact(report.Unread)
+	report.UnreadWhy = "on this platform, with these tags"
+	return report, nil
+}
+
+// reach lists the repository's folders that hold a package and all that it imports.
+func (b *build) reach(p *listed) []string {
+	var dirs []string
+	seen := map[*listed]bool{p: true}
+	for queue := []*listed{p}; len(queue) > 0; queue = queue[1:] {
+		dir, inside := b.site.Locate(b.dir, queue[0].Dir)
+		if !inside || queue[0].Dir == "" {
+			continue
+		}
+		dirs = append(dirs, dir)
+		for _, name := range queue[0].Imports {
+			if next := b.byPath[name]; next != nil && !seen[next] && !next.Standard {
+				seen[next], queue = true, append(queue, next)
+			}
+		}
+	}
+	return dirs
+}
+
+// findingsIn reads an error that p has or inherits. One that is no fault of the code is a failure.
+func (b *build) findingsIn(p *listed, e *listError) []finding.Finding {
+	if e == nil {
+		return nil
+	}
+	key := [2]string{e.Pos, e.Err}
+	if e.Pos == "" && len(e.ImportStack) > 0 {
+		key[0] = e.ImportStack[len(e.ImportStack)-1]
+	}
+	found, known := b.read[key]
+	if known {
+		return found
+	}
+	switch {
+	case isUnavailable(e.Err):
+		b.failures = append(b.failures, fmt.Errorf("dependencies are not installed (run `go mod download`): %s", b.site.Scrub(e.Err)))
+	case e.Pos != "":
+		found = parseDiagnostics(b.site, b.dir, e.Pos+": "+e.Err)
+		for i := range found {
+			// The package did not get as far as the type checker.
+			if found[i].Rule == ruleCompile {
+				found[i].Rule = rulePackage
+			}
+		}
+	default:
+		found = parseDiagnostics(b.site, b.dir, e.Err)
+	}
+	if len(found) == 0 && !isUnavailable(e.Err) {
+		if f, ok := b.unplaced(p, e); ok {
+			found = append(found, f)
+		} else {
+			b.failures = append(b.failures, errors.New(b.site.Scrub(strings.TrimSpace(e.Err))))
+		}
+	}
+	b.read[key], b.findings = found, append(b.findings, found...)
+	return found
+}
+
+// isUnavailable recognises a module that could not be downloaded.
+func isUnavailable(message string) bool {
+	if strings.HasPrefix(message, "# ") || strings.HasPrefix(message, "cannot find module providing package") {
+		return false
+	}
+	return slices.ContainsFunc([]string{"module lookup disabled", `Get "`, "reading http", "reading file:", "git ls-remote", "verifying module"},
+		func(sign string) bool { return strings.Contains(message, sign) })
+}
+
+// unplaced puts a fault of a whole package, such as an import cycle, on the package's first file.
+func (b *build) unplaced(p *listed, e *listError) (finding.Finding, bool) {
+	if len(e.ImportStack) > 0 {
+		p = cmp.Or(b.byPath[e.ImportStack[len(e.ImportStack)-1]], p)
+	}
+	dir, inside := b.site.Locate(b.dir, p.Dir)
+	// What starts with "#" is the output of a compiler that broke down.
+	if !inside || p.Dir == "" || strings.HasPrefix(e.Err, "# ") {
+		return finding.Finding{}, false
+	}
+	title, body, _ := strings.Cut(b.site.Scrub(e.Err), "\n")
+	if strings.Contains(title, "import cycle") {
+		body = strings.Join(e.ImportStack, " imports ")
+	}
+	f := finding.Finding{Rule: rulePackage, File: dir, Title: title, Body: body}
+	if files := slices.Concat(p.GoFiles, p.CgoFiles); len(files) > 0 {
+		f.File = path.Join(dir, files[0])
+	}
+	return f, true
+}

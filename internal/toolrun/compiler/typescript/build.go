@@ -1,0 +1,143 @@
+package typescript
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/gatepost/gatepost/internal/toolrun"
+	"github.com/gatepost/gatepost/pkg/finding"
+)
+
+// build checks the projects that see others through their declarations. The ones on disk were made
+// from whatever lay there at the last build, so it makes them afresh from the snapshot.
+type build struct {
+	*workspace
+	checked []*project
+	// libraries are to be built first, in this order.
+	libraries []*library
+}
+
+// takeOn chooses among the affected projects those that need the build.
+func (b *build) takeOn(affected []*project) error {
+	finder, err := b.newLibraryFinder()
+	if err != nil {
+		return err
+	}
+	for _, p := range affected {
+		if needs := finder.visitProject(p); needs || len(p.references) > 0 || len(p.sources) == 0 {
+			b.checked = append(b.checked, p)
+		}
+	}
+	b.libraries = finder.stale
+	for _, l := range b.libraries {
+		if l.project != nil {
+			b.compilers[l.project] = b.compilerFor(l.project)
+		}
+	}
+	return nil
+}
+
+// run builds on the last run's outputs where it can. A referenced project with errors may emit
+// nothing, and what it emitted before would then pass for its declarations: that takes a clean build.
+func (b *build) run(ctx context.Context, site *toolrun.Site) (toolrun.Report, error) {
+	for {
+		outputs, err := b.claimOutputs(site, withReferences(b.referring()))
+		if err != nil {
+			return toolrun.Report{}, err
+		}
+		report, err := b.checkAll(ctx, site)
+		if err != nil {
+			return report, err
+		}
+		if !slices.ContainsFunc(report.Findings, b.isUpstream) {
+			outputs.keep()
+			return report, nil
+		}
+		if !outputs.restored {
+			return report, nil
+		}
+	}
+}
+
+// referring lists the checked projects that take tsc --build.
+func (b *build) referring() []*project {
+	return slices.DeleteFunc(slices.Clone(b.checked), func(p *project) bool { return len(p.references) == 0 && len(p.sources) > 0 })
+}
+
+// isUpstream reports whether an error may lie in a project that another builds on.
+func (b *build) isUpstream(f finding.Finding) bool {
+	owners := b.owners(f.File)
+	return !isScript(f.File) || len(owners) == 0 || slices.ContainsFunc(owners, b.isReferenced)
+}
+
+func (b *build) checkAll(ctx context.Context, site *toolrun.Site) (toolrun.Report, error) {
+	var report toolrun.Report
+	for _, l := range b.libraries {
+		if err := b.rebuild(ctx, site, l, &report); err != nil {
+			return report, err
+		}
+	}
+	var errs []error
+	add := func(more toolrun.Report, err error) {
+		report.Findings, report.Gaps, errs = append(report.Findings, more.Findings...), append(report.Gaps, more.Gaps...), append(errs, err)
+	}
+	for left := b.referring(); len(left) > 0; {
+		c := b.compilers[left[0]]
+		sharesCompiler := func(p *project) bool { return slices.Equal(b.compilers[p].args, c.args) }
+		add(b.buildAll(ctx, site, c, slices.DeleteFunc(slices.Clone(left), func(p *project) bool { return !sharesCompiler(p) })))
+		left = slices.DeleteFunc(left, sharesCompiler)
+	}
+	built := withReferences(b.referring())
+	for _, p := range b.checked {
+		if !slices.Contains(built, p) {
+			add(b.checkAlone(ctx, site, b.compilers[p], p))
+		}
+	}
+	return report, errors.Join(errs...)
+}
+
+// isReferenced reports whether a project with sources refers to p.
+func (b *build) isReferenced(p *project) bool {
+	return slices.ContainsFunc(b.projects, func(other *project) bool {
+		return len(other.sources) > 0 && slices.Contains(withReferences(other.references), p)
+	})
+}
+
+// buildAll runs tsc --build. Only with --verbose does it say which projects it skips.
+func (b *build) buildAll(ctx context.Context, site *toolrun.Site, c compiler, projects []*project) (toolrun.Report, error) {
+	args := []string{"--build", "--verbose"}
+	var dirs []string
+	for _, p := range projects {
+		args, dirs = append(args, "./"+p.file), append(dirs, p.Dir)
+	}
+	out, err := c.run(ctx, site, args...)
+	if err != nil {
+		return toolrun.Report{}, err
+	}
+	report, err := read(ctx, site, ".", dirs, out)
+	for _, p := range withReferences(projects) {
+		// A project that this very run left unbuilt cuts off all that the change does upstream of it.
+		for i, gap := range report.Gaps {
+			if len(gap.Dirs) > 0 && toolrun.Under(gap.Dirs[0], p.Dir) && b.isReferenced(p) {
+				report.Gaps[i].Dirs = nil
+			}
+		}
+		own := slices.DeleteFunc(slices.Clone(report.Findings), func(f finding.Finding) bool {
+			return f.File != "" && !slices.Contains(p.Sources, f.File) && !slices.Contains(b.owners(f.File), p)
+		})
+		if err == nil {
+			report.Gaps, err = addEarlyStop(ctx, site, c, p, own, report.Gaps)
+		}
+		if own = slices.DeleteFunc(own, func(f finding.Finding) bool { return !stopsDeclarations(f) }); len(own) > 0 && b.isReferenced(p) {
+			report.Gaps = append(report.Gaps, toolrun.GapOf("an old error keeps tsc from writing the declarations of "+own[0].File, own)...)
+		}
+	}
+	// Without the declarations of a project that could not emit, all that is imported from it is any.
+	lacksOutput := func(f finding.Finding) bool { return f.Rule == "TS6305" }
+	if causes := slices.DeleteFunc(slices.Clone(report.Findings), lacksOutput); len(causes) > 0 && len(causes) < len(report.Findings) {
+		report.Findings = causes
+		report.Gaps = append(report.Gaps, toolrun.GapOf("old errors, such as in "+causes[0].File+", keep a referenced project from being built", causes)...)
+	}
+	return report, err
+}

@@ -1,0 +1,71 @@
+package typescript
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/gatepost/gatepost/internal/proc"
+	"github.com/gatepost/gatepost/internal/toolrun"
+)
+
+// compiler is the command that checks a project, or why there is none.
+type compiler struct {
+	args []string
+	err  error
+	// unread are the project's Vue files, if the command does not read them.
+	unread []string
+}
+
+// compilerFor finds the project's own compiler, which for Vue files is vue-tsc.
+func (w *workspace) compilerFor(p *project) compiler {
+	var components []string
+	for _, source := range p.sources {
+		if path.Ext(source.Path) == ".vue" {
+			components = append(components, source.Path)
+		}
+	}
+	if len(components) > 0 {
+		if args := w.installed(p, "vue-tsc"); args != nil {
+			return compiler{args: args}
+		} else if slices.Contains(notInstalled(w.ctx, w.View, p.Dir), "vue-tsc") {
+			return compiler{err: errNotInstalled([]string{"vue-tsc"})}
+		}
+	}
+	args, err := w.plainCompiler(p)
+	return compiler{args, err, components}
+}
+
+// plainCompiler finds tsc. Only a project that asks for none gets the one on PATH.
+func (w *workspace) plainCompiler(p *project) ([]string, error) {
+	for _, program := range []string{"tsc", "tsgo"} {
+		if args := w.installed(p, program); args != nil {
+			return args, nil
+		}
+	}
+	if slices.Contains(notInstalled(w.ctx, w.View, p.Dir), "typescript") {
+		if toolrun.FileVersion(w.OnDisk(".pnp.cjs")) != "" {
+			return nil, errors.New("the project uses Yarn PnP: name the command under `typecheck:` in the config")
+		}
+		return nil, errNotInstalled([]string{"typescript"})
+	}
+	found, err := proc.LookPath("tsc")
+	if err != nil {
+		return nil, fmt.Errorf("tsc is not installed: add typescript to the project of %s", p.file)
+	}
+	return []string{found}, nil
+}
+
+// installed returns the command for a program in the nearest node_modules that has it, or nil.
+func (w *workspace) installed(p *project, program string) []string {
+	for _, dir := range toolrun.Upward(p.Dir) {
+		if found, err := proc.LookPath(w.OnDisk(path.Join(dir, "node_modules/.bin", program))); err == nil {
+			return []string{found}
+		}
+		if script := w.OnDisk(path.Join(dir, "node_modules/typescript/bin/tsc")); program == "tsc" && toolrun.FileVersion(script) != "" {
+			return []string{"node", script}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,95 @@
+package typescript
+
+import (
+	"context"
+	"path"
+	"slices"
+
+	"github.com/gatepost/gatepost/internal/toolrun"
+	"github.com/gatepost/gatepost/pkg/change"
+	"github.com/gatepost/gatepost/pkg/finding"
+)
+
+// Plan has a job for each project that the change touches or that depends on one that it touches.
+// Those that need other projects' declarations share one job, which builds these in the mirror.
+func Plan(ctx context.Context, v *toolrun.View) ([]toolrun.Job, error) {
+	touched := v.Triggers(isInput)
+	if len(touched) == 0 {
+		return nil, nil
+	}
+	w, err := openWorkspace(ctx, v)
+	if err != nil || len(w.projects) == 0 {
+		return nil, err
+	}
+	affected, err := w.findAffected(touched)
+	if err != nil || len(affected) == 0 {
+		return nil, err
+	}
+	b := &build{workspace: w}
+	if err := b.takeOn(affected); err != nil {
+		return nil, err
+	}
+	var jobs []toolrun.Job
+	if len(b.checked) > 0 {
+		jobs = append(jobs, w.job("tsc --build", withReferences(b.checked), b.run))
+		jobs[0].Writes = true
+	}
+	built := withReferences(b.checked)
+	for _, p := range affected {
+		if slices.Contains(built, p) {
+			continue
+		}
+		jobs = append(jobs, w.job(p.label(), []*project{p}, func(ctx context.Context, site *toolrun.Site) (toolrun.Report, error) {
+			return w.checkAlone(ctx, site, w.compilers[p], p)
+		}))
+	}
+	for i := range jobs {
+		jobs[i].Touched = touched
+	}
+	return jobs, nil
+}
+
+func (p *project) label() string {
+	if path.Base(p.file) == "tsconfig.json" {
+		return toolrun.Label("tsc", p.Dir)
+	}
+	return "tsc -p " + p.file
+}
+
+func (w *workspace) job(name string, projects []*project, run func(context.Context, *toolrun.Site) (toolrun.Report, error)) toolrun.Job {
+	job := toolrun.Job{Name: name, Reads: isInput, Compiles: w.compiles}
+	var unread []string
+	for _, p := range projects {
+		w.compilers[p] = w.compilerFor(p)
+		job.Dirs, unread = append(job.Dirs, p.Dir), append(unread, w.compilers[p].unread...)
+	}
+	job.Run = func(ctx context.Context, site *toolrun.Site) (toolrun.Report, error) {
+		report, err := run(ctx, site)
+		report.Unread, report.UnreadWhy = unread, "without vue-tsc"
+		return report, err
+	}
+	job.Unlike = func(file string, _ []finding.Finding) bool {
+		return slices.ContainsFunc(job.Dirs, func(dir string) bool { return toolrun.Under(path.Dir(file), dir) }) && Repins(w.ctx, w.View, file)
+	}
+	job.Identify = func(context.Context) ([]string, error) {
+		parts, err := w.Installed()
+		for _, p := range projects {
+			c := w.compilers[p]
+			if c.err != nil {
+				return nil, c.err
+			}
+			parts = append(parts, p.file, w.ProgramVersion(c.args[len(c.args)-1]))
+		}
+		return parts, err
+	}
+	return job
+}
+
+// compiles reports whether a project includes a file, or a script imports it by its path.
+func (w *workspace) compiles(file string) bool {
+	if len(w.owners(file)) > 0 || w.scan() != nil {
+		return true
+	}
+	leadsThere := func(t target) bool { return !t.isPackage && (stem(t.place) == stem(file) || t.place == path.Dir(file)) }
+	return slices.ContainsFunc(w.scripts, func(script change.Entry) bool { return slices.ContainsFunc(w.imports[script.Path], leadsThere) })
+}

@@ -1,0 +1,146 @@
+package typescript
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/store/cache"
+	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/internal/toolrun"
+	"github.com/gatepost/gatepost/pkg/finding"
+)
+
+// run starts the compiler at the root, from where it then prints its paths.
+func (c compiler) run(ctx context.Context, site *toolrun.Site, args ...string) (toolrun.Output, error) {
+	if c.err != nil {
+		return toolrun.Output{}, c.err
+	}
+	args = slices.Concat(c.args, args, []string{"--pretty", "false"})
+	out, err := site.Run(ctx, ".", nil, args...)
+	for err == nil && out.Code != 0 && declareHoisted(ctx, site, parse(site, ".", out.Both())) {
+		// tsc would repeat the complaint from its own cache.
+		if at := slices.Index(args, "--tsBuildInfoFile"); at >= 0 {
+			_ = os.Remove(args[at+1])
+		} else if slices.Contains(args, "--build") && !slices.Contains(args, "--force") {
+			args = append(args, "--force")
+		}
+		out, err = site.Run(ctx, ".", nil, args...)
+	}
+	return out, err
+}
+
+// checkAlone checks a project that needs no other built, and writes nothing beside it.
+func (w *workspace) checkAlone(ctx context.Context, site *toolrun.Site, c compiler, p *project) (toolrun.Report, error) {
+	state, err := site.State()
+	if err != nil {
+		return toolrun.Report{}, err
+	}
+	out, err := c.run(ctx, site, "-p", "./"+p.file, "--noEmit", "--emitDeclarationOnly", "false",
+		"--incremental", "--tsBuildInfoFile", filepath.Join(state, cache.Key(p.file)[:8]+".tsbuildinfo"),
+		"--assumeChangesOnlyAffectDirectDependencies", "false")
+	if err != nil {
+		return toolrun.Report{}, err
+	}
+	report, err := read(ctx, site, ".", []string{p.Dir}, out)
+	if err == nil {
+		report.Gaps, err = addEarlyStop(ctx, site, c, p, report.Findings, report.Gaps)
+	}
+	// A catch-all has the wrong settings for the projects below it, which are checked by their own.
+	if p.isCatchAll() {
+		report.Findings = slices.DeleteFunc(report.Findings, func(f finding.Finding) bool {
+			owners := w.owners(f.File)
+			return isScript(f.File) && len(owners) > 0 && !slices.Contains(owners, p)
+		})
+	}
+	return report, err
+}
+
+func isScript(file string) bool { return isTyped(file) || isPlain(file) }
+
+// addEarlyStop adds a gap if the compiler stopped before it checked types, as it does after an error
+// of syntax or of settings. Codes alone cannot tell: the checker gives some of the parser's.
+func addEarlyStop(ctx context.Context, site *toolrun.Site, c compiler, p *project, found []finding.Finding, gaps []toolrun.Gap) ([]toolrun.Gap, error) {
+	if len(found) == 0 || slices.ContainsFunc(found, isFromChecker) {
+		return gaps, nil
+	}
+	if !slices.ContainsFunc(found, func(f finding.Finding) bool { return !isScript(f.File) }) {
+		out, err := c.run(ctx, site, "-p", "./"+p.file, "--listFilesOnly")
+		if err != nil || len(parse(site, ".", out.Both())) == 0 {
+			return gaps, err
+		}
+	}
+	return append(gaps, earlyStop(found)...), nil
+}
+
+func earlyStop(found []finding.Finding) []toolrun.Gap {
+	where := "its settings"
+	if found[0].File != "" {
+		where = found[0].File
+	}
+	return toolrun.GapOf(fmt.Sprintf("tsc checks no types after an old error in %s: %s", where, found[0].Title), found)
+}
+
+// Read makes a report of what tsc printed in dir.
+func Read(ctx context.Context, site *toolrun.Site, dir string, out toolrun.Output) (toolrun.Report, error) {
+	report, err := read(ctx, site, dir, []string{dir}, out)
+	if len(report.Findings) > 0 && !slices.ContainsFunc(report.Findings, isFromChecker) {
+		report.Gaps = append(report.Gaps, earlyStop(report.Findings)...)
+	}
+	return report, err
+}
+
+// read parses the output of a run in dir that checked the projects in the given folders.
+func read(ctx context.Context, site *toolrun.Site, dir string, projects []string, out toolrun.Output) (toolrun.Report, error) {
+	found := parse(site, dir, out.Both())
+	if out.Code != 0 && len(found) == 0 || out.Code > 4 {
+		return toolrun.Report{}, out.Unreadable()
+	}
+	if len(found) == 0 {
+		return toolrun.Report{}, nil
+	}
+	report := toolrun.Report{Findings: found}
+	unresolved := map[string]bool{}
+	for _, f := range found {
+		if name := unresolvedPackage(f); name != "" {
+			unresolved[name], projects = true, append(projects, path.Dir(f.File))
+			if entry := installedAt(site.View, path.Dir(f.File), name); entry != "" && f.Rule == "TS2307" {
+				report.Gaps = append(report.Gaps, unbuilt(site, f, name, entry)...)
+			}
+		}
+	}
+	var missing []string
+	for _, dir := range slices.Compact(slices.Sorted(slices.Values(projects))) {
+		for _, name := range notInstalled(ctx, site.View, dir) {
+			if (unresolved[name] || strings.HasPrefix(name, "@types/")) && !slices.Contains(missing, name) {
+				missing = append(missing, name)
+			}
+		}
+	}
+	if len(missing) > 0 {
+		return toolrun.Report{}, errNotInstalled(missing)
+	}
+	if strings.Contains(string(out.Stdout), "because its dependency") {
+		report.Gaps = append(report.Gaps, toolrun.GapOf("tsc skips the projects that refer to one with old errors, such as "+found[0].File, found)...)
+	}
+	return report, nil
+}
+
+// unbuilt is the gap that an import of a workspace package without declarations leaves.
+func unbuilt(site *toolrun.Site, f finding.Finding, name, entry string) []toolrun.Gap {
+	home := workspaceFolder(site, entry)
+	if home == "" {
+		return nil
+	}
+	gaps := toolrun.GapOf(fmt.Sprintf("%s is not built, so its use in %s cannot be checked", name, f.File), []finding.Finding{f})
+	gaps[0].Dirs, gaps[0].Deep = []string{home, path.Dir(f.File)}, true
+	return gaps
+}
+
+func errNotInstalled(packages []string) error {
+	return fmt.Errorf("dependencies are not installed (%s): run your package manager's install", text.List(packages, 3))
+}

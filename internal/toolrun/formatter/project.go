@@ -1,0 +1,200 @@
+package formatter
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/text/glob"
+	"github.com/gatepost/gatepost/pkg/change"
+	"github.com/gatepost/gatepost/pkg/config"
+)
+
+// Project chooses formatters by the config and by the settings files at the head of a change.
+// It is not safe for concurrent use.
+type Project struct {
+	change  *change.Change
+	config  *config.Config
+	moved   map[string]bool
+	folders map[string]*settings
+}
+
+// NewProject returns the project at the head of c.
+func NewProject(c *change.Change, cfg *config.Config) *Project {
+	p := &Project{change: c, config: cfg, moved: map[string]bool{}, folders: map[string]*settings{}}
+	for _, f := range c.Files {
+		if f.Old.ID == f.New.ID && f.Old.Path != f.New.Path {
+			p.moved[f.New.Path] = true
+		}
+	}
+	return p
+}
+
+// Protects says why a file must keep its bytes, or returns "".
+func (p *Project) Protects(file string) string {
+	switch {
+	case p.config.Excludes(file):
+		return "the config excludes it"
+	case glob.Any(p.config.Moves.Strict, file):
+		return "it is under moves.strict"
+	case p.moved[file]:
+		return "it was only moved"
+	}
+	return ""
+}
+
+// Choose returns the formatters for a file, if it has any.
+func (p *Project) Choose(ctx context.Context, file string) ([]Choice, error) {
+	for _, entry := range p.config.Format {
+		known := slices.IndexFunc(tools, func(t *tool) bool { return t.name == entry.Use })
+		switch {
+		case len(entry.Paths) > 0 && !glob.Any(entry.Paths, file):
+		case entry.Run != "":
+			name := path.Base(append(strings.Fields(entry.Run), "run")[0])
+			return []Choice{{tool: &tool{name: name, line: entry.Run}, home: "."}}, nil
+		case known < 0:
+			return nil, nil
+		// A folder's glob also takes in files that the formatter does not know; "*.svelte" means what it says.
+		case tools[known].knows(file) || slices.ContainsFunc(entry.Paths, func(pattern string) bool { return namesExtension(pattern, file) }):
+			chain, err := p.chain(ctx, file)
+			if err != nil {
+				return nil, err
+			}
+			return []Choice{p.setUp(tools[known], chain)}, nil
+		}
+	}
+	return p.detect(ctx, file)
+}
+
+func namesExtension(pattern, file string) bool {
+	return !strings.HasSuffix(pattern, "*") && glob.Match(pattern, file) && !glob.Match(pattern, path.Join(path.Dir(file), "\x00"))
+}
+
+func (p *Project) detect(ctx context.Context, file string) ([]Choice, error) {
+	if gofmt.knows(file) {
+		return []Choice{{tool: gofmt}}, nil
+	}
+	if !slices.ContainsFunc(tools, func(t *tool) bool { return t.knows(file) }) {
+		return nil, nil
+	}
+	chain, err := p.chain(ctx, file)
+	var choices []Choice
+	for _, folder := range chain {
+		for _, t := range folder.uses {
+			if t.knows(file) && !slices.ContainsFunc(choices, func(c Choice) bool { return c.tool == t }) {
+				choices = append(choices, p.setUp(t, chain))
+			}
+		}
+	}
+	return choices, err
+}
+
+// folder is a folder's path from the root, with its settings.
+type folder struct {
+	dir string
+	*settings
+}
+
+// chain lists the folders above a file, from its own to the root.
+func (p *Project) chain(ctx context.Context, file string) ([]folder, error) {
+	var chain []folder
+	for _, dir := range ancestors(file) {
+		if p.folders[dir] == nil {
+			files, err := p.settingsFiles(ctx, dir)
+			if err == nil {
+				p.folders[dir], err = readSettings(files)
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+		chain = append(chain, folder{dir, p.folders[dir]})
+	}
+	return chain, nil
+}
+
+func (p *Project) settingsFiles(ctx context.Context, dir string) (map[string][]byte, error) {
+	entries, err := p.change.Head.FilesIn(ctx, dir)
+	files := map[string][]byte{}
+	for _, entry := range entries {
+		switch {
+		case err != nil || !isSettingsFile(path.Base(entry.Path)):
+		case entry.Mode.IsFile():
+			files[entry.Path], err = p.change.Head.ReadFile(ctx, entry.Path)
+		default: // a symlink to shared settings
+			files[entry.Path], _ = os.ReadFile(filepath.Join(p.change.Root, entry.Path))
+		}
+	}
+	return files, err
+}
+
+// setUp runs a formatter in the nearest folder that names it.
+func (p *Project) setUp(t *tool, chain []folder) Choice {
+	c, edition := Choice{tool: t, home: "."}, ""
+	var excludes []string
+	for _, f := range slices.Backward(chain) {
+		if slices.Contains(f.uses, t) {
+			c.home, excludes = f.dir, f.blackExcludes
+		}
+		if t == prettier && f.prettierIgnore {
+			c.flags = append(c.flags, ignorePathFlag+filepath.Join(p.change.Root, f.dir, ".prettierignore"))
+		}
+		edition = cmp.Or(f.edition, f.sharedEdition, edition)
+	}
+	switch {
+	case t == rustfmt && edition != "":
+		c.flags = []string{"--edition=" + edition}
+	case t == black && len(excludes) > 0:
+		c.flags = []string{"--force-exclude=" + strings.Join(excludes, "|")}
+	}
+	return c
+}
+
+// Unsettled lists the settings files above the jobs that say something else on disk, where the
+// formatters read them, than at the head.
+func (p *Project) Unsettled(jobs []*Job) ([]string, error) {
+	dirs, differing := map[string]bool{}, map[string]bool{}
+	for _, j := range jobs {
+		if t := j.Choices[0].tool; t != gofmt && t.line == "" {
+			for _, dir := range ancestors(j.Path) {
+				dirs[dir] = true
+			}
+		}
+	}
+	for dir := range dirs {
+		disk, err := p.settingsOnDisk(dir)
+		if err != nil {
+			return nil, err
+		}
+		head := p.folders[dir]
+		for _, file := range slices.Concat(slices.Collect(maps.Keys(disk.relevant)), slices.Collect(maps.Keys(head.relevant))) {
+			if disk.relevant[file] != head.relevant[file] {
+				differing[file] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(differing)), nil
+}
+
+func (p *Project) settingsOnDisk(dir string) (*settings, error) {
+	entries, err := os.ReadDir(filepath.Join(p.change.Root, dir))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	files := map[string][]byte{}
+	for _, entry := range entries {
+		if file := path.Join(dir, entry.Name()); isSettingsFile(entry.Name()) && !entry.IsDir() {
+			if files[file], err = os.ReadFile(filepath.Join(p.change.Root, file)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return readSettings(files)
+}

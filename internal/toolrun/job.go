@@ -1,0 +1,130 @@
+// Package toolrun runs compilers and linters on exactly a change's head and, if they object, on
+// its base. It decides where they run, caches what they report and refuses a subtraction that
+// could hide something.
+package toolrun
+
+import (
+	"context"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gatepost/gatepost/pkg/finding"
+)
+
+// Planner lists the jobs that a change calls for in one of its snapshots.
+type Planner func(context.Context, *View) ([]Job, error)
+
+// Job is one run of one tool.
+type Job struct {
+	// Name is shown to the user, and is the same at the head and the base.
+	Name string
+	// Dirs are the folders that it checks.
+	Dirs []string
+	// Touched are the changed files that made it run, for Gap.Dirs. Empty is as good as all.
+	Touched []string
+	// Unlike reports whether a changed file, such as a lock file, makes the base unfit to compare with:
+	// the base would run against the packages that the head asks for.
+	Unlike func(changed string, found []finding.Finding) bool
+	// Identify returns what the result depends on apart from the snapshot: the command and the
+	// versions of the tool and of installed packages. Nil keeps the result out of the cache.
+	Identify func(context.Context) ([]string, error)
+	// Reads reports whether an ignored file can change the result. Nil means that any can,
+	// as where code may embed files.
+	Reads func(file string) bool
+	// Compiles reports whether an ignored source file in the tool's language is part of what it checks.
+	Compiles func(file string) bool
+	// Writes is set if the tool puts files among the sources. It then runs alone, in the mirror.
+	Writes  bool
+	Timeout time.Duration
+	Run     func(context.Context, *Site) (Report, error)
+}
+
+// Report is what a tool said about one snapshot.
+type Report struct {
+	Findings []finding.Finding
+	// Suppressed are findings that the tool itself set aside.
+	Suppressed []finding.Finding
+	Gaps       []Gap
+	// Unread are source files that the tool passes over by design, and UnreadWhy ends the note that names them.
+	Unread    []string
+	UnreadWhy string
+	// Built names a file from the disk that was built from the head, so that the base would see it too.
+	Built string
+	// Exit is set for a command whose exit codes have no known meaning.
+	Exit Exit
+}
+
+// Exit is the code with which a command ended, and the error to give if that proves a failure.
+type Exit struct {
+	Code    int
+	Failure string
+}
+
+// ErrWrites is returned by a job that finds, in the working tree, that it has to write after all.
+var ErrWrites = errors.New("needs the mirror")
+
+// Gap is code that a tool did not check because of errors that it reported. If one of those errors
+// is new, the change fails anyway. If all are old, subtracting them would pass unchecked code.
+type Gap struct {
+	// Reason is shown if the errors are old: what was not checked, and what to mend.
+	Reason string
+	Causes []Cause
+	// Dirs limits the gap to changes in these folders, or with Deep also below them.
+	Dirs []string
+	Deep bool
+}
+
+// Cause names a finding without its place.
+type Cause string
+
+// causeOf returns the Cause that stands for f.
+func causeOf(f finding.Finding) Cause { return Cause(f.Rule + " " + subjectOf(f)) }
+
+// GapOf returns a gap with findings for its causes, or none if there are no findings.
+func GapOf(reason string, causes []finding.Finding) []Gap {
+	if len(causes) == 0 {
+		return nil
+	}
+	gap := Gap{Reason: reason}
+	for _, f := range causes {
+		gap.Causes = append(gap.Causes, causeOf(f))
+	}
+	return []Gap{gap}
+}
+
+func (g *Gap) concerns(touched []string) bool {
+	return len(g.Dirs) == 0 || len(touched) == 0 || slices.ContainsFunc(touched, func(file string) bool {
+		return slices.ContainsFunc(g.Dirs, func(dir string) bool { return dir == path.Dir(file) || g.Deep && Under(dir, file) })
+	})
+}
+
+// Under reports whether a path from the root is dir or lies below it. The root is ".".
+func Under(dir, file string) bool {
+	rest, ok := strings.CutPrefix(file, dir)
+	return dir == "." || ok && (rest == "" || rest[0] == '/')
+}
+
+// UnderAny reports whether a path from the root is Under one of the folders.
+func UnderAny(dirs []string, file string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return Under(dir, file) })
+}
+
+// Upward lists a folder and those above it, up to the root.
+func Upward(dir string) []string {
+	dirs := []string{dir}
+	for ; dir != path.Dir(dir) && dir != ".."; dir = path.Dir(dir) {
+		dirs = append(dirs, path.Dir(dir))
+	}
+	return dirs
+}
+
+// Label names a tool's run in a folder.
+func Label(tool, dir string) string {
+	if dir == "." {
+		return tool
+	}
+	return tool + " in " + dir
+}

@@ -1,0 +1,147 @@
+package toolrun
+
+import (
+	"context"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/git"
+	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/pkg/change"
+	"github.com/gatepost/gatepost/pkg/config"
+)
+
+// View is one side of a change, as a Planner sees it.
+type View struct {
+	Snapshot *change.Snapshot
+	Change   *change.Change
+	Config   *config.Config
+	// Touched lists the old and the new path of every changed file, sorted.
+	Touched []string
+
+	// suspects are, at the base, the files in which the head has findings.
+	suspects []string
+	session  *session
+}
+
+func touchedPaths(c *change.Change) []string {
+	var touched []string
+	for _, f := range c.Files {
+		for _, entry := range []change.Entry{f.Old, f.New} {
+			if entry.Path != "" {
+				touched = append(touched, entry.Path)
+			}
+		}
+	}
+	slices.Sort(touched)
+	return slices.Compact(touched)
+}
+
+// Touches reports whether the change adds, alters or removes a file.
+func (v *View) Touches(file string) bool {
+	_, found := slices.BinarySearch(v.Touched, file)
+	return found
+}
+
+// Triggers lists the paths whose projects are to be checked: changed submodules, and the touched
+// or regenerated files that are inputs. At the base it adds the files in which the head has
+// findings, since what ties their project to the change may itself be new.
+func (v *View) Triggers(isInput func(file string) bool) []string {
+	files := slices.Concat(v.Touched, v.suspects)
+	for _, g := range v.session.generated() {
+		files = append(files, g.file)
+	}
+	files = slices.DeleteFunc(files, func(file string) bool { return !isInput(file) })
+	return append(files, v.Submodules()...)
+}
+
+// Removes reports whether the change deletes a file or moves it away.
+func (v *View) Removes(ctx context.Context, file string) bool {
+	entry, _ := v.Change.Head.Lookup(ctx, file)
+	return entry.Path == "" && v.Touches(file)
+}
+
+// Submodules lists the submodules that the change adds, moves to another commit or removes.
+func (v *View) Submodules() []string {
+	var dirs []string
+	for _, f := range v.Change.Files {
+		for _, entry := range []change.Entry{f.Old, f.New} {
+			if entry.Mode == git.Submodule {
+				dirs = append(dirs, entry.Path)
+			}
+		}
+	}
+	return dirs
+}
+
+// Has reports whether the snapshot holds a file. An error shows when the snapshot is listed.
+func (v *View) Has(ctx context.Context, file string) bool {
+	entry, _ := v.Snapshot.Lookup(ctx, file)
+	return entry.Path != ""
+}
+
+// Nearest returns the first file with one of the names in dir or above it, or "".
+func (v *View) Nearest(ctx context.Context, dir string, names ...string) string {
+	for _, dir := range Upward(dir) {
+		for _, name := range names {
+			if file := path.Join(dir, name); v.Has(ctx, file) {
+				return file
+			}
+		}
+	}
+	return ""
+}
+
+// Files lists the snapshot.
+func (v *View) Files(ctx context.Context) ([]change.Entry, error) { return v.Snapshot.Files(ctx) }
+
+// Projects lists the files that match and mark a project of the repository's own: not installed,
+// vendored, test data or excluded.
+func (v *View) Projects(ctx context.Context, marks func(name string) bool) ([]string, error) {
+	files, err := v.Files(ctx)
+	var found []string
+	for _, file := range files {
+		if marks(file.Path[strings.LastIndexByte(file.Path, '/')+1:]) && !isForeign(file.Path) && !v.Config.Excludes(file.Path) {
+			found = append(found, file.Path)
+		}
+	}
+	return found, err
+}
+
+func isForeign(file string) bool {
+	for name := range strings.SplitSeq(path.Dir(file), "/") {
+		switch name {
+		case "node_modules", "site-packages", "vendor", "testdata", "__fixtures__":
+			return true
+		}
+	}
+	return false
+}
+
+// Text returns a file of the snapshot, decoded, following symlinks that stay inside it.
+func (v *View) Text(ctx context.Context, file string) ([]byte, error) {
+	for hops := 0; ; hops++ {
+		entry, _ := v.Snapshot.Lookup(ctx, file)
+		data, err := v.Snapshot.ReadFile(ctx, file)
+		if err != nil || entry.Mode != git.Symlink || hops == 8 {
+			return text.Decode(data), err
+		}
+		file = path.Join(path.Dir(file), string(data))
+	}
+}
+
+// OnDisk returns where a path from the root is in the working tree, or "" if there is none.
+func (v *View) OnDisk(file string) string {
+	if v.Change.Root == "" {
+		return ""
+	}
+	return filepath.Join(v.Change.Root, filepath.FromSlash(file))
+}
+
+// HasAtBase reports whether the change's base holds a file.
+func (v *View) HasAtBase(ctx context.Context, file string) bool {
+	entry, _ := v.Change.Base.Lookup(ctx, file)
+	return entry.Path != ""
+}

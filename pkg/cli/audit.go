@@ -1,0 +1,182 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/gatepost/gatepost/internal/diagnostic"
+	"github.com/gatepost/gatepost/internal/diagnostic/evidence"
+	"github.com/gatepost/gatepost/internal/review/audit"
+	"github.com/gatepost/gatepost/internal/review/modelcli"
+	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/internal/text/terminal"
+	"github.com/gatepost/gatepost/pkg/report/html"
+)
+
+type auditCmd struct {
+	Open        auditOpenCmd        `cmd:"" help:"Start an audit of HEAD in a worktree of its own."`
+	Run         auditRunCmd         `cmd:"" set:"jobs=4" help:"Have a model review the four axes, and record its answers."`
+	Record      auditRecordCmd      `cmd:"" help:"Record one axis's report."`
+	Consolidate auditConsolidateCmd `cmd:"" set:"formats=text,json,html" help:"Rank the undecided findings by file."`
+	Decide      auditDecideCmd      `cmd:"" help:"Accept, decline or merge a finding; without flags, go through them all."`
+	Cut         auditCutCmd         `cmd:"" help:"Turn the accepted findings into an epic, and print its milestone and spec."`
+	Close       auditCloseCmd       `cmd:"" help:"Verify the worktree once more and remove it."`
+	Resolve     auditResolveCmd     `cmd:"" help:"Mark an epic's findings fixed."`
+}
+
+// auditFlags are common to the verbs.
+type auditFlags struct {
+	Project string    `arg:"" name:"project-dir" optional:"" default:"." help:"A folder of the repository."`
+	Format  string    `enum:"${formats=text,json}" default:"text" help:"Output format: ${enum}."`
+	Now     time.Time `env:"GATEPOST_NOW" placeholder:"TIME" help:"Act as if it were this RFC 3339 time."`
+}
+
+// outcome is what a verb returns: JSON for scripts, and a String for people.
+type outcome[T any] interface {
+	*T
+	fmt.Stringer
+}
+
+// runVerb prints what a verb returns. A refusal is exit code 1.
+func runVerb[T any, O outcome[T]](ctx context.Context, streams terminal.Streams, f auditFlags, verb func(*audit.Project) (O, error)) error {
+	var result O
+	project, err := audit.Find(ctx, f.Project)
+	if err == nil {
+		defer project.Release()
+		if !f.Now.IsZero() {
+			project.Now = func() time.Time { return f.Now }
+		}
+		result, err = verb(project)
+		for _, place := range project.Torn {
+			streams.Warnf("gatepost: %s: a crash tore this line, so it does not count; all others do\n", place)
+		}
+	}
+	var refusal *evidence.Refusal
+	if errors.As(err, &refusal) {
+		streams.Warnf("gatepost: %s\n", text.Printable(refusal.Error()))
+		err = terminal.Exit(1)
+	}
+	var writeErr error
+	switch {
+	case f.Format == "json" && refusal != nil:
+		writeErr = terminal.WriteJSON(streams.Out, struct {
+			Error *evidence.Refusal `json:"error"`
+			Done  O                 `json:"done,omitempty"`
+		}{refusal, result})
+	case result == nil:
+	case f.Format == "json":
+		writeErr = terminal.WriteJSON(streams.Out, result)
+	default:
+		_, writeErr = io.WriteString(streams.Out, result.String())
+	}
+	return cmp.Or(err, writeErr)
+}
+
+type auditOpenCmd struct {
+	auditFlags
+	Worktree string `placeholder:"DIR" help:"Where to put the worktree (default: in the cache folder)."`
+}
+
+func (c *auditOpenCmd) Run(ctx context.Context, streams terminal.Streams) error {
+	return runVerb(ctx, streams, c.auditFlags, func(p *audit.Project) (*audit.Opened, error) { return p.Open(ctx, c.Worktree) })
+}
+
+type auditRunCmd struct {
+	auditFlags
+	modelcli.Flags
+}
+
+func (c *auditRunCmd) Run(ctx context.Context, streams terminal.Streams) error {
+	runner, err := c.Runner()
+	if err != nil {
+		return err
+	}
+	return runVerb(ctx, streams, c.auditFlags, func(p *audit.Project) (*audit.Ran, error) {
+		var done func()
+		runner.Progress, done = streams.Progress()
+		defer done()
+		return p.Run(ctx, runner)
+	})
+}
+
+type auditRecordCmd struct {
+	auditFlags
+	Axis     string `required:"" help:"performance, code-quality, architecture or security."`
+	Evidence string `required:"" placeholder:"FILE" help:"The report, a JSON list; - is standard input."`
+}
+
+func (c *auditRecordCmd) Run(ctx context.Context, streams terminal.Streams) error {
+	read := func() ([]byte, error) {
+		data, err := diagnostic.ReadFile(c.Evidence, streams.In)
+		if err != nil {
+			return nil, fmt.Errorf("read %s: %w", c.Evidence, err)
+		}
+		return data, nil
+	}
+	return runVerb(ctx, streams, c.auditFlags, func(p *audit.Project) (*audit.Recorded, error) { return p.Record(ctx, c.Axis, read) })
+}
+
+type auditConsolidateCmd struct{ auditFlags }
+
+func (c *auditConsolidateCmd) Run(ctx context.Context, streams terminal.Streams) error {
+	return runVerb(ctx, streams, c.auditFlags, func(p *audit.Project) (*audit.Consolidated, error) {
+		consolidated, err := p.Consolidate(ctx)
+		if err == nil && c.Format == "html" {
+			return nil, html.Write(streams.Out, consolidated.Page())
+		}
+		return consolidated, err
+	})
+}
+
+type auditDecideCmd struct {
+	auditFlags
+	Fingerprint string `placeholder:"FP" help:"The finding; a unique prefix will do."`
+	Decision    string `placeholder:"accept|decline|merge" help:"What becomes of it."`
+	SameAs      string `placeholder:"FP" help:"For a merge, the finding that stays."`
+	Note        string `placeholder:"TEXT" help:"Why."`
+}
+
+func (c *auditDecideCmd) Run(ctx context.Context, streams terminal.Streams) error {
+	decision := audit.Decision{Fingerprint: c.Fingerprint, Verb: c.Decision, SameAs: c.SameAs, Note: c.Note}
+	return runVerb(ctx, streams, c.auditFlags, func(p *audit.Project) (*audit.Decided, error) {
+		switch {
+		case decision != audit.Decision{}:
+			return p.Decide(ctx, decision)
+		case terminal.IsTerminal(streams.In) && c.Format == "text":
+			return nil, p.Walk(ctx, streams)
+		}
+		return nil, errors.New("give --fingerprint and --decision, or run this on a terminal to go through the findings")
+	})
+}
+
+type auditCutCmd struct {
+	auditFlags
+	Epic  string `required:"" placeholder:"ID" help:"The id of the work, such as a ticket's."`
+	Title string `required:"" placeholder:"TEXT" help:"Its title."`
+}
+
+func (c *auditCutCmd) Run(ctx context.Context, streams terminal.Streams) error {
+	return runVerb(ctx, streams, c.auditFlags, func(p *audit.Project) (*audit.Epic, error) { return p.Cut(ctx, c.Epic, c.Title) })
+}
+
+type auditCloseCmd struct {
+	auditFlags
+	Force bool `help:"Close even if the worktree changed. The changes are lost."`
+}
+
+func (c *auditCloseCmd) Run(ctx context.Context, streams terminal.Streams) error {
+	return runVerb(ctx, streams, c.auditFlags, func(p *audit.Project) (*audit.Closed, error) { return p.Close(ctx, c.Force) })
+}
+
+type auditResolveCmd struct {
+	auditFlags
+	Epic string `required:"" placeholder:"ID" help:"The epic whose work is done."`
+}
+
+func (c *auditResolveCmd) Run(ctx context.Context, streams terminal.Streams) error {
+	return runVerb(ctx, streams, c.auditFlags, func(p *audit.Project) (*audit.Resolved, error) { return p.Resolve(ctx, c.Epic) })
+}

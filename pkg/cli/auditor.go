@@ -1,0 +1,31 @@
+package cli
+
+import (
+	"context"
+	"os"
+
+	"github.com/gatepost/gatepost/internal/review/auditor"
+	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/internal/text/terminal"
+)
+
+// auditorCmd reads its own arguments: a slip in them must exit 1, since here 2 means FAIL, and a
+// focus text may start with a dash.
+type auditorCmd struct {
+	Args []string `arg:"" optional:""`
+}
+
+func (c *auditorCmd) Run(ctx context.Context, streams terminal.Streams) error {
+	outcome, err := auditor.Run(ctx, c.Args, os.Getenv)
+	if err != nil {
+		streams.Explain("gatepost", err)
+		return terminal.Exit(1)
+	}
+	for _, line := range outcome.Lines {
+		streams.Printf("%s\n", text.LogLine(line))
+	}
+	if outcome.Failed {
+		return terminal.Exit(2)
+	}
+	return nil
+}

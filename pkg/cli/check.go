@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/githook"
+	"github.com/gatepost/gatepost/internal/suite"
+	"github.com/gatepost/gatepost/internal/text/terminal"
+	"github.com/gatepost/gatepost/pkg/check"
+	"github.com/gatepost/gatepost/pkg/ingest"
+)
+
+type checkCmd struct {
+	githook.Flags
+	Hook     *string  `xor:"comparison" enum:"pre-commit,pre-merge-commit,pre-push" placeholder:"NAME" help:"Run as this git hook: ${enum}."`
+	Findings []string `sep:"none" placeholder:"[FORMAT:]FILE" help:"Take findings from a ready-made report: a file, a glob, or - for standard input. Repeatable."`
+	Baseline []string `sep:"none" placeholder:"[FORMAT:]FILE" help:"The same tools' reports on the base, to subtract. Repeatable."`
+	Names    []string `arg:"" optional:"" name:"name" help:"Checks to run (default: all that apply), or none."`
+
+	reports ingest.Reports
+}
+
+func (c *checkCmd) Run(ctx context.Context, streams terminal.Streams) error {
+	// An unset variable in a script must not turn into a pass.
+	if slices.ContainsFunc(slices.Concat(c.Findings, c.Baseline), func(s string) bool { return strings.TrimSpace(s) == "" }) {
+		return errors.New("--findings or --baseline is empty: name a file")
+	}
+	if c.Findings != nil {
+		// A large report's findings live to the end, and the usual headroom would double them.
+		// The ballast, which is never touched, spares a small one a collection every megabyte.
+		debug.SetGCPercent(40)
+		defer runtime.KeepAlive(make([]byte, 32<<20))
+	}
+	c.reports = ingest.Reports{Findings: c.Findings, Baseline: c.Baseline, Stdin: streams.In}
+	if c.Hook != nil && *c.Hook == "pre-push" {
+		c.reports.Stdin = nil
+		return c.CheckPush(ctx, streams, c.selectChecks)
+	}
+	return c.Check(ctx, streams, nil, c.selectChecks)
+}
+
+func (c *checkCmd) selectChecks(_ context.Context, pass *check.Pass) ([]check.Check, error) {
+	checks, err := suite.Select(pass.Config, c.Names)
+	if c.Hook != nil && *c.Hook != "pre-push" && len(c.Names) == 0 {
+		// Moves are left to the commit-msg hook: only there is a Move-Allow trailer known.
+		checks = slices.DeleteFunc(checks, func(c check.Check) bool { return c.Name == "move" })
+	}
+	for i := range checks {
+		if checks[i].Name == "move" && len(c.Names) == 0 && insideCommit(pass.Change) {
+			checks[i].Run = previewMoves
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c.reports.Checks(checks...)
+}

@@ -1,0 +1,17 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/gatepost/gatepost/internal/text/terminal"
+	"github.com/gatepost/gatepost/internal/toolrun/formatter"
+)
+
+type formatCmd struct {
+	Config string   `placeholder:"FILE" help:"Read this config in place of .gatepost.yml."`
+	Files  []string `arg:"" name:"file" help:"Files or folders to format."`
+}
+
+func (c *formatCmd) Run(ctx context.Context, streams terminal.Streams) error {
+	return formatter.Command(ctx, streams, c.Config, c.Files)
+}
