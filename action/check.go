@@ -11,7 +11,6 @@ import (
 	"sync"
 
 	"github.com/gatepost/gatepost/internal/git"
-	"github.com/gatepost/gatepost/internal/githook"
 	"github.com/gatepost/gatepost/internal/pullrequest"
 	"github.com/gatepost/gatepost/internal/suite"
 	"github.com/gatepost/gatepost/internal/text"
@@ -124,7 +123,7 @@ func (s *step) loadConfig(ctx context.Context, c *change.Change, base string) (c
 	path, named := "", ""
 	if s.in.config != "" {
 		named = s.inWorkspace([]string{s.in.config})[0]
-		if path, err = githook.RepositoryPath(c.Root, named); err != nil {
+		if path, err = git.RepositoryPath(c.Root, named); err != nil {
 			cfg, err = configOnDisk(named)
 			return cfg, nil, err
 		}

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/git"
-	"github.com/gatepost/gatepost/internal/githook"
 	"github.com/gatepost/gatepost/internal/toolrun/formatter"
 	"github.com/gatepost/gatepost/pkg/check"
 	"github.com/gatepost/gatepost/pkg/check/bans"
@@ -51,7 +50,7 @@ func byRepository(ctx context.Context, files []string) (map[string][]string, err
 			}
 		}
 		if root := roots[dir]; root != "" {
-			path, err := githook.RepositoryPath(root, file)
+			path, err := git.RepositoryPath(root, file)
 			if err != nil {
 				return nil, err
 			}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/gatepost/gatepost/internal/agent/shell"
 	"github.com/gatepost/gatepost/internal/git"
-	"github.com/gatepost/gatepost/internal/githook"
 )
 
 // replay returns a private index that holds what c would commit. The caller must Close it.
@@ -94,7 +93,7 @@ func (r *rehearsal) writesElsewhere(c shell.Command) bool {
 	if c.Output == "" || !shell.Known(c.Output) {
 		return false
 	}
-	path, err := githook.RepositoryPath(r.Root, c.Output)
+	path, err := git.RepositoryPath(r.Root, c.Output)
 	return err != nil || strings.HasPrefix(path, ".git/")
 }
 

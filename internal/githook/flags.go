@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/config"
 	"github.com/gatepost/gatepost/pkg/finding"
@@ -68,7 +69,7 @@ func (f *Flags) LoadConfig(ctx context.Context, c *change.Change) (cfg *config.C
 
 // namedConfig reads a config like the usual one: from the snapshot if it is there, else from disk.
 func namedConfig(ctx context.Context, c *change.Change, name string) (*config.Config, error) {
-	if path, err := RepositoryPath(c.Root, name); err == nil {
+	if path, err := git.RepositoryPath(c.Root, name); err == nil {
 		if cfg, err := config.FromSnapshot(ctx, c.Head, path); err != nil || cfg.Path != "" {
 			return cfg, err
 		}

@@ -13,7 +13,6 @@ import (
 
 	"github.com/gatepost/gatepost/internal/diagnostic/strictjson"
 	"github.com/gatepost/gatepost/internal/git"
-	"github.com/gatepost/gatepost/internal/githook"
 	"github.com/gatepost/gatepost/internal/store"
 	"github.com/gatepost/gatepost/internal/text"
 )
@@ -100,7 +99,7 @@ func (f Folder) claim() error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("use %s for the review: %w", f.Dir, err)
 	}
-	inTree, _ := githook.RepositoryPath(f.Root, f.Dir) // empty outside the repository
+	inTree, _ := git.RepositoryPath(f.Root, f.Dir) // empty outside the repository
 	hidden := inTree == "" || strings.TrimSpace(string(rules)) == "*"
 	switch {
 	case inTree == ".", len(rules) > 0 && !hidden, exists(f.current()) && !exists(filepath.Join(f.Dir, roundLock)):

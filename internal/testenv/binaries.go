@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -17,10 +16,21 @@ import (
 	"github.com/gatepost/gatepost/internal/store/cache"
 )
 
+// root is found at start-up, before a test can change the working directory.
+var root = moduleRoot()
+
 // Root is the top of this module.
-func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(file, "..", "..", "..")
+func Root() string { return root }
+
+func moduleRoot() string {
+	dir, _ := os.Getwd()
+	for dir != filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
 }
 
 // Go runs the go command at Root, in the environment that the process started with.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/gatepost/gatepost/internal/githook"
+	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/importgraph"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/internal/text/terminal"
@@ -57,7 +57,7 @@ func (g *graphCmd) view(ctx context.Context, c *change.Change) (*importgraph.Vie
 	}
 	scope := importgraph.Scope{Path: ".", ByFolder: g.By == "folder", CyclesOnly: g.Cycles}
 	if g.Path != "" {
-		if scope.Path, err = githook.RepositoryPath(c.Root, g.Path); err != nil {
+		if scope.Path, err = git.RepositoryPath(c.Root, g.Path); err != nil {
 			return nil, err
 		}
 	}

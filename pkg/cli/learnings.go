@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 
 	"github.com/gatepost/gatepost/internal/git"
-	"github.com/gatepost/gatepost/internal/githook"
 	"github.com/gatepost/gatepost/internal/review"
 	"github.com/gatepost/gatepost/internal/review/learnings"
 	"github.com/gatepost/gatepost/internal/text"
@@ -59,7 +58,7 @@ func (c *learningsCmd) Run(ctx context.Context, streams terminal.Streams) error 
 func filesAt(root string, names []string) ([]string, error) {
 	var paths []string
 	for _, name := range names {
-		at, err := githook.RepositoryPath(root, name)
+		at, err := git.RepositoryPath(root, name)
 		if err != nil {
 			return nil, err
 		}

@@ -57,6 +57,9 @@ type Finding struct {
 	Line    int    `json:"line"`
 	EndLine int    `json:"end_line,omitempty"`
 	Column  int    `json:"column,omitempty"`
+	// Anchor is set when the change did not touch File. It is the changed place that most likely
+	// caused the finding, where a pull request can hold a thread about it.
+	Anchor Anchor `json:"anchor,omitzero"`
 
 	Title string `json:"title"`
 	Body  string `json:"body,omitempty"`
@@ -83,6 +86,12 @@ type Finding struct {
 	Excerpt string `json:"-"`
 	// Hint is the next step, for a terminal.
 	Hint string `json:"-"`
+}
+
+// Anchor is a line of a file at the head, or with Line 0 the whole file.
+type Anchor struct {
+	File string `json:"file"`
+	Line int    `json:"line,omitempty"`
 }
 
 // Unwaivable is true for a finding that cannot be waived, dismissed or allowed inline.

@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/git"
-	"github.com/gatepost/gatepost/internal/githook"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/internal/text/terminal"
 	"github.com/gatepost/gatepost/internal/treegate/moves"
@@ -60,7 +59,7 @@ func fromRoot(repo *git.Repo, folder string) (string, error) {
 		// An unset variable in a script must not stand for the current folder.
 		return "", errors.New(`a folder's name is empty: write "." for the current one`)
 	case repo.Root != "":
-		return githook.RepositoryPath(repo.Root, folder)
+		return git.RepositoryPath(repo.Root, folder)
 	case !filepath.IsLocal(folder):
 		return "", fmt.Errorf("%s is outside the repository", folder)
 	}

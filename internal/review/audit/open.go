@@ -15,7 +15,6 @@ import (
 	"github.com/gatepost/gatepost/internal/diagnostic/evidence"
 	"github.com/gatepost/gatepost/internal/diagnostic/strictjson"
 	"github.com/gatepost/gatepost/internal/git"
-	"github.com/gatepost/gatepost/internal/githook"
 	"github.com/gatepost/gatepost/internal/store"
 	"github.com/gatepost/gatepost/internal/store/cache"
 	"github.com/gatepost/gatepost/internal/text/terminal"
@@ -120,7 +119,7 @@ func (p *Project) worktreePath(dir string) (string, error) {
 		}
 		dir = filepath.Join(parent, filepath.Base(p.repo.Root)+"-"+cache.Key(p.repo.Root)[:8])
 	}
-	if _, err := githook.RepositoryPath(p.repo.Root, dir); err == nil {
+	if _, err := git.RepositoryPath(p.repo.Root, dir); err == nil {
 		return "", fmt.Errorf("the audit's worktree would be inside the project, at %s: name another folder with --worktree", dir)
 	}
 	return filepath.Abs(dir)

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/git"
-	"github.com/gatepost/gatepost/internal/githook"
 	"github.com/gatepost/gatepost/internal/review"
 	"github.com/gatepost/gatepost/internal/review/fence"
 	"github.com/gatepost/gatepost/internal/text"
@@ -107,7 +106,7 @@ func diffAgainst(ctx context.Context, revision, target, content string) (string,
 	defer c.Close()
 	var old []byte
 	err = fs.ErrNotExist
-	if path, outside := githook.RepositoryPath(c.Root, target); outside == nil {
+	if path, outside := git.RepositoryPath(c.Root, target); outside == nil {
 		old, err = c.Base.ReadFile(ctx, path)
 	}
 	if errors.Is(err, fs.ErrNotExist) {

@@ -64,7 +64,7 @@ func isOnDisk(c *change.Change, entry change.Entry) bool {
 // sortNames turns names into paths from the root. One bad name stops all, before anything is written.
 func sortNames(root string, names []string) (files, folders []string, err error) {
 	for _, name := range names {
-		path, err := githook.RepositoryPath(root, name)
+		path, err := git.RepositoryPath(root, name)
 		if err != nil {
 			return nil, nil, err
 		}
