@@ -10,7 +10,7 @@ import (
 
 	"github.com/gatepost/gatepost/internal/agent/shell"
 	"github.com/gatepost/gatepost/internal/git"
-	"github.com/gatepost/gatepost/internal/githook/wiring"
+	"github.com/gatepost/gatepost/internal/githook/managers"
 	"github.com/gatepost/gatepost/internal/proc"
 )
 
@@ -144,7 +144,7 @@ func (c commit) guard(ctx context.Context) (string, error) {
 	if repo.Root == "" {
 		return "", nil
 	}
-	status, err := wiring.Commit(ctx, repo)
+	status, err := managers.Commit(ctx, repo)
 	if err != nil || status.Runs() && !mayHideHooks(c.Git) {
 		return "", err
 	}

@@ -9,13 +9,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gatepost/gatepost/internal/githook/wiring"
+	"github.com/gatepost/gatepost/internal/githook/managers"
 	"github.com/gatepost/gatepost/internal/proc"
 )
 
 // activate has a manager write its own hooks, without which git never reads its config. Where
 // that would switch off a hook of the user's, or the manager is missing, it says what to run.
-func (in *Installer) activate(ctx context.Context, manager wiring.Manager, dir string, args ...string) error {
+func (in *Installer) activate(ctx context.Context, manager managers.Manager, dir string, args ...string) error {
 	owners, others := hookOwners(dir)
 	missing := 0
 	for _, h := range in.hooks() {
@@ -56,22 +56,22 @@ func (in *Installer) activate(ctx context.Context, manager wiring.Manager, dir s
 }
 
 // hasHookOf reports whether a manager has any hook in dir, which puts it in charge of the folder.
-func hasHookOf(dir string, manager wiring.Manager) bool {
+func hasHookOf(dir string, manager managers.Manager) bool {
 	owners, _ := hookOwners(dir)
 	return slices.Contains(slices.Collect(maps.Values(owners)), manager)
 }
 
 // hookOwners tells who wrote each hook in dir, and lists those that are not Gatepost's.
-func hookOwners(dir string) (owners map[string]wiring.Manager, others []string) {
-	owners = map[string]wiring.Manager{}
+func hookOwners(dir string) (owners map[string]managers.Manager, others []string) {
+	owners = map[string]managers.Manager{}
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		name, path := entry.Name(), filepath.Join(dir, entry.Name())
-		if strings.Contains(strings.TrimSuffix(name, keptSuffix), ".") || !wiring.IsExecutable(path) {
+		if strings.Contains(strings.TrimSuffix(name, keptSuffix), ".") || !managers.IsExecutable(path) {
 			continue
 		}
 		script, _ := os.ReadFile(path)
-		if owners[name] = wiring.ManagerOf(path, script); !wiring.IsOurs(script) {
+		if owners[name] = managers.ManagerOf(path, script); !managers.IsOurs(script) {
 			others = append(others, name)
 		}
 	}

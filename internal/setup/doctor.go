@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/git"
-	"github.com/gatepost/gatepost/internal/githook/wiring"
+	"github.com/gatepost/gatepost/internal/githook/managers"
 	"github.com/gatepost/gatepost/internal/proc"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/config"
@@ -39,7 +39,7 @@ func Diagnose(ctx context.Context, c *change.Change) ([]Observation, error) {
 		found = append(found, Observation{Warn, "environment", "GATEPOST_SKIP skips " + skip, "unset GATEPOST_SKIP"})
 	}
 	for _, h := range allHooks {
-		status, err := wiring.Inspect(ctx, git.From(c.Git), h.name)
+		status, err := managers.Inspect(ctx, git.From(c.Git), h.name)
 		if err != nil {
 			return nil, err
 		}
@@ -69,7 +69,7 @@ func diagnoseConfig(ctx context.Context, c *change.Change) []Observation {
 		found = append(found, Observation{Warn, "config", "`fail_on: none` reports findings and blocks none", "remove fail_on"})
 	}
 	for _, tool := range slices.Concat(cfg.Typecheck, cfg.Tools) {
-		if program := wiring.ProgramOf(tool.Run); program != "" && !toolFinds(c.Root, tool.Dir, program) {
+		if program := managers.ProgramOf(tool.Run); program != "" && !toolFinds(c.Root, tool.Dir, program) {
 			found = append(found, Observation{Warn, tool.Name, program + " is not installed, so a commit that needs it is INCOMPLETE", "install " + program})
 		}
 	}
@@ -85,7 +85,7 @@ func toolFinds(root, dir, program string) bool {
 	return err == nil
 }
 
-func (h hook) diagnose(status wiring.Status) Observation {
+func (h hook) diagnose(status managers.Status) Observation {
 	by := fmt.Sprintf(" (%s)", status.Manager)
 	switch {
 	case h.servedBy(status):

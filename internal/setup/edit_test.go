@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/gatepost/gatepost/internal/git"
-	"github.com/gatepost/gatepost/internal/githook/wiring"
+	"github.com/gatepost/gatepost/internal/githook/managers"
 	"github.com/gatepost/gatepost/internal/proc"
 	"github.com/gatepost/gatepost/internal/testenv"
 )
@@ -39,9 +39,9 @@ func TestInstallIsUndoneExactly(t *testing.T) {
 	defer repo.Close()
 	in := &Installer{Repo: repo, Say: func(string) {}, Warn: func(string) {}}
 	for name, contents := range usersFiles {
-		targets := Targets{Git: true, Manager: wiring.Lefthook}
+		targets := Targets{Git: true, Manager: managers.Lefthook}
 		if strings.Contains(name, "husky") {
-			targets.Manager = wiring.Husky
+			targets.Manager = managers.Husky
 		} else if name == Claude.File {
 			targets = Targets{Agents: []Agent{Claude}}
 		}

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/gatepost/gatepost/internal/githook/wiring"
+	"github.com/gatepost/gatepost/internal/githook/managers"
 	"github.com/gatepost/gatepost/internal/store"
 	"github.com/gatepost/gatepost/internal/text"
 )
@@ -135,7 +135,7 @@ func (in *Installer) did(path, what string) {
 	in.Say(in.shown(path) + ": " + what)
 }
 
-func (in *Installer) shown(path string) string { return wiring.Shown(in.Repo.Root, path) }
+func (in *Installer) shown(path string) string { return managers.Shown(in.Repo.Root, path) }
 
 func (in *Installer) path(name string) string {
 	return filepath.Join(in.Repo.Root, filepath.FromSlash(name))

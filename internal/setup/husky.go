@@ -10,7 +10,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/gatepost/gatepost/internal/githook/wiring"
+	"github.com/gatepost/gatepost/internal/githook/managers"
 )
 
 // huskyShebang starts the scripts that we create. Before version 9, git runs them itself.
@@ -41,7 +41,7 @@ func (in *Installer) installHusky(ctx context.Context, hooksDir string) error {
 	if dir != in.path(".husky") {
 		args = []string{in.shown(dir)}
 	}
-	return in.activate(ctx, wiring.Husky, hooksDir, args...)
+	return in.activate(ctx, managers.Husky, hooksDir, args...)
 }
 
 func (in *Installer) removeHusky(hooksDir string) (err error) {

@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/gatepost/gatepost/internal/git"
-	"github.com/gatepost/gatepost/internal/githook/wiring"
+	"github.com/gatepost/gatepost/internal/githook/managers"
 	"github.com/gatepost/gatepost/internal/store"
 )
 
@@ -35,7 +35,7 @@ type Targets struct {
 	// Git is whether git hooks are among them.
 	Git bool
 	// Manager runs the git hooks. Empty is the one in use for Install, and every one for Remove.
-	Manager wiring.Manager
+	Manager managers.Manager
 	Agents  []Agent
 }
 
@@ -58,7 +58,7 @@ func (in *Installer) install(ctx context.Context, targets Targets) error {
 	return nil
 }
 
-func (in *Installer) installHooks(ctx context.Context, manager wiring.Manager) error {
+func (in *Installer) installHooks(ctx context.Context, manager managers.Manager) error {
 	dir, err := in.Repo.HooksDir(ctx)
 	if err != nil {
 		return err
@@ -68,9 +68,9 @@ func (in *Installer) installHooks(ctx context.Context, manager wiring.Manager) e
 		manager = in.managerInUse(dir)
 	}
 	switch manager {
-	case wiring.Lefthook:
+	case managers.Lefthook:
 		err = in.installLefthook(ctx, dir)
-	case wiring.Husky:
+	case managers.Husky:
 		err = in.installHusky(ctx, dir)
 	default:
 		err = in.installNative(ctx, dir)
@@ -83,7 +83,7 @@ func (in *Installer) installHooks(ctx context.Context, manager wiring.Manager) e
 	if err != nil || in.DryRun || in.pending {
 		return err
 	}
-	status, err := wiring.Commit(ctx, in.Repo)
+	status, err := managers.Commit(ctx, in.Repo)
 	if err == nil && !status.Runs() {
 		in.Warn(fmt.Sprintf("commits are not checked yet: %s; fix: %s", status.Problem, status.Fix))
 	}
@@ -92,20 +92,20 @@ func (in *Installer) installHooks(ctx context.Context, manager wiring.Manager) e
 
 // managerInUse goes by who wrote the pre-commit hook, and then by whose config is there. Under the
 // pre-commit framework it is Native: our hook and that one's run each other, whichever came first.
-func (in *Installer) managerInUse(dir string) wiring.Manager {
+func (in *Installer) managerInUse(dir string) managers.Manager {
 	path := filepath.Join(dir, "pre-commit")
 	script, _ := os.ReadFile(path)
-	switch manager := wiring.ManagerOf(path, script); {
-	case wiring.IsOurs(script), manager == wiring.PreCommit:
-		return wiring.Native
-	case manager != wiring.Native:
+	switch manager := managers.ManagerOf(path, script); {
+	case managers.IsOurs(script), manager == managers.PreCommit:
+		return managers.Native
+	case manager != managers.Native:
 		return manager
 	case in.lefthookConfig() != "":
-		return wiring.Lefthook
+		return managers.Lefthook
 	case exists(in.huskyDir(dir)):
-		return wiring.Husky
+		return managers.Husky
 	}
-	return wiring.Native
+	return managers.Native
 }
 
 // Remove takes out of the targets what Install put in, and nothing else.
@@ -115,17 +115,17 @@ func (in *Installer) Remove(ctx context.Context, targets Targets) error {
 		if err != nil {
 			return err
 		}
-		from := func(manager wiring.Manager) bool {
+		from := func(manager managers.Manager) bool {
 			return targets.Git && (targets.Manager == "" || targets.Manager == manager)
 		}
 		// One file that cannot be edited must not keep Gatepost in the others.
-		if from(wiring.Native) {
+		if from(managers.Native) {
 			err = in.removeEveryNative(ctx, dir)
 		}
-		if from(wiring.Lefthook) {
+		if from(managers.Lefthook) {
 			err = errors.Join(err, in.removeLefthook())
 		}
-		if from(wiring.Husky) {
+		if from(managers.Husky) {
 			err = errors.Join(err, in.removeHusky(dir))
 		}
 		for _, agent := range targets.Agents {

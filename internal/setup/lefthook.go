@@ -13,7 +13,7 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/gatepost/gatepost/internal/githook/wiring"
+	"github.com/gatepost/gatepost/internal/githook/managers"
 )
 
 // commandName is the key of our command in each of lefthook's hooks.
@@ -45,7 +45,7 @@ func (in *Installer) installLefthook(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	return in.activate(ctx, wiring.Lefthook, dir, "install")
+	return in.activate(ctx, managers.Lefthook, dir, "install")
 }
 
 func (in *Installer) removeLefthook() error {

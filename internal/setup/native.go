@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/gatepost/gatepost/internal/githook/wiring"
+	"github.com/gatepost/gatepost/internal/githook/managers"
 	"github.com/gatepost/gatepost/internal/proc"
 )
 
@@ -79,20 +79,20 @@ func ownPath() (string, error) {
 
 func (in *Installer) writeHook(ctx context.Context, h hook, path string, script []byte) error {
 	existing, _ := os.ReadFile(path)
-	manager := wiring.ManagerOf(path, existing)
-	if legacy, _ := os.ReadFile(path + preCommitSuffix); manager == wiring.PreCommit && wiring.IsOurs(legacy) {
+	manager := managers.ManagerOf(path, existing)
+	if legacy, _ := os.ReadFile(path + preCommitSuffix); manager == managers.PreCommit && managers.IsOurs(legacy) {
 		path, existing = path+preCommitSuffix, legacy
 	}
 	did := "installed"
 	switch {
 	case !exists(path):
-	case bytes.Equal(existing, script) && wiring.IsExecutable(path):
+	case bytes.Equal(existing, script) && managers.IsExecutable(path):
 		in.Say(in.shown(path) + ": already installed")
 		return nil
-	case wiring.IsOurs(existing):
+	case managers.IsOurs(existing):
 		did = "updated"
 	default:
-		if status, err := wiring.Inspect(ctx, in.Repo, h.name); err == nil && h.servedBy(status) {
+		if status, err := managers.Inspect(ctx, in.Repo, h.name); err == nil && h.servedBy(status) {
 			in.Say(in.shown(path) + ": already runs gatepost")
 			return nil
 		}
@@ -100,7 +100,7 @@ func (in *Installer) writeHook(ctx context.Context, h hook, path string, script 
 			return err
 		}
 		did += "; the hook that was there runs first, from " + h.name + keptSuffix
-		if manager == wiring.Lefthook || manager == wiring.Husky {
+		if manager == managers.Lefthook || manager == managers.Husky {
 			in.Warn(fmt.Sprintf("%s will overwrite %s when it next installs; `gatepost install --%[1]s` lasts", manager, in.shown(path)))
 		}
 	}
@@ -112,7 +112,7 @@ func (in *Installer) writeHook(ctx context.Context, h hook, path string, script 
 }
 
 // servedBy reports whether a hook with this status does all that h would.
-func (h hook) servedBy(status wiring.Status) bool {
+func (h hook) servedBy(status managers.Status) bool {
 	return status.Runs() && (len(status.Only) == 0 || h.name == "commit-msg" && status.Only[0] == "move")
 }
 
@@ -133,7 +133,7 @@ func (in *Installer) removeEveryNative(ctx context.Context, dir string) error {
 	}
 	if script, _ := os.ReadFile(filepath.Join(dir, "pre-commit")); !in.isShared(dir, scope) {
 		err = in.removeNative(dir)
-	} else if wiring.IsOurs(script) {
+	} else if managers.IsOurs(script) {
 		in.Warn("the hooks in " + dir + " serve every repository and were left; pass --shared to remove them")
 	}
 	if own := filepath.Join(in.Repo.CommonDir, "hooks"); err == nil && own != dir {
@@ -148,7 +148,7 @@ func (in *Installer) removeNative(dir string) error {
 	for _, h := range allHooks {
 		hookPath := filepath.Join(dir, h.name)
 		for _, path := range []string{hookPath, hookPath + preCommitSuffix, hookPath + lefthookSuffix} {
-			if script, _ := os.ReadFile(path); !wiring.IsOurs(script) {
+			if script, _ := os.ReadFile(path); !managers.IsOurs(script) {
 				continue
 			}
 			if err := in.removeHook(path, hookPath); err != nil {
@@ -163,7 +163,7 @@ func (in *Installer) removeHook(path, hookPath string) error {
 	kept := hookPath + keptSuffix
 	script, _ := os.ReadFile(kept)
 	// A manager that has since taken its place back must not be left to run its own old hook.
-	restore := exists(kept) && (path == hookPath || wiring.ManagerOf(kept, script) == wiring.Native)
+	restore := exists(kept) && (path == hookPath || managers.ManagerOf(kept, script) == managers.Native)
 	did, remove := "removed", func() error { return os.Remove(path) }
 	if restore {
 		did, remove = "removed; the earlier hook is back", func() error { return os.Rename(kept, path) }

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/gatepost/gatepost/internal/githook/wiring"
+	"github.com/gatepost/gatepost/internal/githook/managers"
 	"github.com/gatepost/gatepost/internal/proc"
 )
 
@@ -15,7 +15,7 @@ const keptSuffix = ".before-gatepost"
 // restages. Many shell hooks choose their work by their own name, so those are read in under the
 // name that they had, unless they look for their own file.
 const template = `#!/bin/sh
-` + wiring.Marker + ` v1. Written by "gatepost install"; "gatepost uninstall" removes it.
+` + managers.Marker + ` v1. Written by "gatepost install"; "gatepost uninstall" removes it.
 @READ@hook=${0%` + preCommitSuffix + `}
 if [ -x "$hook` + keptSuffix + `" ]; then
 	IFS= read -r first <"$hook` + keptSuffix + `"

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/gatepost/gatepost/internal/git"
-	"github.com/gatepost/gatepost/internal/githook/wiring"
+	"github.com/gatepost/gatepost/internal/githook/managers"
 	"github.com/gatepost/gatepost/internal/setup"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/internal/text/terminal"
@@ -25,11 +25,11 @@ type hookFlags struct {
 func (f *hookFlags) targets() (t setup.Targets) {
 	switch {
 	case f.Native:
-		t.Manager = wiring.Native
+		t.Manager = managers.Native
 	case f.Lefthook:
-		t.Manager = wiring.Lefthook
+		t.Manager = managers.Lefthook
 	case f.Husky:
-		t.Manager = wiring.Husky
+		t.Manager = managers.Husky
 	}
 	if f.Claude {
 		t.Agents = append(t.Agents, setup.Claude)

@@ -1,6 +1,6 @@
-// Package wiring says whether a git hook would really run Gatepost, by following it from git's
+// Package managers says whether a git hook would really run Gatepost, by following it from git's
 // hooks folder through whichever manager owns it. In doubt the answer is no.
-package wiring
+package managers
 
 import (
 	"context"
