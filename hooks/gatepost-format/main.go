@@ -3,8 +3,8 @@
 package main
 
 import (
-	"github.com/gatepost/gatepost/internal/toolrun/formatter"
+	"github.com/gatepost/gatepost/internal/githook/formatcmd"
 	"github.com/gatepost/gatepost/pkg/check/format"
 )
 
-func main() { formatter.Main(format.Check) }
+func main() { formatcmd.Main(format.Check) }

@@ -3,8 +3,8 @@ package cli
 import (
 	"context"
 
+	"github.com/gatepost/gatepost/internal/githook/formatcmd"
 	"github.com/gatepost/gatepost/internal/text/terminal"
-	"github.com/gatepost/gatepost/internal/toolrun/formatter"
 )
 
 type formatCmd struct {
@@ -13,5 +13,5 @@ type formatCmd struct {
 }
 
 func (c *formatCmd) Run(ctx context.Context, streams terminal.Streams) error {
-	return formatter.Command(ctx, streams, c.Config, c.Files)
+	return formatcmd.Command(ctx, streams, c.Config, c.Files)
 }

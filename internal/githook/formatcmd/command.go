@@ -1,4 +1,6 @@
-package formatter
+// Package formatcmd is the command line of `gatepost format` and gatepost-format: it turns names
+// into files, has package formatter rewrite them, and prints what happened.
+package formatcmd
 
 import (
 	"context"
@@ -14,6 +16,7 @@ import (
 	"github.com/gatepost/gatepost/internal/githook"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/internal/text/terminal"
+	"github.com/gatepost/gatepost/internal/toolrun/formatter"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/check"
 )
@@ -29,7 +32,7 @@ func Command(ctx context.Context, streams terminal.Streams, configFile string, n
 	if err != nil {
 		return err
 	}
-	c, err := Open(ctx, "", slices.Concat(files, folders))
+	c, err := formatter.Open(ctx, "", slices.Concat(files, folders))
 	if err != nil {
 		return err
 	}
@@ -38,7 +41,7 @@ func Command(ctx context.Context, streams terminal.Streams, configFile string, n
 	if err != nil {
 		return err
 	}
-	project := NewProject(c, cfg)
+	project := formatter.NewProject(c, cfg)
 	if len(folders) > 0 {
 		within := check.Pass{Config: cfg, Paths: folders}
 		entries, err := c.Head.Files(ctx)
@@ -80,7 +83,7 @@ func sortNames(root string, names []string) (files, folders []string, err error)
 	return files, folders, nil
 }
 
-func report(streams terminal.Streams, outcomes []Outcome) error {
+func report(streams terminal.Streams, outcomes []formatter.Outcome) error {
 	for _, o := range outcomes {
 		if o.By != "" {
 			streams.Printf("formatted %s [%s]\n", text.Printable(o.Path), text.Printable(o.By))
@@ -88,7 +91,7 @@ func report(streams terminal.Streams, outcomes []Outcome) error {
 			streams.Warnf("left %s as it is: %s\n", text.Printable(o.Path), text.Printable(o.Left))
 		}
 	}
-	return Failures(outcomes)
+	return formatter.Failures(outcomes)
 }
 
 // Main is the whole of gatepost-format.
