@@ -43,7 +43,7 @@ func (c *comparison) comparable() (failing []*task) {
 		if len(t.Findings) == 0 || c.pass.Change.Base.Commit == "" {
 			continue
 		}
-		if file := cmp.Or(c.unlike(&t.Job, t.Findings), t.Built); file != "" {
+		if file := cmp.Or(c.unlike(&t.Job, t.Findings), t.BuiltFromHead); file != "" {
 			c.note("%s: the change alters %s, so the base is no fair comparison and old findings count too", t.Name, file)
 		} else if g, ok := c.regeneratedFor(t); ok {
 			c.note("%s: the change alters %s and the ignored %s was written since, so the base is no fair comparison and old findings count too",
@@ -57,7 +57,7 @@ func (c *comparison) comparable() (failing []*task) {
 
 func (c *comparison) unlike(job *Job, found []finding.Finding) string {
 	for _, file := range c.view.Touched {
-		if job.Unlike(file, found) {
+		if job.InvalidatesBase(file, found) {
 			return file
 		}
 	}

@@ -113,8 +113,8 @@ func (c *comparison) judge() error {
 		if len(reasons) > 0 {
 			errs = append(errs, c.about(t, errors.New(strings.Join(reasons, "\n"))))
 		}
-		if unread := slices.DeleteFunc(slices.Clone(t.Unread), func(file string) bool { return !c.view.Touches(file) }); len(unread) > 0 {
-			c.note("%s does not build %s %s", t.Name, text.List(unread, 3), t.UnreadWhy)
+		if unread := slices.DeleteFunc(slices.Clone(t.Skipped), func(file string) bool { return !c.view.Touches(file) }); len(unread) > 0 {
+			c.note("%s does not build %s %s", t.Name, text.List(unread, 3), t.SkippedWhy)
 		}
 	}
 	return errors.Join(errs...)

@@ -66,7 +66,7 @@ func (v *View) Unstaged() ([]string, error) {
 	return slices.Concat(d.Edited, d.Untracked), nil
 }
 
-// IsElsewhere reports whether the head is a commit other than the one that is checked out.
-func (v *View) IsElsewhere() bool {
+// IsOtherCommit reports whether the head is a commit other than the one that is checked out.
+func (v *View) IsOtherCommit() bool {
 	return v.Change.Comparison == change.Commits && v.Change.Head.Commit != v.session.repo.Head
 }

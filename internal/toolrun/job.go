@@ -25,12 +25,12 @@ type Job struct {
 	Dirs []string
 	// Touched are the changed files that made it run, for Gap.Dirs. Empty is as good as all.
 	Touched []string
-	// Unlike reports whether a changed file, such as a lock file, makes the base unfit to compare with:
+	// InvalidatesBase reports whether a changed file, such as a lock file, makes the base unfit to compare with:
 	// the base would run against the packages that the head asks for.
-	Unlike func(changed string, found []finding.Finding) bool
-	// Identify returns what the result depends on apart from the snapshot: the command and the
+	InvalidatesBase func(changed string, found []finding.Finding) bool
+	// CacheKey returns what the result depends on apart from the snapshot: the command and the
 	// versions of the tool and of installed packages. Nil keeps the result out of the cache.
-	Identify func(context.Context) ([]string, error)
+	CacheKey func(context.Context) ([]string, error)
 	// Reads reports whether an ignored file can change the result. Nil means that any can,
 	// as where code may embed files.
 	Reads func(file string) bool
@@ -39,7 +39,7 @@ type Job struct {
 	// Writes is set if the tool puts files among the sources. It then runs alone, in the mirror.
 	Writes  bool
 	Timeout time.Duration
-	Run     func(context.Context, *Site) (Report, error)
+	Run     func(context.Context, *Checkout) (Report, error)
 }
 
 // Report is what a tool said about one snapshot.
@@ -48,11 +48,11 @@ type Report struct {
 	// Suppressed are findings that the tool itself set aside.
 	Suppressed []finding.Finding
 	Gaps       []Gap
-	// Unread are source files that the tool passes over by design, and UnreadWhy ends the note that names them.
-	Unread    []string
-	UnreadWhy string
-	// Built names a file from the disk that was built from the head, so that the base would see it too.
-	Built string
+	// Skipped are source files that the tool passes over by design, and SkippedWhy ends the note that names them.
+	Skipped    []string
+	SkippedWhy string
+	// BuiltFromHead names a file from the disk that was built from the head, so that the base would see it too.
+	BuiltFromHead string
 	// Exit is set for a command whose exit codes have no known meaning.
 	Exit Exit
 }

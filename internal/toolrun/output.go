@@ -16,7 +16,7 @@ import (
 type Output struct {
 	Stdout, Stderr []byte
 	Code           int
-	site           *Site
+	checkout       *Checkout
 }
 
 // Both is standard output followed by standard error.
@@ -42,14 +42,14 @@ func (o Output) Failure(what string) error {
 			lines = slices.Replace(lines, shownLines/2, shownLines/2+extra, fmt.Sprintf("(%d more lines)", extra))
 		}
 		for _, line := range lines {
-			message = append(message, text.Clip(o.site.Scrub(line), shownWidth))
+			message = append(message, text.Clip(o.checkout.Scrub(line), shownWidth))
 		}
 	}
 	return errors.New(strings.Join(message, "\n"))
 }
 
-// Scrub makes the paths in a tool's message start at the root, so that it reads the same at every site.
-func (s *Site) Scrub(message string) string {
+// Scrub makes the paths in a tool's message start at the root, so that it reads the same at every checkout.
+func (s *Checkout) Scrub(message string) string {
 	for _, root := range []string{s.Root, filepath.ToSlash(s.Root), s.Change.Root, filepath.ToSlash(s.Change.Root)} {
 		if root != "" && strings.Contains(message, root) {
 			message = strings.NewReplacer("\x00/", "", "\x00\\", "", "\x00", ".").Replace(mirror.Reroot(message, root, "\x00"))
@@ -60,7 +60,7 @@ func (s *Site) Scrub(message string) string {
 
 // Locate turns a file's name as a tool printed it in dir into a path from the root. It reports
 // false for a file outside the repository.
-func (s *Site) Locate(dir, name string) (string, bool) {
+func (s *Checkout) Locate(dir, name string) (string, bool) {
 	if name = filepath.FromSlash(name); !filepath.IsAbs(name) {
 		name = filepath.Join(s.Path(dir), name)
 	}
@@ -70,7 +70,7 @@ func (s *Site) Locate(dir, name string) (string, bool) {
 	return mirror.Within(s.Change.Root, name)
 }
 
-// Locator is what reading a tool's output takes of a Site.
+// Locator is what reading a tool's output takes of a Checkout.
 type Locator interface {
 	Locate(dir, name string) (string, bool)
 	Scrub(message string) string
@@ -78,11 +78,11 @@ type Locator interface {
 
 // Place puts a finding in the file that a tool named. One outside the repository has no place,
 // and the file's name goes into its body.
-func Place(site Locator, dir, name string, f finding.Finding) finding.Finding {
+func Place(checkout Locator, dir, name string, f finding.Finding) finding.Finding {
 	if name == "" {
 		return f
 	}
-	if file, inside := site.Locate(dir, name); inside {
+	if file, inside := checkout.Locate(dir, name); inside {
 		f.File = file
 	} else {
 		f.Body = strings.TrimSpace(fmt.Sprintf("in %s:%d\n%s", name, f.Line, f.Body))

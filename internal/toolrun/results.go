@@ -55,11 +55,11 @@ var ownVersion = sync.OnceValue(func() string {
 
 // recall works out a task's key and reports whether the cache had its report.
 func (s *session) recall(ctx context.Context, t *task, content string, d *disk) bool {
-	if t.Identify == nil {
+	if t.CacheKey == nil {
 		return false
 	}
 	var parts []string
-	if parts, t.err = t.Identify(ctx); t.err != nil || parts == nil {
+	if parts, t.err = t.CacheKey(ctx); t.err != nil || parts == nil {
 		return false
 	}
 	parts = append(parts, resultFormat, ownVersion(), t.Name)
@@ -68,8 +68,8 @@ func (s *session) recall(ctx context.Context, t *task, content string, d *disk) 
 			parts = append(parts, extra.Path, extra.Version)
 		}
 	}
-	t.surroundings = cache.Key(parts...)
-	t.key = cache.Key(t.surroundings, content)
+	t.environmentKey = cache.Key(parts...)
+	t.key = cache.Key(t.environmentKey, content)
 	data, ok := s.results.Get(t.key)
 	var stored storedReport
 	if !ok || json.Unmarshal(data, &stored) != nil || len(stored.Subjects) != len(stored.all()) {

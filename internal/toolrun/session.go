@@ -43,8 +43,8 @@ type task struct {
 	err error
 	// key is its place in the cache, if it has one.
 	key string
-	// surroundings is the part of the key that does not come from the snapshot.
-	surroundings string
+	// environmentKey is the part of the key that does not come from the snapshot.
+	environmentKey string
 }
 
 // execute answers each job from the cache, or else runs it on the view's snapshot.
@@ -97,7 +97,7 @@ func (s *session) runInPlace(ctx context.Context, v *View, home *mirror.Home, d 
 	if equal, err := s.equalsHead(ctx, d); err != nil || !equal {
 		return tasks, err
 	}
-	s.runAll(ctx, Site{View: v, Root: s.repo.Root, home: home}, readers)
+	s.runAll(ctx, Checkout{View: v, Root: s.repo.Root, home: home}, readers)
 	// Someone who went on editing meanwhile has shown the tool something else.
 	if ctx.Err() == nil && !s.stayedEqual(ctx, d) {
 		return tasks, nil
@@ -132,7 +132,7 @@ func (s *session) runInMirror(ctx context.Context, v *View, home *mirror.Home, d
 		if err := m.Sync(ctx, s.repo, files, d.extras); err != nil {
 			return err
 		}
-		s.runAll(ctx, Site{View: v, Root: m.Root, home: home, mirror: m}, batch)
+		s.runAll(ctx, Checkout{View: v, Root: m.Root, home: home, mirror: m}, batch)
 	}
 	return nil
 }
@@ -151,20 +151,20 @@ func split(tasks []*task) (readers, writers []*task) {
 // maxParallel bounds the tools that one check runs at once. Each can take gigabytes.
 const maxParallel = 4
 
-func (s *session) runAll(ctx context.Context, site Site, tasks []*task) {
+func (s *session) runAll(ctx context.Context, checkout Checkout, tasks []*task) {
 	var group errgroup.Group
 	group.SetLimit(min(runtime.GOMAXPROCS(0), maxParallel))
 	for _, t := range tasks {
 		group.Go(func() error {
-			s.run(ctx, site, t)
+			s.run(ctx, checkout, t)
 			return nil
 		})
 	}
 	_ = group.Wait()
 }
 
-func (s *session) run(ctx context.Context, site Site, t *task) {
-	if site.job, site.Surroundings = t.Name, t.surroundings; site.Snapshot == site.Change.Head {
+func (s *session) run(ctx context.Context, checkout Checkout, t *task) {
+	if checkout.job, checkout.EnvironmentKey = t.Name, t.environmentKey; checkout.Snapshot == checkout.Change.Head {
 		s.pass.Progress("running " + t.Name)
 	} else {
 		s.pass.Progress("running " + t.Name + " on the base")
@@ -176,7 +176,7 @@ func (s *session) run(ctx context.Context, site Site, t *task) {
 	late := fmt.Errorf("%w after %s: `timeout:` in the config allows more", proc.ErrTimeout, limit)
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, late)
 	defer cancel()
-	if t.Report, t.err = t.Run(ctx, &site); errors.Is(t.err, late) {
+	if t.Report, t.err = t.Run(ctx, &checkout); errors.Is(t.err, late) {
 		t.err = late
 	}
 }

@@ -70,8 +70,8 @@ func (e entry) job(ctx context.Context, v *toolrun.View, touched []string) toolr
 	job := toolrun.Job{
 		Name: e.Name, Dirs: []string{e.Dir}, Timeout: e.Timeout, Run: e.run, Writes: e.fixes(ctx, v),
 		Compiles: func(file string) bool { return toolrun.Under(e.Dir, file) || glob.Any(e.Paths, file) },
-		Identify: func(context.Context) ([]string, error) { return e.identify(v) },
-		Unlike: func(file string, found []finding.Finding) bool {
+		CacheKey: func(context.Context) ([]string, error) { return e.identify(v) },
+		InvalidatesBase: func(file string, found []finding.Finding) bool {
 			return (toolrun.Under(path.Dir(file), e.Dir) || toolrun.Under(e.Dir, file)) && repins(ctx, v, file, found)
 		},
 	}
@@ -114,26 +114,26 @@ const (
 	lastSignal    = 159
 )
 
-func (e entry) run(ctx context.Context, site *toolrun.Site) (toolrun.Report, error) {
-	state, err := site.State()
+func (e entry) run(ctx context.Context, checkout *toolrun.Checkout) (toolrun.Report, error) {
+	state, err := checkout.CacheDir()
 	if err != nil {
 		return toolrun.Report{}, err
 	}
 	var search []string
-	for _, dir := range proc.ProjectBins(site.Change.Root, e.Dir) {
-		search = append(search, site.Here(dir))
+	for _, dir := range proc.ProjectBins(checkout.Change.Root, e.Dir) {
+		search = append(search, checkout.Reroot(dir))
 	}
-	// golangci-lint's cache answers with the paths of whichever tree it saw first, so each site has its own.
+	// golangci-lint's cache answers with the paths of whichever tree it saw first, so each checkout has its own.
 	env := []string{
 		"PATH=" + strings.Join(append(search, os.Getenv("PATH")), string(os.PathListSeparator)),
 		"GOLANGCI_LINT_CACHE=" + filepath.Join(state, "golangci-lint"), "CARGO_TARGET_DIR=" + filepath.Join(state, "cargo"),
 		"MYPY_CACHE_DIR=" + filepath.Join(state, "mypy"), "RUFF_CACHE_DIR=" + filepath.Join(state, "ruff"),
 	}
 	if e.format() == "mypy" || slices.Contains(e.words(), "mypy") {
-		python.AwaitNextSecond(ctx, site)
+		python.AwaitNextSecond(ctx, checkout)
 	}
-	unaltered := watch(site)
-	out, err := site.Run(ctx, e.Dir, env, proc.Shell(e.Run)...)
+	unaltered := watch(checkout)
+	out, err := checkout.Run(ctx, e.Dir, env, proc.Shell(e.Run)...)
 	if err == nil {
 		err = unaltered(ctx)
 	}
@@ -145,7 +145,7 @@ func (e entry) run(ctx context.Context, site *toolrun.Site) (toolrun.Report, err
 	case out.Code >= firstSignal && out.Code <= lastSignal:
 		return toolrun.Report{}, out.Failure(fmt.Sprintf("was ended by signal %d", out.Code-128))
 	}
-	report, err := e.read(ctx, site, e.Dir, out)
+	report, err := e.read(ctx, checkout, e.Dir, out)
 	switch {
 	case err != nil || out.Code == 0:
 	case len(report.Findings) == 0:

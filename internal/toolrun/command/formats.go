@@ -18,7 +18,7 @@ import (
 )
 
 // reader makes a report of what a command printed in dir.
-type reader func(ctx context.Context, site *toolrun.Site, dir string, out toolrun.Output) (toolrun.Report, error)
+type reader func(ctx context.Context, checkout *toolrun.Checkout, dir string, out toolrun.Output) (toolrun.Report, error)
 
 // format is the entry's own or, for a compiler whose usual output is readable, the compiler's.
 func (e entry) format() string {
@@ -51,13 +51,13 @@ func readerFor(format string) (reader, error) {
 	if err := diagnostic.ValidateFormat(format); err != nil {
 		return nil, fmt.Errorf("%w; a compiler's is go, tsc, mypy, pyright or cargo", err)
 	}
-	return func(ctx context.Context, site *toolrun.Site, dir string, out toolrun.Output) (toolrun.Report, error) {
-		return readReport(ctx, site, dir, format, out)
+	return func(ctx context.Context, checkout *toolrun.Checkout, dir string, out toolrun.Output) (toolrun.Report, error) {
+		return readReport(ctx, checkout, dir, format, out)
 	}, nil
 }
 
 // readReport reads a linter's report from standard output. Plain lines may be on either stream.
-func readReport(ctx context.Context, site *toolrun.Site, dir, format string, out toolrun.Output) (toolrun.Report, error) {
+func readReport(ctx context.Context, checkout *toolrun.Checkout, dir, format string, out toolrun.Output) (toolrun.Report, error) {
 	data := out.Stdout
 	isLines := strings.EqualFold(format, "text") || strings.HasPrefix(strings.ToLower(format), diagnostic.PatternPrefix)
 	if format == "" && len(bytes.TrimSpace(data)) == 0 {
@@ -66,12 +66,12 @@ func readReport(ctx context.Context, site *toolrun.Site, dir, format string, out
 	if isLines {
 		data = out.Both()
 	}
-	read, err := diagnostic.Read(ctx, data, format, diagnostic.Origin{Root: site.Root, Dir: dir, Snapshot: site.Snapshot})
+	read, err := diagnostic.Read(ctx, data, format, diagnostic.Origin{Root: checkout.Root, Dir: dir, Snapshot: checkout.Snapshot})
 	report := toolrun.Report{Findings: read.Findings, Suppressed: read.Suppressed}
 	for _, list := range [][]finding.Finding{report.Findings, report.Suppressed} {
 		for i := range list {
 			f := &list[i]
-			f.Title, f.Body, f.Subject = site.Scrub(f.Title), site.Scrub(f.Body), site.Scrub(f.Subject)
+			f.Title, f.Body, f.Subject = checkout.Scrub(f.Title), checkout.Scrub(f.Body), checkout.Scrub(f.Subject)
 		}
 	}
 	if err != nil {

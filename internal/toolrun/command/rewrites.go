@@ -34,29 +34,29 @@ func (e entry) fixes(ctx context.Context, v *toolrun.View) bool {
 // watch notes how the change's files stand in the mirror. The function that it returns fails if one
 // of them no longer holds the head's content, since a tool does not report what it has mended.
 // In the working tree there is nothing to note: the runner repeats in the mirror a run that altered it.
-func watch(site *toolrun.Site) func(context.Context) error {
+func watch(checkout *toolrun.Checkout) func(context.Context) error {
 	var versions []string
-	if !site.InPlace() && site.Snapshot == site.Change.Head {
-		for _, file := range site.Touched {
-			versions = append(versions, toolrun.FileVersion(site.Path(file)))
+	if !checkout.InPlace() && checkout.Snapshot == checkout.Change.Head {
+		for _, file := range checkout.Touched {
+			versions = append(versions, toolrun.FileVersion(checkout.Path(file)))
 		}
 	}
 	return func(ctx context.Context) error {
 		var rewritten []string
 		for i, version := range versions {
-			file := site.Touched[i]
-			if toolrun.FileVersion(site.Path(file)) == version || site.Config.Excludes(file) {
+			file := checkout.Touched[i]
+			if toolrun.FileVersion(checkout.Path(file)) == version || checkout.Config.Excludes(file) {
 				continue
 			}
 			// A symbolic link stands for its target, which is looked at if the change touches it.
-			if info, err := os.Lstat(site.Path(file)); !site.Has(ctx, file) || err == nil && !info.Mode().IsRegular() {
+			if info, err := os.Lstat(checkout.Path(file)); !checkout.Has(ctx, file) || err == nil && !info.Mode().IsRegular() {
 				continue
 			}
-			was, err := site.Snapshot.ReadFile(ctx, file)
+			was, err := checkout.Snapshot.ReadFile(ctx, file)
 			if err != nil {
 				return err
 			}
-			if now, err := os.ReadFile(site.Path(file)); err != nil || !bytes.Equal(was, now) {
+			if now, err := os.ReadFile(checkout.Path(file)); err != nil || !bytes.Equal(was, now) {
 				rewritten = append(rewritten, file)
 			}
 		}

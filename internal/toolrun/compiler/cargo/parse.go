@@ -49,31 +49,31 @@ func (e event) isDiagnostic() bool { return e.Reason == "compiler-message" }
 const uncoded = "rustc"
 
 // finding reads an error. Its paths start at the folder of the workspace.
-func (e event) finding(site toolrun.Locator, root string) (finding.Finding, bool) {
+func (e event) finding(checkout toolrun.Locator, root string) (finding.Finding, bool) {
 	m := e.Message
 	if !e.isDiagnostic() || !strings.HasPrefix(m.Level, "error") || strings.HasPrefix(m.Message, "aborting due to") {
 		return finding.Finding{}, false
 	}
 	f := finding.Finding{Rule: m.Code.Code}
-	f.Title, f.Body, _ = strings.Cut(site.Scrub(m.Message), "\n")
+	f.Title, f.Body, _ = strings.Cut(checkout.Scrub(m.Message), "\n")
 	if f.Rule == "" {
 		f.Rule = uncoded
 	}
 	at := slices.IndexFunc(m.Spans, func(s span) bool { return s.Primary })
 	if at < 0 {
-		return toolrun.Place(site, root, e.Target.Source, f), true
+		return toolrun.Place(checkout, root, e.Target.Source, f), true
 	}
 	place := m.Spans[at]
 	// "mismatched types" alone would make all such errors in a file the same one.
 	if place.Label != "" {
-		f.Title += ": " + site.Scrub(place.Label)
+		f.Title += ": " + checkout.Scrub(place.Label)
 	}
 	// An error inside someone else's macro belongs where the macro is used.
 	for place.Expansion != nil && (filepath.IsAbs(place.File) || strings.HasPrefix(place.File, "<")) {
 		place = place.Expansion.Span
 	}
 	f.Line, f.Column = place.Line, place.Column
-	return toolrun.Place(site, root, place.File, f), true
+	return toolrun.Place(checkout, root, place.File, f), true
 }
 
 // stopsEarly reports whether rustc, after this error, may leave the crate's types unchecked: an

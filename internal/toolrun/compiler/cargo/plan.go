@@ -173,17 +173,19 @@ func job(ctx context.Context, v *toolrun.View, root string, uses, touched []stri
 	j := toolrun.Job{
 		Name: toolrun.Label("cargo", root), Dirs: []string{root},
 		// Cargo writes a lock file that is missing or out of date.
-		Writes:   editsSettings || !v.Has(ctx, lock),
-		Unlike:   func(file string, _ []finding.Finding) bool { return file == lock },
-		Compiles: func(file string) bool { return toolrun.UnderAny(uses, file) },
-		Run:      func(ctx context.Context, site *toolrun.Site) (toolrun.Report, error) { return check(ctx, site, root) },
+		Writes:          editsSettings || !v.Has(ctx, lock),
+		InvalidatesBase: func(file string, _ []finding.Finding) bool { return file == lock },
+		Compiles:        func(file string) bool { return toolrun.UnderAny(uses, file) },
+		Run: func(ctx context.Context, checkout *toolrun.Checkout) (toolrun.Report, error) {
+			return check(ctx, checkout, root)
+		},
 	}
 	if !editsSettings {
 		j.Touched = touched
 	}
 	// No key covers code outside the repository.
 	if !slices.ContainsFunc(uses, func(dir string) bool { return toolrun.Under("..", dir) }) {
-		j.Identify = func(ctx context.Context) ([]string, error) { return identify(ctx, v.OnDisk(root)) }
+		j.CacheKey = func(ctx context.Context) ([]string, error) { return identify(ctx, v.OnDisk(root)) }
 	}
 	return j
 }

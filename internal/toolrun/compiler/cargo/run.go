@@ -33,43 +33,43 @@ func identify(ctx context.Context, dir string) ([]string, error) {
 	return []string{string(result.Stdout), os.Getenv("RUSTFLAGS"), os.Getenv("CARGO_BUILD_TARGET")}, nil
 }
 
-func check(ctx context.Context, site *toolrun.Site, dir string) (toolrun.Report, error) {
-	state, err := site.State()
+func check(ctx context.Context, checkout *toolrun.Checkout, dir string) (toolrun.Report, error) {
+	state, err := checkout.CacheDir()
 	if err != nil {
 		return toolrun.Report{}, err
 	}
 	args := []string{"cargo", "check", "--workspace", "--all-targets", "--keep-going", "--quiet", "--message-format=json"}
-	if site.InPlace() {
+	if checkout.InPlace() {
 		args = append(args, "--locked")
 	}
-	out, err := site.Run(ctx, dir, []string{noInstall, "CARGO_TARGET_DIR=" + state, "CARGO_BUILD_BUILD_DIR=" + state}, args...)
+	out, err := checkout.Run(ctx, dir, []string{noInstall, "CARGO_TARGET_DIR=" + state, "CARGO_BUILD_BUILD_DIR=" + state}, args...)
 	switch {
 	case errors.Is(err, proc.ErrNotFound):
 		return toolrun.Report{}, errNoCargo
 	case err != nil:
 		return toolrun.Report{}, err
-	case out.Code != 0 && site.InPlace() && bytes.Contains(out.Stderr, []byte("--locked")):
+	case out.Code != 0 && checkout.InPlace() && bytes.Contains(out.Stderr, []byte("--locked")):
 		return toolrun.Report{}, toolrun.ErrWrites
 	}
-	return Read(ctx, site, dir, out)
+	return Read(ctx, checkout, dir, out)
 }
 
 // Read makes a report of what cargo printed in dir with --message-format=json.
-func Read(ctx context.Context, site *toolrun.Site, dir string, out toolrun.Output) (toolrun.Report, error) {
+func Read(ctx context.Context, checkout *toolrun.Checkout, dir string, out toolrun.Output) (toolrun.Report, error) {
 	events := parseEvents(out.Stdout)
 	if out.Stdout = nil; out.Code == 0 && !slices.ContainsFunc(events, event.isDiagnostic) {
 		return toolrun.Report{}, nil
 	}
-	workspace, err := describe(ctx, site, dir)
+	workspace, err := describe(ctx, checkout, dir)
 	if err != nil {
 		return toolrun.Report{}, err
 	}
-	root, _ := site.Locate(dir, workspace.Root)
+	root, _ := checkout.Locate(dir, workspace.Root)
 	var report toolrun.Report
 	// Of each target by its main file: the errors that it has, or none if it was checked.
 	reached := map[string][]finding.Finding{}
 	for _, e := range events {
-		if f, ok := e.finding(site, root); ok {
+		if f, ok := e.finding(checkout, root); ok {
 			report.Findings, reached[e.Target.Source] = append(report.Findings, f), append(reached[e.Target.Source], f)
 		} else if e.Reason == "compiler-artifact" && reached[e.Target.Source] == nil {
 			reached[e.Target.Source] = nil
@@ -86,7 +86,7 @@ func Read(ctx context.Context, site *toolrun.Site, dir string, out toolrun.Outpu
 			}
 			if len(causes) > 0 {
 				gap := toolrun.GapOf(fmt.Sprintf("%s was not wholly checked because of an old error in %s: fix that first", p.Name, causes[0].File), causes)[0]
-				gap.Dirs, gap.Deep = workspace.reach(site, p), true
+				gap.Dirs, gap.Deep = workspace.reach(checkout, p), true
 				report.Gaps = append(report.Gaps, gap)
 			}
 		}
@@ -112,8 +112,8 @@ type target struct {
 	RequiredFeatures []string `json:"required-features"`
 }
 
-func describe(ctx context.Context, site *toolrun.Site, dir string) (*metadata, error) {
-	out, err := site.Run(ctx, dir, []string{noInstall}, "cargo", "metadata", "--no-deps", "--offline", "--format-version=1")
+func describe(ctx context.Context, checkout *toolrun.Checkout, dir string) (*metadata, error) {
+	out, err := checkout.Run(ctx, dir, []string{noInstall}, "cargo", "metadata", "--no-deps", "--offline", "--format-version=1")
 	if err != nil {
 		return nil, err
 	}
@@ -125,7 +125,7 @@ func describe(ctx context.Context, site *toolrun.Site, dir string) (*metadata, e
 }
 
 // reach lists the folders of a crate and of its path dependencies, theirs included.
-func (m *metadata) reach(site *toolrun.Site, p member) []string {
+func (m *metadata) reach(checkout *toolrun.Checkout, p member) []string {
 	dirs := []string{filepath.Dir(p.Manifest)}
 	for i := 0; i < len(dirs); i++ {
 		at := slices.IndexFunc(m.Packages, func(p member) bool { return filepath.Dir(p.Manifest) == dirs[i] })
@@ -139,7 +139,7 @@ func (m *metadata) reach(site *toolrun.Site, p member) []string {
 		}
 	}
 	for i := range dirs {
-		dirs[i], _ = site.Locate(".", dirs[i])
+		dirs[i], _ = checkout.Locate(".", dirs[i])
 	}
 	return dirs
 }

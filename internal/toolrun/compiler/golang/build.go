@@ -48,7 +48,7 @@ type listError struct {
 
 // build turns the packages that go list printed in dir into a report.
 type build struct {
-	site     *toolrun.Site
+	checkout *toolrun.Checkout
 	dir      string
 	packages []*listed
 	byPath   map[string]*listed
@@ -59,8 +59,8 @@ type build struct {
 	failures []error
 }
 
-func newBuild(site *toolrun.Site, dir string, packages []*listed) *build {
-	b := &build{site: site, dir: dir, packages: packages, byPath: map[string]*listed{}, read: map[[2]string][]finding.Finding{}}
+func newBuild(checkout *toolrun.Checkout, dir string, packages []*listed) *build {
+	b := &build{checkout: checkout, dir: dir, packages: packages, byPath: map[string]*listed{}, read: map[[2]string][]finding.Finding{}}
 	for _, p := range packages {
 		b.byPath[p.ImportPath] = p
 	}
@@ -78,9 +78,9 @@ func (b *build) report() (toolrun.Report, error) {
 		for _, e := range p.DepsErrors {
 			inherited = append(inherited, b.findingsIn(p, e)...)
 		}
-		dir, _ := b.site.Locate(b.dir, p.Dir)
+		dir, _ := b.checkout.Locate(b.dir, p.Dir)
 		for _, name := range p.IgnoredGoFiles {
-			report.Unread = append(report.Unread, path.Join(dir, name))
+			report.Skipped = append(report.Skipped, path.Join(dir, name))
 		}
 		if p.lacksMain() {
 			b.findingsIn(p, &listError{ImportStack: []string{p.ImportPath}, Err: "function main is undeclared in the main package"})
@@ -105,9 +105,9 @@ func (b *build) report() (toolrun.Report, error) {
 		return toolrun.Report{Findings: slices.DeleteFunc(b.findings, func(f finding.Finding) bool { return f.Rule == ruleImport })},
 			errors.Join(b.failures[:min(len(b.failures), 3)]...)
 	}
-	slices.Sort(report.Unread)
-	report.Findings, report.Unread = b.findings, slices.Compact(report.Unread)
-	report.UnreadWhy = "on this platform, with these tags"
+	slices.Sort(report.Skipped)
+	report.Findings, report.Skipped = b.findings, slices.Compact(report.Skipped)
+	report.SkippedWhy = "on this platform, with these tags"
 	return report, nil
 }
 
@@ -116,7 +116,7 @@ func (b *build) reach(p *listed) []string {
 	var dirs []string
 	seen := map[*listed]bool{p: true}
 	for queue := []*listed{p}; len(queue) > 0; queue = queue[1:] {
-		dir, inside := b.site.Locate(b.dir, queue[0].Dir)
+		dir, inside := b.checkout.Locate(b.dir, queue[0].Dir)
 		if !inside || queue[0].Dir == "" {
 			continue
 		}
@@ -145,9 +145,9 @@ func (b *build) findingsIn(p *listed, e *listError) []finding.Finding {
 	}
 	switch {
 	case isUnavailable(e.Err):
-		b.failures = append(b.failures, fmt.Errorf("dependencies are not installed (run `go mod download`): %s", b.site.Scrub(e.Err)))
+		b.failures = append(b.failures, fmt.Errorf("dependencies are not installed (run `go mod download`): %s", b.checkout.Scrub(e.Err)))
 	case e.Pos != "":
-		found = parseDiagnostics(b.site, b.dir, e.Pos+": "+e.Err)
+		found = parseDiagnostics(b.checkout, b.dir, e.Pos+": "+e.Err)
 		for i := range found {
 			// The package did not get as far as the type checker.
 			if found[i].Rule == ruleCompile {
@@ -155,13 +155,13 @@ func (b *build) findingsIn(p *listed, e *listError) []finding.Finding {
 			}
 		}
 	default:
-		found = parseDiagnostics(b.site, b.dir, e.Err)
+		found = parseDiagnostics(b.checkout, b.dir, e.Err)
 	}
 	if len(found) == 0 && !isUnavailable(e.Err) {
 		if f, ok := b.unplaced(p, e); ok {
 			found = append(found, f)
 		} else {
-			b.failures = append(b.failures, errors.New(b.site.Scrub(strings.TrimSpace(e.Err))))
+			b.failures = append(b.failures, errors.New(b.checkout.Scrub(strings.TrimSpace(e.Err))))
 		}
 	}
 	b.read[key], b.findings = found, append(b.findings, found...)
@@ -182,12 +182,12 @@ func (b *build) unplaced(p *listed, e *listError) (finding.Finding, bool) {
 	if len(e.ImportStack) > 0 {
 		p = cmp.Or(b.byPath[e.ImportStack[len(e.ImportStack)-1]], p)
 	}
-	dir, inside := b.site.Locate(b.dir, p.Dir)
+	dir, inside := b.checkout.Locate(b.dir, p.Dir)
 	// What starts with "#" is the output of a compiler that broke down.
 	if !inside || p.Dir == "" || strings.HasPrefix(e.Err, "# ") {
 		return finding.Finding{}, false
 	}
-	title, body, _ := strings.Cut(b.site.Scrub(e.Err), "\n")
+	title, body, _ := strings.Cut(b.checkout.Scrub(e.Err), "\n")
 	if strings.Contains(title, "import cycle") {
 		body = strings.Join(e.ImportStack, " imports ")
 	}

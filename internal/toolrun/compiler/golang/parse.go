@@ -23,20 +23,20 @@ const (
 var diagnostic = lazy.Regexp(`^(?:vet: )?(\S.*?\.\w+):(\d+)(?::(\d+))?(?:\[.*?\])?: (.*)$`)
 
 // parseDiagnostics reads lines of "file:line:column: message", each with indented lines beneath.
-func parseDiagnostics(site toolrun.Locator, dir, output string) []finding.Finding {
+func parseDiagnostics(checkout toolrun.Locator, dir, output string) []finding.Finding {
 	var found []finding.Finding
 	for _, line := range text.Lines([]byte(output)) {
 		match := diagnostic().FindStringSubmatch(line)
 		switch {
 		case match != nil && (match[4] == "too many errors" || strings.HasPrefix(match[4], "note: ") || strings.HasPrefix(match[4], "warning: ")):
 		case match != nil:
-			f := finding.Finding{Rule: stageOf(match[4]), Title: site.Scrub(strings.TrimSuffix(match[4], "; to add it:"))}
+			f := finding.Finding{Rule: stageOf(match[4]), Title: checkout.Scrub(strings.TrimSuffix(match[4], "; to add it:"))}
 			f.Line, _ = strconv.Atoi(match[2])
 			f.Column, _ = strconv.Atoi(match[3])
-			found = append(found, toolrun.Place(site, dir, match[1], f))
+			found = append(found, toolrun.Place(checkout, dir, match[1], f))
 		case strings.HasPrefix(line, "\t") && len(found) > 0:
 			last := &found[len(found)-1]
-			last.Body = strings.TrimPrefix(last.Body+"\n"+site.Scrub(line[1:]), "\n")
+			last.Body = strings.TrimPrefix(last.Body+"\n"+checkout.Scrub(line[1:]), "\n")
 		}
 	}
 	return found

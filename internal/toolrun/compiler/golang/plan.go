@@ -180,7 +180,7 @@ func (m *module) job(v *toolrun.View, uses, touched []string) toolrun.Job {
 		Name: toolrun.Label("go", m.dir), Dirs: []string{m.dir},
 		// In a workspace, the go command adds to go.work.sum unasked.
 		Writes: m.inWorkspace(),
-		Unlike: func(file string, _ []finding.Finding) bool {
+		InvalidatesBase: func(file string, _ []finding.Finding) bool {
 			return file == m.work+".sum" || path.Base(file) == "go.sum" && slices.Contains(uses, path.Dir(file))
 		},
 		Compiles: func(file string) bool { return toolrun.UnderAny(uses, file) },
@@ -191,7 +191,7 @@ func (m *module) job(v *toolrun.View, uses, touched []string) toolrun.Job {
 	}
 	// No key covers code outside the repository.
 	if !slices.ContainsFunc(uses, func(dir string) bool { return toolrun.Under("..", dir) }) {
-		job.Identify = func(ctx context.Context) ([]string, error) { return c.identify(ctx, v, m.inWorkspace()) }
+		job.CacheKey = func(ctx context.Context) ([]string, error) { return c.identify(ctx, v, m.inWorkspace()) }
 	}
 	return job
 }

@@ -49,12 +49,12 @@ func (c *command) identify(ctx context.Context, v *toolrun.View, inWorkspace boo
 
 // offlineToolchain returns the variables and flags under which the go command neither downloads
 // a toolchain nor edits go.mod.
-func (c *command) offlineToolchain(ctx context.Context, site *toolrun.Site) (env, flags []string, err error) {
+func (c *command) offlineToolchain(ctx context.Context, checkout *toolrun.Checkout) (env, flags []string, err error) {
 	env = slices.Clone(c.env)
-	out, err := site.Run(ctx, c.dir, append(slices.Clone(env), "GOPROXY=off"), "go", "env", "GOFLAGS")
+	out, err := checkout.Run(ctx, c.dir, append(slices.Clone(env), "GOPROXY=off"), "go", "env", "GOFLAGS")
 	if err == nil && out.Code != 0 {
 		env = append(env, "GOTOOLCHAIN=local")
-		out, err = site.Run(ctx, c.dir, env, "go", "env", "GOFLAGS")
+		out, err = checkout.Run(ctx, c.dir, env, "go", "env", "GOFLAGS")
 	}
 	if errors.Is(err, proc.ErrNotFound) {
 		return nil, nil, errNoGo
@@ -70,14 +70,14 @@ const listFields = "-json=ImportPath,Name,Dir,Export,Standard,DepOnly,Imports,Go
 
 // check compiles every package and its tests. Unlike go build and go vet, go list goes on past a
 // package that fails, links nothing and tells which packages it could not reach.
-func (c *command) check(ctx context.Context, site *toolrun.Site) (toolrun.Report, error) {
-	env, flags, err := c.offlineToolchain(ctx, site)
+func (c *command) check(ctx context.Context, checkout *toolrun.Checkout) (toolrun.Report, error) {
+	env, flags, err := c.offlineToolchain(ctx, checkout)
 	if err != nil {
 		return toolrun.Report{}, err
 	}
 	list := func() (toolrun.Output, error) {
 		args := slices.Concat([]string{"go", "list", "-e", "-export", "-deps", "-test", "-buildvcs=false", listFields}, flags, []string{"./..."})
-		return site.Run(ctx, c.dir, env, args...)
+		return checkout.Run(ctx, c.dir, env, args...)
 	}
 	out, err := list()
 	if err == nil && bytes.Contains(out.Both(), []byte("does not contain modules listed in go.work")) {
@@ -97,7 +97,7 @@ func (c *command) check(ctx context.Context, site *toolrun.Site) (toolrun.Report
 		out.Stdout = nil
 		return toolrun.Report{}, out.Failure(fmt.Sprintf("go list exited with code %d", out.Code))
 	}
-	return newBuild(site, c.dir, packages).report()
+	return newBuild(checkout, c.dir, packages).report()
 }
 
 func decodeList(data []byte) ([]*listed, error) {
@@ -115,12 +115,12 @@ func decodeList(data []byte) ([]*listed, error) {
 
 // Read makes a report of what go build or go vet printed in dir. That does not say which packages
 // an error kept from being compiled, so go list is asked.
-func Read(ctx context.Context, site *toolrun.Site, dir string, out toolrun.Output) (toolrun.Report, error) {
-	report := toolrun.Report{Findings: parseDiagnostics(site, dir, string(out.Both()))}
+func Read(ctx context.Context, checkout *toolrun.Checkout, dir string, out toolrun.Output) (toolrun.Report, error) {
+	report := toolrun.Report{Findings: parseDiagnostics(checkout, dir, string(out.Both()))}
 	if len(report.Findings) == 0 {
 		return report, nil
 	}
-	reach, err := (&command{dir: dir}).check(ctx, site)
+	reach, err := (&command{dir: dir}).check(ctx, checkout)
 	report.Gaps = reach.Gaps
 	if bytes.Contains(out.Both(), []byte("too many errors")) {
 		report.Gaps = append(report.Gaps, toolrun.GapOf("it stops after ten old errors: add -gcflags=-e", report.Findings)...)

@@ -98,28 +98,28 @@ func (e environment) identify(ctx context.Context, v *toolrun.View) ([]string, e
 }
 
 // prepare returns the checker's folder in the cache, and the result of pythonAt.
-func (e environment) prepare(ctx context.Context, site *toolrun.Site) (state, python string, err error) {
-	if state, err = site.State(); err == nil {
-		python, err = e.pythonAt(ctx, site, state)
+func (e environment) prepare(ctx context.Context, checkout *toolrun.Checkout) (state, python string, err error) {
+	if state, err = checkout.CacheDir(); err == nil {
+		python, err = e.pythonAt(ctx, checkout, state)
 	}
 	return state, python, err
 }
 
 // pythonAt returns the Python to hand to the checker at a site, or "" for the checker's default.
 // In the mirror, no editable install may lead back to the working tree.
-func (e environment) pythonAt(ctx context.Context, site *toolrun.Site, state string) (string, error) {
+func (e environment) pythonAt(ctx context.Context, checkout *toolrun.Checkout, state string) (string, error) {
 	python := ""
 	if e.virtual {
 		python = e.python
 	}
-	if site.InPlace() {
+	if checkout.InPlace() {
 		return python, nil
 	}
-	if mirrored := site.Here(python); mirrored != python && toolrun.FileVersion(mirrored) != "" {
+	if mirrored := checkout.Reroot(python); mirrored != python && toolrun.FileVersion(mirrored) != "" {
 		return mirrored, nil
 	}
 	dirs, err := e.searchPath(ctx)
-	if err != nil || !slices.ContainsFunc(dirs, func(dir string) bool { return site.Here(dir) != dir }) {
+	if err != nil || !slices.ContainsFunc(dirs, func(dir string) bool { return checkout.Reroot(dir) != dir }) {
 		return python, err
 	}
 	// An empty environment of our own, with one path file in place of all the real one's.
@@ -130,7 +130,7 @@ python = builder.ensure_directories(sys.argv[1]).env_exe
 builder.create(sys.argv[1])
 packages = subprocess.check_output([python, "-I", "-c", "import sysconfig; print(sysconfig.get_path('purelib'))"], text=True)
 with open(packages.strip() + "/gatepost.pth", "w") as paths: paths.write(sys.argv[2])`
-	out, err := site.Run(ctx, ".", nil, e.python, "-I", "-c", script, venv, site.Here(strings.Join(dirs, "\n")+"\n"))
+	out, err := checkout.Run(ctx, ".", nil, e.python, "-I", "-c", script, venv, checkout.Reroot(strings.Join(dirs, "\n")+"\n"))
 	if err == nil && out.Code != 0 {
 		err = out.Failure("cannot keep editable installs from leading to the working tree")
 	}

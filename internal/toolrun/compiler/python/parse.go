@@ -16,8 +16,8 @@ import (
 )
 
 // ReadMypy makes a report of what mypy printed in dir.
-func ReadMypy(_ context.Context, site *toolrun.Site, dir string, out toolrun.Output) (toolrun.Report, error) {
-	report := toolrun.Report{Findings: parseMypy(site, dir, out.Both())}
+func ReadMypy(_ context.Context, checkout *toolrun.Checkout, dir string, out toolrun.Output) (toolrun.Report, error) {
+	report := toolrun.Report{Findings: parseMypy(checkout, dir, out.Both())}
 	switch {
 	case out.Code != 0 && len(report.Findings) == 0:
 		return toolrun.Report{}, out.Unreadable()
@@ -40,17 +40,17 @@ var (
 )
 
 // parseMypy reads errors. A note on the line of the error before it goes into that error's body.
-func parseMypy(site toolrun.Locator, dir string, output []byte) []finding.Finding {
+func parseMypy(checkout toolrun.Locator, dir string, output []byte) []finding.Finding {
 	var found []finding.Finding
 	for _, line := range text.Lines(output) {
 		match := mypyLine().FindStringSubmatch(line)
 		if match == nil || match[1] == "mypy" {
 			continue
 		}
-		f := finding.Finding{Rule: cmp.Or(match[6], "mypy"), Title: site.Scrub(match[5])}
+		f := finding.Finding{Rule: cmp.Or(match[6], "mypy"), Title: checkout.Scrub(match[5])}
 		f.Line, _ = strconv.Atoi(match[2])
 		f.Column, _ = strconv.Atoi(match[3])
-		f = toolrun.Place(site, dir, match[1], f)
+		f = toolrun.Place(checkout, dir, match[1], f)
 		if match[4] == "error" {
 			found = append(found, f)
 		} else if last := len(found) - 1; last >= 0 && found[last].File == f.File && found[last].Line == f.Line {
@@ -70,8 +70,8 @@ type pyrightOutput struct {
 }
 
 // ReadPyright makes a report of what pyright printed in dir with --outputjson.
-func ReadPyright(_ context.Context, site *toolrun.Site, dir string, out toolrun.Output) (toolrun.Report, error) {
-	found, ok := parsePyright(site, dir, out.Stdout)
+func ReadPyright(_ context.Context, checkout *toolrun.Checkout, dir string, out toolrun.Output) (toolrun.Report, error) {
+	found, ok := parsePyright(checkout, dir, out.Stdout)
 	switch {
 	case !ok && out.Code <= 1:
 		return toolrun.Report{}, out.Failure("the output is not that of pyright --outputjson")
@@ -81,7 +81,7 @@ func ReadPyright(_ context.Context, site *toolrun.Site, dir string, out toolrun.
 	return toolrun.Report{Findings: found, Gaps: missingImports(found)}, nil
 }
 
-func parsePyright(site toolrun.Locator, dir string, output []byte) (found []finding.Finding, ok bool) {
+func parsePyright(checkout toolrun.Locator, dir string, output []byte) (found []finding.Finding, ok bool) {
 	var parsed pyrightOutput
 	if json.Unmarshal(output[max(bytes.IndexByte(output, '{'), 0):], &parsed) != nil || parsed.Summary == nil {
 		return nil, false
@@ -89,8 +89,8 @@ func parsePyright(site toolrun.Locator, dir string, output []byte) (found []find
 	for _, d := range parsed.GeneralDiagnostics {
 		if d.Severity == "error" {
 			f := finding.Finding{Rule: cmp.Or(d.Rule, "pyright"), Line: d.Range.Start.Line + 1, Column: d.Range.Start.Character + 1}
-			f.Title, f.Body, _ = strings.Cut(site.Scrub(strings.ReplaceAll(d.Message, "\u00a0", " ")), "\n")
-			found = append(found, toolrun.Place(site, dir, d.File, f))
+			f.Title, f.Body, _ = strings.Cut(checkout.Scrub(strings.ReplaceAll(d.Message, "\u00a0", " ")), "\n")
+			found = append(found, toolrun.Place(checkout, dir, d.File, f))
 		}
 	}
 	return found, true

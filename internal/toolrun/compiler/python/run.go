@@ -22,7 +22,7 @@ func (p *project) jobs(v *toolrun.View) []toolrun.Job {
 	var jobs, missing []toolrun.Job
 	for _, checker := range []struct {
 		name, config string
-		run          func(context.Context, *toolrun.Site, environment) (toolrun.Report, error)
+		run          func(context.Context, *toolrun.Checkout, environment) (toolrun.Report, error)
 	}{{"mypy", p.mypy, p.runMypy}, {"pyright", p.pyright, p.runPyright}} {
 		if checker.config == "" {
 			continue
@@ -30,16 +30,16 @@ func (p *project) jobs(v *toolrun.View) []toolrun.Job {
 		env := findEnvironment(v, p.dir, checker.name)
 		job := toolrun.Job{
 			Name: toolrun.Label(checker.name, p.dir), Dirs: []string{p.dir}, Reads: isSource, Compiles: isSource,
-			Unlike: func(file string, _ []finding.Finding) bool { return p.isPinnedBy(file) },
-			Identify: func(ctx context.Context) ([]string, error) {
+			InvalidatesBase: func(file string, _ []finding.Finding) bool { return p.isPinnedBy(file) },
+			CacheKey: func(ctx context.Context) ([]string, error) {
 				if env.checker == "" {
 					return nil, fmt.Errorf("%s configures %s, which is not installed: install it in the project's environment or on PATH",
 						path.Join(p.dir, checker.config), checker.name)
 				}
 				return env.identify(ctx, v)
 			},
-			Run: func(ctx context.Context, site *toolrun.Site) (toolrun.Report, error) {
-				return checker.run(ctx, site, env)
+			Run: func(ctx context.Context, checkout *toolrun.Checkout) (toolrun.Report, error) {
+				return checker.run(ctx, checkout, env)
 			},
 		}
 		if env.checker == "" {
@@ -54,8 +54,8 @@ func (p *project) jobs(v *toolrun.View) []toolrun.Job {
 	return jobs
 }
 
-func (p *project) runMypy(ctx context.Context, site *toolrun.Site, env environment) (toolrun.Report, error) {
-	state, python, err := env.prepare(ctx, site)
+func (p *project) runMypy(ctx context.Context, checkout *toolrun.Checkout, env environment) (toolrun.Report, error) {
+	state, python, err := env.prepare(ctx, checkout)
 	if err != nil {
 		return toolrun.Report{}, err
 	}
@@ -67,27 +67,27 @@ func (p *project) runMypy(ctx context.Context, site *toolrun.Site, env environme
 		args = append(args, "--python-executable", python)
 	}
 	if !p.hasTargets {
-		for _, dir := range p.foreignFolders(site) {
+		for _, dir := range p.foreignFolders(checkout) {
 			args = append(args, "--exclude", "^"+regexp.QuoteMeta(dir)+"/")
 		}
 		args = append(args, ".")
 	}
-	AwaitNextSecond(ctx, site)
-	out, err := site.Run(ctx, p.dir, nil, args...)
+	AwaitNextSecond(ctx, checkout)
+	out, err := checkout.Run(ctx, p.dir, nil, args...)
 	if err != nil {
 		return toolrun.Report{}, err
 	}
-	return ReadMypy(ctx, site, p.dir, out)
+	return ReadMypy(ctx, checkout, p.dir, out)
 }
 
 // foreignFolders lists, from the project's folder, those that hold none of its sources: other
 // projects, and build output that would give each module a twin.
-func (p *project) foreignFolders(site *toolrun.Site) []string {
+func (p *project) foreignFolders(checkout *toolrun.Checkout) []string {
 	var dirs []string
 	for _, nested := range p.nested {
 		dirs = append(dirs, strings.TrimPrefix(nested, p.dir+"/"))
 	}
-	entries, _ := os.ReadDir(site.Path(p.dir))
+	entries, _ := os.ReadDir(checkout.Path(p.dir))
 	for _, entry := range entries {
 		dir := path.Join(p.dir, entry.Name())
 		if !entry.Type().IsRegular() && !slices.ContainsFunc(p.sources, func(e change.Entry) bool { return toolrun.Under(dir, e.Path) }) {
@@ -100,14 +100,14 @@ func (p *project) foreignFolders(site *toolrun.Site) []string {
 // AwaitNextSecond waits out the second in which a source was last written. mypy's cache takes a
 // file for unchanged if its size and its time in whole seconds are, and the base follows the head
 // into the mirror faster than that.
-func AwaitNextSecond(ctx context.Context, site *toolrun.Site) {
-	files, _ := site.Files(ctx)
+func AwaitNextSecond(ctx context.Context, checkout *toolrun.Checkout) {
+	files, _ := checkout.Files(ctx)
 	now := time.Now()
 	for _, file := range files {
 		if !isSource(file.Path) {
 			continue
 		}
-		if info, err := os.Stat(site.Path(file.Path)); err == nil && info.ModTime().Unix() == now.Unix() {
+		if info, err := os.Stat(checkout.Path(file.Path)); err == nil && info.ModTime().Unix() == now.Unix() {
 			// The margin covers the coarser clock that stamps files.
 			time.Sleep(time.Until(now.Truncate(time.Second).Add(time.Second + 20*time.Millisecond)))
 			return
@@ -115,8 +115,8 @@ func AwaitNextSecond(ctx context.Context, site *toolrun.Site) {
 	}
 }
 
-func (p *project) runPyright(ctx context.Context, site *toolrun.Site, env environment) (toolrun.Report, error) {
-	_, python, err := env.prepare(ctx, site)
+func (p *project) runPyright(ctx context.Context, checkout *toolrun.Checkout, env environment) (toolrun.Report, error) {
+	_, python, err := env.prepare(ctx, checkout)
 	if err != nil {
 		return toolrun.Report{}, err
 	}
@@ -124,9 +124,9 @@ func (p *project) runPyright(ctx context.Context, site *toolrun.Site, env enviro
 	if python != "" {
 		args = append(args, "--pythonpath", python)
 	}
-	out, err := site.Run(ctx, p.dir, []string{"PYRIGHT_PYTHON_IGNORE_WARNINGS=1"}, args...)
+	out, err := checkout.Run(ctx, p.dir, []string{"PYRIGHT_PYTHON_IGNORE_WARNINGS=1"}, args...)
 	if err != nil {
 		return toolrun.Report{}, err
 	}
-	return ReadPyright(ctx, site, p.dir, out)
+	return ReadPyright(ctx, checkout, p.dir, out)
 }

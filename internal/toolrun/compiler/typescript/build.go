@@ -40,13 +40,13 @@ func (b *build) takeOn(affected []*project) error {
 
 // run builds on the last run's outputs where it can. A referenced project with errors may emit
 // nothing, and what it emitted before would then pass for its declarations: that takes a clean build.
-func (b *build) run(ctx context.Context, site *toolrun.Site) (toolrun.Report, error) {
+func (b *build) run(ctx context.Context, checkout *toolrun.Checkout) (toolrun.Report, error) {
 	for {
-		outputs, err := b.claimOutputs(site, withReferences(b.referring()))
+		outputs, err := b.claimOutputs(checkout, withReferences(b.referring()))
 		if err != nil {
 			return toolrun.Report{}, err
 		}
-		report, err := b.checkAll(ctx, site)
+		report, err := b.checkAll(ctx, checkout)
 		if err != nil {
 			return report, err
 		}
@@ -71,10 +71,10 @@ func (b *build) isUpstream(f finding.Finding) bool {
 	return !isScript(f.File) || len(owners) == 0 || slices.ContainsFunc(owners, b.isReferenced)
 }
 
-func (b *build) checkAll(ctx context.Context, site *toolrun.Site) (toolrun.Report, error) {
+func (b *build) checkAll(ctx context.Context, checkout *toolrun.Checkout) (toolrun.Report, error) {
 	var report toolrun.Report
 	for _, l := range b.libraries {
-		if err := b.rebuild(ctx, site, l, &report); err != nil {
+		if err := b.rebuild(ctx, checkout, l, &report); err != nil {
 			return report, err
 		}
 	}
@@ -85,13 +85,13 @@ func (b *build) checkAll(ctx context.Context, site *toolrun.Site) (toolrun.Repor
 	for left := b.referring(); len(left) > 0; {
 		c := b.compilers[left[0]]
 		sharesCompiler := func(p *project) bool { return slices.Equal(b.compilers[p].args, c.args) }
-		add(b.buildAll(ctx, site, c, slices.DeleteFunc(slices.Clone(left), func(p *project) bool { return !sharesCompiler(p) })))
+		add(b.buildAll(ctx, checkout, c, slices.DeleteFunc(slices.Clone(left), func(p *project) bool { return !sharesCompiler(p) })))
 		left = slices.DeleteFunc(left, sharesCompiler)
 	}
 	built := withReferences(b.referring())
 	for _, p := range b.checked {
 		if !slices.Contains(built, p) {
-			add(b.checkAlone(ctx, site, b.compilers[p], p))
+			add(b.checkAlone(ctx, checkout, b.compilers[p], p))
 		}
 	}
 	return report, errors.Join(errs...)
@@ -105,17 +105,17 @@ func (b *build) isReferenced(p *project) bool {
 }
 
 // buildAll runs tsc --build. Only with --verbose does it say which projects it skips.
-func (b *build) buildAll(ctx context.Context, site *toolrun.Site, c compiler, projects []*project) (toolrun.Report, error) {
+func (b *build) buildAll(ctx context.Context, checkout *toolrun.Checkout, c compiler, projects []*project) (toolrun.Report, error) {
 	args := []string{"--build", "--verbose"}
 	var dirs []string
 	for _, p := range projects {
 		args, dirs = append(args, "./"+p.file), append(dirs, p.Dir)
 	}
-	out, err := c.run(ctx, site, args...)
+	out, err := c.run(ctx, checkout, args...)
 	if err != nil {
 		return toolrun.Report{}, err
 	}
-	report, err := read(ctx, site, ".", dirs, out)
+	report, err := read(ctx, checkout, ".", dirs, out)
 	for _, p := range withReferences(projects) {
 		// A project that this very run left unbuilt cuts off all that the change does upstream of it.
 		for i, gap := range report.Gaps {
@@ -127,7 +127,7 @@ func (b *build) buildAll(ctx context.Context, site *toolrun.Site, c compiler, pr
 			return f.File != "" && !slices.Contains(p.Sources, f.File) && !slices.Contains(b.owners(f.File), p)
 		})
 		if err == nil {
-			report.Gaps, err = addEarlyStop(ctx, site, c, p, own, report.Gaps)
+			report.Gaps, err = addEarlyStop(ctx, checkout, c, p, own, report.Gaps)
 		}
 		if own = slices.DeleteFunc(own, func(f finding.Finding) bool { return !stopsDeclarations(f) }); len(own) > 0 && b.isReferenced(p) {
 			report.Gaps = append(report.Gaps, toolrun.GapOf("an old error keeps tsc from writing the declarations of "+own[0].File, own)...)

@@ -21,22 +21,22 @@ import (
 // project to that package. In the working tree it lies in node_modules; from the mirror it lies
 // behind a link, and tsc looks only at the links that package.json names. So the mirror's
 // package.json is made to name them all, until the next sync.
-func declareHoisted(ctx context.Context, site *toolrun.Site, found []finding.Finding) (declared bool) {
+func declareHoisted(ctx context.Context, checkout *toolrun.Checkout, found []finding.Finding) (declared bool) {
 	done := map[string]bool{}
 	for _, f := range found {
-		if site.InPlace() || f.Rule != "TS2742" && f.Rule != "TS2883" {
+		if checkout.InPlace() || f.Rule != "TS2742" && f.Rule != "TS2883" {
 			continue
 		}
-		if file := site.Nearest(ctx, path.Dir(f.File), "package.json"); file != "" && !done[file] {
+		if file := checkout.Nearest(ctx, path.Dir(f.File), "package.json"); file != "" && !done[file] {
 			done[file] = true
-			declared = declareAll(site, file) || declared
+			declared = declareAll(checkout, file) || declared
 		}
 	}
 	return declared
 }
 
-func declareAll(site *toolrun.Site, file string) bool {
-	data, _ := os.ReadFile(site.Path(file))
+func declareAll(checkout *toolrun.Checkout, file string) bool {
+	data, _ := os.ReadFile(checkout.Path(file))
 	var fields map[string]json.RawMessage
 	if json.Unmarshal(text.Decode(data), &fields) != nil || fields == nil {
 		return false
@@ -45,9 +45,9 @@ func declareAll(site *toolrun.Site, file string) bool {
 	_ = json.Unmarshal(fields["dependencies"], &own)
 	all := map[string]string{}
 	for _, dir := range toolrun.Upward(path.Dir(file)) {
-		for _, name := range packagesIn(site.Path(path.Join(dir, "node_modules"))) {
+		for _, name := range packagesIn(checkout.Path(path.Join(dir, "node_modules"))) {
 			// tsc would remember not finding a workspace package that it has yet to build.
-			if workspaceFolder(site, path.Join(dir, "node_modules", name)) == "" {
+			if workspaceFolder(checkout, path.Join(dir, "node_modules", name)) == "" {
 				all[name] = "*"
 			}
 		}
@@ -59,7 +59,7 @@ func declareAll(site *toolrun.Site, file string) bool {
 	// The order of the other fields does not matter, and within each the bytes stay as they are.
 	fields["dependencies"], _ = json.Marshal(all)
 	data, err := json.Marshal(fields)
-	return err == nil && store.WriteScratch(site.Path(file), data) == nil
+	return err == nil && store.WriteScratch(checkout.Path(file), data) == nil
 }
 
 func packagesIn(dir string) (names []string) {
@@ -78,9 +78,9 @@ func packagesIn(dir string) (names []string) {
 }
 
 // workspaceFolder returns the folder of the repository that an entry of node_modules links to, or "".
-func workspaceFolder(site *toolrun.Site, entry string) string {
-	target, err := filepath.EvalSymlinks(site.Path(entry))
-	if dir, inside := site.Locate(".", target); err == nil && inside && !isInstalled(dir) {
+func workspaceFolder(checkout *toolrun.Checkout, entry string) string {
+	target, err := filepath.EvalSymlinks(checkout.Path(entry))
+	if dir, inside := checkout.Locate(".", target); err == nil && inside && !isInstalled(dir) {
 		return dir
 	}
 	return ""

@@ -74,7 +74,7 @@ func (f *libraryFinder) visitPackage(dir string) bool {
 	needs := f.visitImports(inside, nil)
 	if l := f.library(dir); l != nil {
 		differs := slices.ContainsFunc(f.differing, func(file string) bool { return toolrun.Under(dir, file) && (isInput(file) || path.Ext(file) == "") })
-		if needs = needs || differs || f.IsElsewhere() || !l.isNewerThan(f.View, inside); needs {
+		if needs = needs || differs || f.IsOtherCommit() || !l.isNewerThan(f.View, inside); needs {
 			f.stale = append(f.stale, l)
 		}
 	}
@@ -131,9 +131,9 @@ func (l *library) isNewerThan(v *toolrun.View, sources []change.Entry) bool {
 
 // rebuild emits a library's declarations into the mirror. Where a bundler lays them out otherwise
 // than tsc does, the ones from the disk have to do.
-func (b *build) rebuild(ctx context.Context, site *toolrun.Site, l *library, report *toolrun.Report) error {
+func (b *build) rebuild(ctx context.Context, checkout *toolrun.Checkout, l *library, report *toolrun.Report) error {
 	if l.project != nil {
-		if done, err := b.emit(ctx, site, l); done || err != nil {
+		if done, err := b.emit(ctx, checkout, l); done || err != nil {
 			return err
 		}
 	}
@@ -149,14 +149,14 @@ func (b *build) rebuild(ctx context.Context, site *toolrun.Site, l *library, rep
 	if !l.isNewerThan(b.View, touched) {
 		return fmt.Errorf("%s is missing or older than the change, so what imports it cannot be checked: build %s first", l.declarations[0], l.dir)
 	}
-	report.Built = l.declarations[0]
+	report.BuiltFromHead = l.declarations[0]
 	return nil
 }
 
 // emit reports whether tsc wrote all the declarations that the package offers. Errors in the
 // library are the business of its own job.
-func (b *build) emit(ctx context.Context, site *toolrun.Site, l *library) (done bool, err error) {
-	state, err := site.State()
+func (b *build) emit(ctx context.Context, checkout *toolrun.Checkout, l *library) (done bool, err error) {
+	state, err := checkout.CacheDir()
 	if err != nil {
 		return false, err
 	}
@@ -165,16 +165,16 @@ func (b *build) emit(ctx context.Context, site *toolrun.Site, l *library) (done 
 		return false, err
 	}
 	if len(l.project.references) > 0 {
-		if _, err := b.claimOutputs(site, withReferences(l.project.references)); err != nil {
+		if _, err := b.claimOutputs(checkout, withReferences(l.project.references)); err != nil {
 			return false, err
 		}
-		if _, err := c.run(ctx, site, append([]string{"--build"}, l.project.References...)...); err != nil {
+		if _, err := c.run(ctx, checkout, append([]string{"--build"}, l.project.References...)...); err != nil {
 			return false, err
 		}
 	}
-	out, err := c.run(ctx, site, "-p", "./"+l.project.file, "--noEmit", "false", "--noEmitOnError", "false", "--declaration",
+	out, err := c.run(ctx, checkout, "-p", "./"+l.project.file, "--noEmit", "false", "--noEmitOnError", "false", "--declaration",
 		"--emitDeclarationOnly", "--outDir", fresh, "--declarationDir", fresh, "--incremental", "--tsBuildInfoFile", filepath.Join(fresh, ".tsbuildinfo"))
-	if err != nil || slices.ContainsFunc(parse(site, ".", out.Both()), stopsDeclarations) {
+	if err != nil || slices.ContainsFunc(parse(checkout, ".", out.Both()), stopsDeclarations) {
 		return false, err
 	}
 	// With tests or a config file in the project, tsc keeps the folder of the sources in the paths.
@@ -183,10 +183,10 @@ func (b *build) emit(ctx context.Context, site *toolrun.Site, l *library) (done 
 			rel, inside := strings.CutPrefix(file, l.outDir+"/")
 			return !inside || toolrun.FileVersion(filepath.Join(top, rel)) == ""
 		}) {
-			if err := site.Claim(l.outDir, true); err != nil {
+			if err := checkout.PrepareOutput(l.outDir, true); err != nil {
 				return false, err
 			}
-			return true, os.Rename(top, site.Path(l.outDir))
+			return true, os.Rename(top, checkout.Path(l.outDir))
 		}
 	}
 	return false, nil

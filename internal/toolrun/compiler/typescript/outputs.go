@@ -19,9 +19,9 @@ import (
 // outputs are the places that tsc --build writes to. Between runs they wait outside the mirror,
 // where the working tree's own build output stands in their place.
 type outputs struct {
-	site   *toolrun.Site
-	state  string
-	places []string
+	checkout *toolrun.Checkout
+	state    string
+	places   []string
 	// label says what the outputs were built from: a key on its first line, then the sources.
 	label []string
 	// restored is set if the last run's outputs are back in place.
@@ -31,12 +31,12 @@ type outputs struct {
 // claimOutputs empties the projects' outputs in the mirror, and brings back the last run's if tsc
 // can tell what in them is out of date. It cannot tell after a source has gone, or after a change to
 // a package or to a file that no project lists.
-func (b *build) claimOutputs(site *toolrun.Site, projects []*project) (*outputs, error) {
-	state, err := site.State()
+func (b *build) claimOutputs(checkout *toolrun.Checkout, projects []*project) (*outputs, error) {
+	state, err := checkout.CacheDir()
 	if err != nil {
 		return nil, err
 	}
-	o := &outputs{site: site, state: state}
+	o := &outputs{checkout: checkout, state: state}
 	files, err := b.Files(b.ctx)
 	if err != nil {
 		return nil, err
@@ -52,7 +52,7 @@ func (b *build) claimOutputs(site *toolrun.Site, projects []*project) (*outputs,
 				return nil, fmt.Errorf("%s writes to %s, outside the repository: name a command under `typecheck:` in the config", p.file, place)
 			}
 			holdsTracked := !strings.HasSuffix(place, ".tsbuildinfo") && slices.ContainsFunc(files, func(e change.Entry) bool { return toolrun.Under(place, e.Path) })
-			if err := site.Claim(place, !holdsTracked); err != nil {
+			if err := checkout.PrepareOutput(place, !holdsTracked); err != nil {
 				return nil, err
 			}
 			isKept = isKept && !holdsTracked
@@ -61,7 +61,7 @@ func (b *build) claimOutputs(site *toolrun.Site, projects []*project) (*outputs,
 			o.places = append(o.places, p.outputs()...)
 		}
 	}
-	key := append([]string{site.Surroundings}, o.places...)
+	key := append([]string{checkout.EnvironmentKey}, o.places...)
 	o.label = []string{""}
 	for _, file := range files {
 		if listed[file.Path] {
@@ -109,7 +109,7 @@ func (o *outputs) restore(sources map[string]bool) error {
 	// Last shelved is first restored: an outer place took what was left in it after the inner had gone.
 	for i, place := range slices.Backward(o.places) {
 		if shelved := filepath.Join(o.shelf(), strconv.Itoa(i)); reusable && toolrun.FileVersion(shelved) != "" {
-			errs = append(errs, os.RemoveAll(o.site.Path(place)), os.MkdirAll(filepath.Dir(o.site.Path(place)), 0o777), os.Rename(shelved, o.site.Path(place)))
+			errs = append(errs, os.RemoveAll(o.checkout.Path(place)), os.MkdirAll(filepath.Dir(o.checkout.Path(place)), 0o777), os.Rename(shelved, o.checkout.Path(place)))
 		}
 	}
 	return errors.Join(append(errs, os.RemoveAll(o.shelf()))...)
@@ -122,7 +122,7 @@ func (o *outputs) keep() {
 	}
 	for i, place := range o.places {
 		// One that lay within another has gone with it.
-		if err := os.Rename(o.site.Path(place), filepath.Join(o.shelf(), strconv.Itoa(i))); err != nil && !os.IsNotExist(err) {
+		if err := os.Rename(o.checkout.Path(place), filepath.Join(o.shelf(), strconv.Itoa(i))); err != nil && !os.IsNotExist(err) {
 			return
 		}
 	}

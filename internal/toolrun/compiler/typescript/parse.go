@@ -19,19 +19,19 @@ var (
 )
 
 // parse reads errors, each with the indented lines beneath it.
-func parse(site toolrun.Locator, dir string, output []byte) []finding.Finding {
+func parse(checkout toolrun.Locator, dir string, output []byte) []finding.Finding {
 	var found []finding.Finding
 	continues := false
 	for _, line := range text.Lines(colours().ReplaceAll(output, nil)) {
 		if continues = continues && strings.HasPrefix(line, "  "); continues {
 			last := &found[len(found)-1]
-			last.Body = strings.TrimPrefix(last.Body+"\n"+site.Scrub(line[2:]), "\n")
+			last.Body = strings.TrimPrefix(last.Body+"\n"+checkout.Scrub(line[2:]), "\n")
 		} else if match := diagnostic().FindStringSubmatch(line); match != nil {
-			f := finding.Finding{Rule: match[6], Title: site.Scrub(match[7])}
+			f := finding.Finding{Rule: match[6], Title: checkout.Scrub(match[7])}
 			f.Subject = withSortedUnions(f.Title)
 			f.Line, _ = strconv.Atoi(cmp.Or(match[2], match[4]))
 			f.Column, _ = strconv.Atoi(cmp.Or(match[3], match[5]))
-			found, continues = append(found, toolrun.Place(site, dir, match[1], f)), true
+			found, continues = append(found, toolrun.Place(checkout, dir, match[1], f)), true
 		}
 	}
 	return found

@@ -39,8 +39,8 @@ func Plan(ctx context.Context, v *toolrun.View) ([]toolrun.Job, error) {
 		if slices.Contains(built, p) {
 			continue
 		}
-		jobs = append(jobs, w.job(p.label(), []*project{p}, func(ctx context.Context, site *toolrun.Site) (toolrun.Report, error) {
-			return w.checkAlone(ctx, site, w.compilers[p], p)
+		jobs = append(jobs, w.job(p.label(), []*project{p}, func(ctx context.Context, checkout *toolrun.Checkout) (toolrun.Report, error) {
+			return w.checkAlone(ctx, checkout, w.compilers[p], p)
 		}))
 	}
 	for i := range jobs {
@@ -56,22 +56,22 @@ func (p *project) label() string {
 	return "tsc -p " + p.file
 }
 
-func (w *workspace) job(name string, projects []*project, run func(context.Context, *toolrun.Site) (toolrun.Report, error)) toolrun.Job {
+func (w *workspace) job(name string, projects []*project, run func(context.Context, *toolrun.Checkout) (toolrun.Report, error)) toolrun.Job {
 	job := toolrun.Job{Name: name, Reads: isInput, Compiles: w.compiles}
 	var unread []string
 	for _, p := range projects {
 		w.compilers[p] = w.compilerFor(p)
 		job.Dirs, unread = append(job.Dirs, p.Dir), append(unread, w.compilers[p].unread...)
 	}
-	job.Run = func(ctx context.Context, site *toolrun.Site) (toolrun.Report, error) {
-		report, err := run(ctx, site)
-		report.Unread, report.UnreadWhy = unread, "without vue-tsc"
+	job.Run = func(ctx context.Context, checkout *toolrun.Checkout) (toolrun.Report, error) {
+		report, err := run(ctx, checkout)
+		report.Skipped, report.SkippedWhy = unread, "without vue-tsc"
 		return report, err
 	}
-	job.Unlike = func(file string, _ []finding.Finding) bool {
+	job.InvalidatesBase = func(file string, _ []finding.Finding) bool {
 		return slices.ContainsFunc(job.Dirs, func(dir string) bool { return toolrun.Under(path.Dir(file), dir) }) && Repins(w.ctx, w.View, file)
 	}
-	job.Identify = func(context.Context) ([]string, error) {
+	job.CacheKey = func(context.Context) ([]string, error) {
 		parts, err := w.Installed()
 		for _, p := range projects {
 			c := w.compilers[p]

@@ -16,39 +16,39 @@ import (
 )
 
 // run starts the compiler at the root, from where it then prints its paths.
-func (c compiler) run(ctx context.Context, site *toolrun.Site, args ...string) (toolrun.Output, error) {
+func (c compiler) run(ctx context.Context, checkout *toolrun.Checkout, args ...string) (toolrun.Output, error) {
 	if c.err != nil {
 		return toolrun.Output{}, c.err
 	}
 	args = slices.Concat(c.args, args, []string{"--pretty", "false"})
-	out, err := site.Run(ctx, ".", nil, args...)
-	for err == nil && out.Code != 0 && declareHoisted(ctx, site, parse(site, ".", out.Both())) {
+	out, err := checkout.Run(ctx, ".", nil, args...)
+	for err == nil && out.Code != 0 && declareHoisted(ctx, checkout, parse(checkout, ".", out.Both())) {
 		// tsc would repeat the complaint from its own cache.
 		if at := slices.Index(args, "--tsBuildInfoFile"); at >= 0 {
 			_ = os.Remove(args[at+1])
 		} else if slices.Contains(args, "--build") && !slices.Contains(args, "--force") {
 			args = append(args, "--force")
 		}
-		out, err = site.Run(ctx, ".", nil, args...)
+		out, err = checkout.Run(ctx, ".", nil, args...)
 	}
 	return out, err
 }
 
 // checkAlone checks a project that needs no other built, and writes nothing beside it.
-func (w *workspace) checkAlone(ctx context.Context, site *toolrun.Site, c compiler, p *project) (toolrun.Report, error) {
-	state, err := site.State()
+func (w *workspace) checkAlone(ctx context.Context, checkout *toolrun.Checkout, c compiler, p *project) (toolrun.Report, error) {
+	state, err := checkout.CacheDir()
 	if err != nil {
 		return toolrun.Report{}, err
 	}
-	out, err := c.run(ctx, site, "-p", "./"+p.file, "--noEmit", "--emitDeclarationOnly", "false",
+	out, err := c.run(ctx, checkout, "-p", "./"+p.file, "--noEmit", "--emitDeclarationOnly", "false",
 		"--incremental", "--tsBuildInfoFile", filepath.Join(state, cache.Key(p.file)[:8]+".tsbuildinfo"),
 		"--assumeChangesOnlyAffectDirectDependencies", "false")
 	if err != nil {
 		return toolrun.Report{}, err
 	}
-	report, err := read(ctx, site, ".", []string{p.Dir}, out)
+	report, err := read(ctx, checkout, ".", []string{p.Dir}, out)
 	if err == nil {
-		report.Gaps, err = addEarlyStop(ctx, site, c, p, report.Findings, report.Gaps)
+		report.Gaps, err = addEarlyStop(ctx, checkout, c, p, report.Findings, report.Gaps)
 	}
 	// A catch-all has the wrong settings for the projects below it, which are checked by their own.
 	if p.isCatchAll() {
@@ -64,13 +64,13 @@ func isScript(file string) bool { return isTyped(file) || isPlain(file) }
 
 // addEarlyStop adds a gap if the compiler stopped before it checked types, as it does after an error
 // of syntax or of settings. Codes alone cannot tell: the checker gives some of the parser's.
-func addEarlyStop(ctx context.Context, site *toolrun.Site, c compiler, p *project, found []finding.Finding, gaps []toolrun.Gap) ([]toolrun.Gap, error) {
+func addEarlyStop(ctx context.Context, checkout *toolrun.Checkout, c compiler, p *project, found []finding.Finding, gaps []toolrun.Gap) ([]toolrun.Gap, error) {
 	if len(found) == 0 || slices.ContainsFunc(found, isFromChecker) {
 		return gaps, nil
 	}
 	if !slices.ContainsFunc(found, func(f finding.Finding) bool { return !isScript(f.File) }) {
-		out, err := c.run(ctx, site, "-p", "./"+p.file, "--listFilesOnly")
-		if err != nil || len(parse(site, ".", out.Both())) == 0 {
+		out, err := c.run(ctx, checkout, "-p", "./"+p.file, "--listFilesOnly")
+		if err != nil || len(parse(checkout, ".", out.Both())) == 0 {
 			return gaps, err
 		}
 	}
@@ -86,8 +86,8 @@ func earlyStop(found []finding.Finding) []toolrun.Gap {
 }
 
 // Read makes a report of what tsc printed in dir.
-func Read(ctx context.Context, site *toolrun.Site, dir string, out toolrun.Output) (toolrun.Report, error) {
-	report, err := read(ctx, site, dir, []string{dir}, out)
+func Read(ctx context.Context, checkout *toolrun.Checkout, dir string, out toolrun.Output) (toolrun.Report, error) {
+	report, err := read(ctx, checkout, dir, []string{dir}, out)
 	if len(report.Findings) > 0 && !slices.ContainsFunc(report.Findings, isFromChecker) {
 		report.Gaps = append(report.Gaps, earlyStop(report.Findings)...)
 	}
@@ -95,8 +95,8 @@ func Read(ctx context.Context, site *toolrun.Site, dir string, out toolrun.Outpu
 }
 
 // read parses the output of a run in dir that checked the projects in the given folders.
-func read(ctx context.Context, site *toolrun.Site, dir string, projects []string, out toolrun.Output) (toolrun.Report, error) {
-	found := parse(site, dir, out.Both())
+func read(ctx context.Context, checkout *toolrun.Checkout, dir string, projects []string, out toolrun.Output) (toolrun.Report, error) {
+	found := parse(checkout, dir, out.Both())
 	if out.Code != 0 && len(found) == 0 || out.Code > 4 {
 		return toolrun.Report{}, out.Unreadable()
 	}
@@ -108,14 +108,14 @@ func read(ctx context.Context, site *toolrun.Site, dir string, projects []string
 	for _, f := range found {
 		if name := unresolvedPackage(f); name != "" {
 			unresolved[name], projects = true, append(projects, path.Dir(f.File))
-			if entry := installedAt(site.View, path.Dir(f.File), name); entry != "" && f.Rule == "TS2307" {
-				report.Gaps = append(report.Gaps, unbuilt(site, f, name, entry)...)
+			if entry := installedAt(checkout.View, path.Dir(f.File), name); entry != "" && f.Rule == "TS2307" {
+				report.Gaps = append(report.Gaps, unbuilt(checkout, f, name, entry)...)
 			}
 		}
 	}
 	var missing []string
 	for _, dir := range slices.Compact(slices.Sorted(slices.Values(projects))) {
-		for _, name := range notInstalled(ctx, site.View, dir) {
+		for _, name := range notInstalled(ctx, checkout.View, dir) {
 			if (unresolved[name] || strings.HasPrefix(name, "@types/")) && !slices.Contains(missing, name) {
 				missing = append(missing, name)
 			}
@@ -131,8 +131,8 @@ func read(ctx context.Context, site *toolrun.Site, dir string, projects []string
 }
 
 // unbuilt is the gap that an import of a workspace package without declarations leaves.
-func unbuilt(site *toolrun.Site, f finding.Finding, name, entry string) []toolrun.Gap {
-	home := workspaceFolder(site, entry)
+func unbuilt(checkout *toolrun.Checkout, f finding.Finding, name, entry string) []toolrun.Gap {
+	home := workspaceFolder(checkout, entry)
 	if home == "" {
 		return nil
 	}

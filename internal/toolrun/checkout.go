@@ -13,27 +13,27 @@ import (
 	"github.com/gatepost/gatepost/internal/toolrun/mirror"
 )
 
-// Site is a snapshot as real files: the working tree, or its mirror.
-type Site struct {
+// Checkout is a snapshot as real files: the working tree, or its mirror.
+type Checkout struct {
 	*View
 	Root string
-	// Surroundings changes when the tool, the installed packages or the ignored files do.
-	Surroundings string
+	// EnvironmentKey changes when the tool, the installed packages or the ignored files do.
+	EnvironmentKey string
 
 	job    string
 	home   *mirror.Home
 	mirror *mirror.Mirror
 }
 
-// InPlace reports whether the site is the working tree, which a job must not write to.
-func (s *Site) InPlace() bool { return s.mirror == nil }
+// InPlace reports whether the checkout is the working tree, which a job must not write to.
+func (s *Checkout) InPlace() bool { return s.mirror == nil }
 
-// Path returns where a path from the root is at this site.
-func (s *Site) Path(file string) string { return filepath.Join(s.Root, filepath.FromSlash(file)) }
+// Path returns where a path from the root is at this checkout.
+func (s *Checkout) Path(file string) string { return filepath.Join(s.Root, filepath.FromSlash(file)) }
 
-// State returns a folder for the tool's own cache, which lasts from one run of the job at this
+// CacheDir returns a folder for the tool's own cache, which lasts from one run of the job at this
 // site to the next. Under --no-cache it starts empty.
-func (s *Site) State() (string, error) {
+func (s *Checkout) CacheDir() (string, error) {
 	dir := s.home.State(cache.Key(s.job, s.Root)[:16])
 	if s.session.pass.NoCache {
 		if err := os.RemoveAll(dir); err != nil {
@@ -43,9 +43,9 @@ func (s *Site) State() (string, error) {
 	return dir, os.MkdirAll(dir, 0o700)
 }
 
-// Claim makes a place in the mirror safe to write to: no link on the way leads out of the mirror.
+// PrepareOutput makes a place in the mirror safe to write to: no link on the way leads out of the mirror.
 // If asked, it also removes what is there. The next sync puts everything back.
-func (s *Site) Claim(place string, empty bool) error {
+func (s *Checkout) PrepareOutput(place string, empty bool) error {
 	if s.InPlace() {
 		return ErrWrites
 	}
@@ -59,14 +59,14 @@ func (s *Site) Claim(place string, empty bool) error {
 	return os.MkdirAll(filepath.Dir(s.Path(place)), 0o777)
 }
 
-// Here turns the working tree's paths in a text into this site's.
-func (s *Site) Here(text string) string { return mirror.Reroot(text, s.Change.Root, s.Root) }
+// Reroot turns the working tree's paths in a text into this checkout's.
+func (s *Checkout) Reroot(text string) string { return mirror.Reroot(text, s.Change.Root, s.Root) }
 
 // searchPaths are the variables through which a tool could find sources in the working tree.
 var searchPaths = []string{"PYTHONPATH", "MYPYPATH", "NODE_PATH", "GOWORK", "VIRTUAL_ENV"}
 
-// Run runs a program in a folder of the site, with more environment variables.
-func (s *Site) Run(ctx context.Context, dir string, env []string, args ...string) (Output, error) {
+// Run runs a program in a folder of the checkout, with more environment variables.
+func (s *Checkout) Run(ctx context.Context, dir string, env []string, args ...string) (Output, error) {
 	all := append(proc.ToolEnv(), "PWD="+s.Path(dir), "NO_COLOR=1", "FORCE_COLOR=0", "PYTHONDONTWRITEBYTECODE=1")
 	if !s.InPlace() {
 		// Finding their install out of place, uv and pnpm would redo it, through the links.
@@ -74,7 +74,7 @@ func (s *Site) Run(ctx context.Context, dir string, env []string, args ...string
 			"npm_config_verify_deps_before_run=false", "pnpm_config_verify_deps_before_run=false")
 		for _, name := range searchPaths {
 			if value := os.Getenv(name); value != "" {
-				all = append(all, name+"="+s.Here(value))
+				all = append(all, name+"="+s.Reroot(value))
 			}
 		}
 	}
@@ -82,7 +82,7 @@ func (s *Site) Run(ctx context.Context, dir string, env []string, args ...string
 		return Output{}, fmt.Errorf("the folder %s is not in the snapshot", dir)
 	}
 	result, err := proc.Run(ctx, proc.Command{Args: args, Dir: s.Path(dir), Env: append(all, env...), Tethered: true})
-	out := Output{Stdout: text.Decode(result.Stdout), Stderr: text.Decode(result.Stderr), Code: result.Code, site: s}
+	out := Output{Stdout: text.Decode(result.Stdout), Stderr: text.Decode(result.Stderr), Code: result.Code, checkout: s}
 	if err == nil && result.Code < 0 {
 		err = out.Failure("was killed")
 	}
