@@ -1,4 +1,5 @@
-// Package format finds files that a change leaves unformatted. It writes nothing.
+// Package format finds files that a change leaves unformatted. It formats the text of each changed
+// file in memory, and gives one finding for a file that would change. It writes nothing.
 package format
 
 import (
@@ -39,43 +40,57 @@ func run(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
 	if err != nil {
 		return out, err
 	}
-	if out.Notes, err = compareSettings(pass.Change, project, jobs); err != nil {
+	out.Notes, err = compareSettings(pass.Change, project, jobs)
+	if err != nil {
 		return out, err
 	}
 	pass.Progress("formatting " + text.Count(len(files), "file"))
 	formatter.Run(ctx, pass.Change.Root, jobs)
 
+	failures := failuresOf(files)
 	// The base matters only for the files that are unformatted now.
-	var failures []formatter.Outcome
+	files = slices.DeleteFunc(files, func(f *file) bool { return !f.head.Changed() })
 	var earlier []*formatter.Job
-	files = slices.DeleteFunc(files, func(f *file) bool {
-		if err := f.head.Err; errors.Is(err, formatter.ErrUnparsable) {
-			failures = append(failures, formatter.Outcome{Path: f.New.Path, Err: fmt.Errorf("%w (fix it, or list it under `exclude`)", err)})
-		} else if err != nil {
-			failures = append(failures, formatter.Outcome{Path: f.New.Path, Err: err})
-		} else if f.head.Changed() && f.base != nil {
+	for _, f := range files {
+		if f.base != nil {
 			earlier = append(earlier, f.base)
 		}
-		return !f.head.Changed()
-	})
+	}
 	formatter.Run(ctx, pass.Change.Root, earlier)
 	for _, f := range files {
-		findings := describe(f.head)
+		found := describe(f.head)
 		if f.base == nil || !f.base.Changed() {
-			out.Head = append(out.Head, findings...)
+			out.Head = append(out.Head, found)
 			continue
 		}
-		old := findings[0]
-		old.Status, old.Reason, old.Suggestion = finding.Preexisting, "unformatted before this change", nil
-		out.Suppressed = append(out.Suppressed, old)
+		found.Status = finding.Preexisting
+		found.Reason = "unformatted before this change"
+		found.Suggestion = nil
+		out.Suppressed = append(out.Suppressed, found)
 	}
-	return out, formatter.Failures(failures)
+	return out, failures
+}
+
+// failuresOf names the files whose head could not be formatted.
+func failuresOf(files []*file) error {
+	var failures []formatter.Outcome
+	for _, f := range files {
+		err := f.head.Err
+		if errors.Is(err, formatter.ErrUnparsable) {
+			err = fmt.Errorf("%w (fix it, or list it under `exclude`)", err)
+		}
+		if err != nil {
+			failures = append(failures, formatter.Outcome{Path: f.New.Path, Err: err})
+		}
+	}
+	return formatter.Failures(failures)
 }
 
 func choose(ctx context.Context, pass *check.Pass, project *formatter.Project) ([]*file, error) {
 	var files []*file
 	for _, f := range pass.Change.Files {
-		if !f.New.Mode.IsFile() || f.New.ID == f.Old.ID || !pass.Selects(f.New.Path) || project.Protects(f.New.Path) != "" {
+		edited := f.New.Mode.IsFile() && f.New.ID != f.Old.ID
+		if !edited || !pass.Selects(f.New.Path) || project.Protects(f.New.Path) != "" {
 			continue
 		}
 		choices, err := project.Choose(ctx, f.New.Path)
@@ -94,11 +109,13 @@ func load(ctx context.Context, c *change.Change, files []*file) ([]*formatter.Jo
 	var entries []change.Entry
 	var jobs, heads []*formatter.Job
 	for _, f := range files {
-		entries, jobs = append(entries, f.New), append(jobs, f.head)
+		entries = append(entries, f.New)
+		jobs = append(jobs, f.head)
 		if f.Old.Mode.IsFile() {
 			// Under its new name, so that debt which moved with the file is judged by the same settings.
 			f.base = &formatter.Job{Path: f.New.Path, Choices: f.head.Choices}
-			entries, jobs = append(entries, f.Old), append(jobs, f.base)
+			entries = append(entries, f.Old)
+			jobs = append(jobs, f.base)
 		}
 	}
 	err := c.Head.Read(ctx, entries, func(i int, content change.Content) error {

@@ -29,3 +29,19 @@ func TestApplyingEverySuggestionGivesTheFormattedText(t *testing.T) {
 		}
 	})
 }
+
+func TestOneSuggestionMendsNearbyPlaces(t *testing.T) {
+	lines := rapid.SliceOfN(rapid.SampledFrom([]string{"", "a", "b", " a"}), 1, 8)
+	property.Check(t, func(t *rapid.T) {
+		have, want := lines.Draw(t, "have"), lines.Draw(t, "want")
+		edits := replacements(have, want)
+		if len(edits) == 0 {
+			return
+		}
+		whole := span(have, edits)
+		got := slices.Concat(have[:whole.from], whole.lines, have[whole.to:])
+		if !slices.Equal(got, want) {
+			t.Fatalf("got %q", got)
+		}
+	})
+}
