@@ -62,17 +62,6 @@ func (n *Network) ArcOf(link Link) (int, bool) {
 	return arc, ok && hasFrom && hasTo
 }
 
-// TangleOf maps each arc that lies on a cycle to the number of its tangle.
-func (n *Network) TangleOf() map[int]int {
-	tangleOf := map[int]int{}
-	for number, arcs := range n.Tangles() {
-		for _, arc := range arcs {
-			tangleOf[arc] = number
-		}
-	}
-	return tangleOf
-}
-
 // Members lists, sorted, the nodes of a tangle.
 func (n *Network) Members(tangle []int) []string {
 	members := map[string]bool{}

@@ -74,7 +74,9 @@ func (c *comparison) findNewLinks(ctx context.Context, files []string) error {
 	for _, file := range files {
 		old := c.moves.oldPath(file)
 		olds = append(olds, old)
-		if node := importgraph.NodeOf(file); node != file && packages[node] == nil {
+		node := importgraph.NodeOf(file)
+		inGoPackage := node != file
+		if inGoPackage && packages[node] == nil {
 			packages[node] = map[edge]bool{}
 			olds = append(olds, c.base.GoFiles(node)...)
 		}
@@ -110,7 +112,8 @@ func (c *comparison) compareEdges(file string, ofPackage map[edge]bool) {
 	known := map[edge]bool{}
 	c.addOldEdges(known, c.moves.oldPath(file))
 	for _, link := range c.head.Links(file) {
-		if e := (edge{importgraph.NodeOf(link.To), link.Kind == imports.Test}); c.head.Counts(link) && !known[e] && !ofPackage[e] {
+		e := edge{to: importgraph.NodeOf(link.To), test: link.Kind == imports.Test}
+		if c.head.Counts(link) && !known[e] && !ofPackage[e] {
 			known[e] = true
 			c.edges = append(c.edges, link)
 		}

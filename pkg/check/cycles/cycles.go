@@ -1,5 +1,8 @@
 // Package cycles finds the import cycles, and the imports against the order of layers, that a change adds
 // to JavaScript, TypeScript, Vue, Svelte, Python and Go code.
+//
+// It compares the imports of the files that a change can have redirected with those at the base. Only what
+// the new imports reach is then read, to see whether one of them leads back to where it started.
 package cycles
 
 import (

@@ -56,7 +56,8 @@ func reaches(graph [][]int, from, to int) bool {
 	return slices.Contains(found, to)
 }
 
-func TestFindingsAreTheNewEdgesOnACycle(t *testing.T) {
+// Each new import is reported if it still closes a loop once those reported before it are gone.
+func TestFindingsBreakEveryNewCycleOnce(t *testing.T) {
 	const nodes = 9
 	random := rand.New(rand.NewPCG(3, 4))
 	r := testenv.NewRepo(t)
@@ -68,9 +69,11 @@ func TestFindingsAreTheNewEdgesOnACycle(t *testing.T) {
 			head[random.IntN(nodes)] = random.Perm(nodes)[:random.IntN(3)]
 		}
 		var got, want []string
+		left := slices.Clone(head)
 		for n, targets := range head {
 			for line, target := range targets {
-				if !slices.Contains(base[n], target) && reaches(head, target, n) {
+				if !slices.Contains(base[n], target) && reaches(left, target, n) {
+					left[n] = slices.DeleteFunc(slices.Clone(left[n]), func(to int) bool { return to == target })
 					want = append(want, fmt.Sprintf("m%d.ts:%d", n, line+1))
 				}
 			}
@@ -84,6 +87,23 @@ func TestFindingsAreTheNewEdgesOnACycle(t *testing.T) {
 		}
 		r.Commit(nil)
 		base = head
+	}
+}
+
+func TestAnAllowedImportHidesNoOtherLoop(t *testing.T) {
+	r := testenv.NewRepo(t)
+	files := modules([][]int{{1}, {0}})
+	files["m0.ts"] = "import './m1' // gatepost:allow import-cycle -- both are loaded lazily\n"
+	r.Stage(files)
+	if result := judge(t, r, change.Staged, true); result.Verdict != verdict.Pass {
+		t.Errorf("with the only loop allowed: %+v", result.Findings)
+	}
+	files["m0.ts"] += "\nimport './m2'\n"
+	files["m2.ts"] = "import './m1'\n"
+	r.Stage(files)
+	findings := judge(t, r, change.Staged, true).Findings
+	if len(findings) != 1 || findings[0].Title != "import cycle: m0.ts → m2.ts → m1.ts → m0.ts" {
+		t.Errorf("with a second loop: %+v", findings)
 	}
 }
 
@@ -101,8 +121,8 @@ func TestTheOrderOfFilesDoesNotMatter(t *testing.T) {
 		if first == nil {
 			first = findings
 		}
-		if len(findings) != 8 || !reflect.DeepEqual(findings, first) {
-			t.Fatalf("got %+v\nwant seven edges and one advisory, as in %+v", findings, first)
+		if len(findings) != 4 || !reflect.DeepEqual(findings, first) {
+			t.Fatalf("got %+v\nwant three loops and one advisory, as in %+v", findings, first)
 		}
 	}
 }

@@ -15,8 +15,6 @@ import (
 )
 
 const (
-	// maxPerTangle is how many new imports in one tangle get a finding and a loop of their own.
-	maxPerTangle = 25
 	// A loop with more steps than these is shown by its two ends, in a title or picture and in a body.
 	maxShortLoop = 10
 	maxLongLoop  = 60
@@ -27,14 +25,15 @@ func (c *comparison) outcome() check.Outcome {
 	if c.change.Comparison == change.All {
 		out.Head = c.tangleFindings()
 	} else {
-		out.Head, out.Partial = c.edgeFindings()
+		out.Head, out.Partial = c.newLoopFindings()
 	}
 	for _, link := range c.upward {
 		out.Head = append(out.Head, c.layerFinding(link))
 	}
 	for _, link := range c.unresolved {
 		f := at(link, ruleUnresolved, link.Spec)
-		f.Kind, f.Severity = finding.Advisory, finding.Minor
+		f.Kind = finding.Advisory
+		f.Severity = finding.Minor
 		f.Title = fmt.Sprintf("cannot resolve %q, so a cycle through it would be missed", text.Clip(link.Spec, 200))
 		f.Hint = "fix the path or the alias, or add the file to the commit; if it is generated: gatepost:allow " + ruleUnresolved + " -- REASON"
 		out.Head = append(out.Head, f)
@@ -47,7 +46,8 @@ func at(link importgraph.Link, rule, subject string) finding.Finding {
 }
 
 func (c *comparison) layerFinding(link importgraph.Link) finding.Finding {
-	layers, target := c.config.Cycles.Layers, importgraph.NodeOf(link.To)
+	layers := c.config.Cycles.Layers
+	target := importgraph.NodeOf(link.To)
 	f := at(link, ruleLayer, target)
 	f.Title = fmt.Sprintf("layer %s may not import the later layer %s", layers[c.layerOf(link.From)], layers[c.layerOf(link.To)])
 	f.Body = fmt.Sprintf("%s imports %s.", link.From, target)
@@ -55,42 +55,14 @@ func (c *comparison) layerFinding(link importgraph.Link) finding.Finding {
 	return f
 }
 
-// edgeFindings reports each new edge that lies on a cycle, and whether it had to sum some up.
-func (c *comparison) edgeFindings() (findings []finding.Finding, cut bool) {
-	tangleOf := c.network.TangleOf()
-	reported, counts, summary := map[int]bool{}, map[int]int{}, map[int]int{}
-	for _, link := range c.edges {
-		arc, reached := c.network.ArcOf(link)
-		tangle, onCycle := tangleOf[arc]
-		if !reached || !onCycle || reported[arc] {
-			continue
-		}
-		reported[arc] = true
-		switch counts[tangle]++; {
-		case counts[tangle] <= maxPerTangle:
-			findings = append(findings, c.loopFinding(link, arc))
-		case counts[tangle] == maxPerTangle+1:
-			// It has no line, so that no inline comment can allow all that it stands for.
-			summary[tangle] = len(findings)
-			findings = append(findings, finding.Finding{
-				Rule: ruleCycle, File: link.From, Subject: "more in the same tangle",
-				Hint: "`gatepost graph --cycles` draws them all",
-			})
-		}
-	}
-	for tangle, i := range summary {
-		findings[i].Title = "import cycle: " + text.Count(counts[tangle]-maxPerTangle, "more new import") + " in the same tangle"
-	}
-	return findings, len(summary) > 0
-}
-
 // tangleFindings reports each tangle once, at its first import.
 func (c *comparison) tangleFindings() []finding.Finding {
 	var findings []finding.Finding
 	for _, arcs := range c.network.Tangles() {
 		link := *c.network.Links[arcs[0]]
-		f := c.loopFinding(link, arcs[0])
-		if len(arcs) > len(c.network.Loop(arcs[0])) {
+		loop := c.network.Loop(arcs[0])
+		f := c.loopFinding(link, loop)
+		if len(arcs) > len(loop) {
 			unit := "file"
 			if imports.LanguageOf(link.From) == imports.Go {
 				unit = "package"
@@ -103,9 +75,10 @@ func (c *comparison) tangleFindings() []finding.Finding {
 	return findings
 }
 
-func (c *comparison) loopFinding(link importgraph.Link, arc int) finding.Finding {
+// loopFinding describes a loop of arcs, of which link is the first.
+func (c *comparison) loopFinding(link importgraph.Link, arcs []int) finding.Finding {
 	loop := []importgraph.Link{link}
-	for _, next := range c.network.Loop(arc)[1:] {
+	for _, next := range arcs[1:] {
 		loop = append(loop, *c.network.Links[next])
 	}
 	nodes := abridge(loop, maxShortLoop, func(step importgraph.Link) string { return importgraph.NodeOf(step.From) })

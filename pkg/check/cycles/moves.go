@@ -56,8 +56,12 @@ func (c *comparison) findMoves(ctx context.Context) error {
 	} {
 		olds := groupBy(deleted, oldTexts, c.moves.forward, trait)
 		for key, files := range groupBy(added, newTexts, c.moves.back, trait) {
-			for i := 0; i < len(files) && len(files) == len(olds[key]); i++ {
-				c.moves.forward[olds[key][i]], c.moves.back[files[i]] = files[i], olds[key][i]
+			if len(files) != len(olds[key]) {
+				continue
+			}
+			for i, old := range olds[key] {
+				c.moves.forward[old] = files[i]
+				c.moves.back[files[i]] = old
 			}
 		}
 	}

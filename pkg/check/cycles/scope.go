@@ -44,15 +44,18 @@ func (c *comparison) suspects(ctx context.Context) (files, added []string, err e
 			disturbed[family] = true
 		}
 		if importgraph.IsSource(f.New, c.config) {
-			if files = append(files, f.New.Path); f.New.Path != f.Old.Path {
+			files = append(files, f.New.Path)
+			if f.New.Path != f.Old.Path {
 				added = append(added, f.New.Path)
 			}
 		}
 	}
 	if !disturbed[imports.JavaScript] {
-		if became, err := c.typeBecameValue(ctx, files); err != nil {
+		became, err := c.typeBecameValue(ctx, files)
+		if err != nil {
 			return nil, nil, err
-		} else if became {
+		}
+		if became {
 			disturbed[imports.JavaScript] = true
 		}
 	}
