@@ -28,6 +28,9 @@ type Result struct {
 	Approvals Approvals        `json:"approvals,omitzero"`
 
 	Checks []Check `json:"checks"`
+	// AllChecks means that Checks is all that the config turns on, and nothing else. A source that
+	// an earlier such result had, and this one lacks, has then been taken out of the config.
+	AllChecks bool `json:"all_checks,omitempty"`
 	// Findings count against the change. Suppressed holds the rest, each with its reason.
 	Findings   []finding.Finding `json:"findings"`
 	Suppressed []finding.Finding `json:"suppressed"`

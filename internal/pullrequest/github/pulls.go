@@ -13,12 +13,15 @@ type Pull struct {
 	Author, URL  string
 	Head, Base   string // commit ids
 	Open, Merged bool
+	// BaseBranch names the branch that it goes into. Base can lag behind that branch's tip.
+	BaseBranch string
 }
 
 func toPull(p *gh.PullRequest) Pull {
 	return Pull{
 		Number: p.GetNumber(), Author: p.GetUser().GetLogin(), URL: p.GetHTMLURL(),
 		Head: p.GetHead().GetSHA(), Base: p.GetBase().GetSHA(), Open: p.GetState() == "open", Merged: p.MergedAt != nil,
+		BaseBranch: p.GetBase().GetRef(),
 	}
 }
 
