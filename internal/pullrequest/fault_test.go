@@ -126,7 +126,7 @@ func TestRejectedAnchorCostsOnlyItsOwnThread(t *testing.T) {
 
 func TestNoRightToResolve(t *testing.T) {
 	for name, deny := range map[string]func(*pullRequest){
-		"told beforehand": func(p *pullRequest) { p.token = githubtest.NoResolveToken },
+		"no permission": func(p *pullRequest) { p.token = githubtest.NoResolveToken },
 		"refused": func(p *pullRequest) {
 			p.Inject(githubtest.Fault{Failure: githubtest.Forbidden, Route: "graphql", WritesOnly: true})
 		},
@@ -261,7 +261,10 @@ func TestThreadResolvedByAnotherRunWhileItReopensEndsOpen(t *testing.T) {
 	p.check(verdict.Fail)
 	p.push(files{"a.go": code(`good()`)})
 	p.token = githubtest.NoResolveToken
-	p.check(verdict.Pass)
+	if out := p.try(p.scan()); out.Err != nil || out.Result.Verdict != verdict.Pass {
+		t.Fatalf("got %s, %v", out.Result.Verdict, out.Err)
+	}
+	p.wantThreads("addressed")
 	p.push(files{"a.go": code(`bad("a")`)})
 	p.token = githubtest.Token
 	p.atWrite(0, func() { p.try(nil) })

@@ -41,8 +41,6 @@ type plan struct {
 	writes  []write
 	posts   []post
 	toggles []toggle
-	// stuck counts the threads that the token may not resolve or unresolve.
-	stuck int
 }
 
 // reckon works out the state after the commands and the result, which may be nil.
@@ -87,7 +85,7 @@ func planThreads(snap *snapshot, st *state, refusals []refusal) plan {
 		p.writes = append(p.writes, write{what: fmt.Sprint("retire duplicate comment ", s.ID), body: m.Append(retiredText), edit: &s.Comment})
 	}
 	for _, node := range snap.retired {
-		if !node.Resolved && node.CanToggle {
+		if node.ID != "" && !node.Resolved {
 			p.toggles = append(p.toggles, toggle{Thread: node})
 		}
 	}
@@ -101,12 +99,8 @@ func planThreads(snap *snapshot, st *state, refusals []refusal) plan {
 			edit = fmt.Sprintf("mark %s %s (%s)", e.Fingerprint, e.Status, e.File)
 			p.writes = append(p.writes, write{what: edit, body: threadBody(e, text, snap.key), edit: &t.Comment})
 		}
-		switch {
-		case !e.Owed || !t.differs(e):
-		case t.node.CanToggle:
+		if e.Owed && t.differs(e) && t.node.ID != "" {
 			p.toggles = append(p.toggles, toggle{t.node, edit})
-		case t.node.ID != "":
-			p.stuck++
 		}
 	}
 	return p

@@ -66,7 +66,7 @@ func (r *run) pass(ctx context.Context) (again bool, err error) {
 		p.posts = r.planPosts(ctx, st)
 	}
 	view := page{state: st, key: r.Key, pullURL: snap.pull.URL}
-	if p.stuck > 0 || r.mayNotToggle {
+	if r.mayNotToggle {
 		view.advice = resolveAdvice
 	}
 	r.describe(view, snap)

@@ -19,7 +19,8 @@ const (
 	maxAnswers = 10
 	// maxRejections bounds the search for the anchors that GitHub objects to.
 	maxRejections = 16
-	reviewSize    = 50
+	// reviewSize is the threads of one review. Larger ones have been seen to fail halfway.
+	reviewSize = 30
 )
 
 // Names for the requests that are tried as a group.

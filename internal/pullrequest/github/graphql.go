@@ -55,8 +55,6 @@ func (c *Client) graphQL(ctx context.Context, action, query string, variables ma
 type Thread struct {
 	ID       string
 	Resolved bool
-	// CanToggle reports whether the token may change Resolved.
-	CanToggle bool
 }
 
 const threadsQuery = `query($owner: String!, $name: String!, $number: Int!, $after: String) {
@@ -64,7 +62,7 @@ const threadsQuery = `query($owner: String!, $name: String!, $number: Int!, $aft
     pullRequest(number: $number) {
       reviewThreads(first: 100, after: $after) {
         pageInfo { hasNextPage endCursor }
-        nodes { id isResolved viewerCanResolve viewerCanUnresolve comments(first: 1) { nodes { %s } } }
+        nodes { id isResolved comments(first: 1) { nodes { %s } } }
       }
     }
   }
@@ -79,9 +77,9 @@ type threadPage struct {
 		EndCursor   string
 	}
 	Nodes []struct {
-		ID                                               string
-		IsResolved, ViewerCanResolve, ViewerCanUnresolve bool
-		Comments                                         struct {
+		ID         string
+		IsResolved bool
+		Comments   struct {
 			// The first comes as a string, and the second as a number.
 			Nodes []struct{ FullDatabaseID, DatabaseID json.Number }
 		}
@@ -109,7 +107,7 @@ func (c *Client) Threads(ctx context.Context, number int) (map[int64]Thread, err
 		for _, t := range page.Nodes {
 			for _, first := range t.Comments.Nodes {
 				if id, err := cmp.Or(first.FullDatabaseID, first.DatabaseID).Int64(); err == nil {
-					threads[id] = Thread{t.ID, t.IsResolved, t.IsResolved && t.ViewerCanUnresolve || !t.IsResolved && t.ViewerCanResolve}
+					threads[id] = Thread{t.ID, t.IsResolved}
 				}
 			}
 		}
@@ -121,6 +119,7 @@ func (c *Client) Threads(ctx context.Context, number int) (map[int64]Thread, err
 }
 
 // Toggle resolves each open thread and unresolves each resolved one. It needs contents: write.
+// Only trying tells whether the token has that: viewerCanResolve is false for an app either way.
 func (c *Client) Toggle(ctx context.Context, threads []Thread) error {
 	// Larger requests run into GitHub's resource limits.
 	for batch := range slices.Chunk(threads, 10) {

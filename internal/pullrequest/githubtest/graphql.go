@@ -124,9 +124,11 @@ func connection[E any](all []E, render func(E) object) resolver {
 func (t *thread) nodeID() string { return fmt.Sprint("PRRT_", t.id) }
 
 func (e *execution) threadNode(t *thread) object {
+	// An app's token is told that it cannot resolve, even where the mutation then works.
+	toldItCan := e.resolve && !isBot(e.login)
 	return object{
 		"id": t.nodeID(), "isResolved": t.resolved, "isOutdated": t.line == 0, "path": t.path, "line": orNull(t.line),
-		"viewerCanResolve": e.resolve && !t.resolved, "viewerCanUnresolve": e.resolve && t.resolved,
+		"viewerCanResolve": toldItCan && !t.resolved, "viewerCanUnresolve": toldItCan && t.resolved,
 		"comments": connection(t.comments, commentNode),
 	}
 }
