@@ -13,7 +13,7 @@ import (
 )
 
 // packVersion is part of every cache key. Raise it when the layout, or what a scanner finds, changes.
-const packVersion = "3"
+const packVersion = "4"
 
 const (
 	keySize    = 16
@@ -98,10 +98,14 @@ const (
 func encodeRecord(file imports.File) string {
 	var data []byte
 	number := func(n int) { data = binary.AppendUvarint(data, uint64(n)) }
-	text := func(s string) { number(len(s)); data = append(data, s...) }
+	text := func(s string) {
+		number(len(s))
+		data = append(data, s...)
+	}
 	text(file.Problem)
 	number(len(file.Imports))
-	for _, imp := range file.Imports {
+	number(len(file.References))
+	for _, imp := range slices.Concat(file.Imports, file.References) {
 		kind := int(imp.Kind)
 		if imp.Require {
 			kind |= requireBit
@@ -136,24 +140,33 @@ func (d *decoder) number() int {
 	return int(n)
 }
 
-func (d *decoder) text() (s string) {
+func (d *decoder) text() string {
 	size := d.number()
-	s, *d = string((*d)[:size]), (*d)[size:]
+	s := string((*d)[:size])
+	*d = (*d)[size:]
 	return s
+}
+
+func (d *decoder) imports(count int) []imports.Import {
+	list := slices.Grow([]imports.Import(nil), count)
+	for range count {
+		kind := d.number()
+		list = append(list, imports.Import{
+			Kind: imports.Kind(kind &^ requireBit), Require: kind&requireBit != 0,
+			Line: d.number(), Column: d.number(), Spec: d.text(), Name: d.text(),
+		})
+	}
+	return list
 }
 
 // decodeRecord leaves out the exports unless asked: they are many, and few files' are needed.
 func decodeRecord(record string, withExports bool) imports.File {
 	d := decoder(record)
 	file := imports.File{Problem: d.text()}
-	file.Imports = make([]imports.Import, d.number())
-	for i := range file.Imports {
-		kind := d.number()
-		file.Imports[i] = imports.Import{
-			Kind: imports.Kind(kind &^ requireBit), Require: kind&requireBit != 0,
-			Line: d.number(), Column: d.number(), Spec: d.text(), Name: d.text(),
-		}
-	}
+	importCount := d.number()
+	referenceCount := d.number()
+	file.Imports = d.imports(importCount)
+	file.References = d.imports(referenceCount)
 	for withExports && d != "" {
 		meaning := d.number()
 		file.Exports = append(file.Exports, imports.Export{

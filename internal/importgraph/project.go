@@ -1,10 +1,17 @@
-// Package importgraph builds the import graph of a snapshot, reading no more of it than it is asked about.
+// Package importgraph tells which files of a snapshot import which, reading no more than it is asked about.
+//
+// Package imports scans a file's text, and a [Store] caches that by blob. Package resolve finds the file that
+// an import names. A [Project] joins the two for one snapshot, and answers two kinds of question:
+//
+//   - What runs when a file is loaded? [Project.Load], [Project.Reach] and [Project.Network] follow only the
+//     imports that can close a cycle, and never guess.
+//   - What can a change affect? [Project.Dependencies] and [Project.Dependants] follow imports of every
+//     kind, and what is in doubt counts.
 package importgraph
 
 import (
 	"context"
 	"maps"
-	"math"
 	"path"
 	"slices"
 
@@ -14,10 +21,6 @@ import (
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/config"
 )
-
-// maxRounds is how many times a walk stops to parse the next few files before it parses all the rest at
-// once. Without it a long chain would be read a file at a time.
-const maxRounds = 64
 
 // Link is an import, resolved.
 type Link struct {
@@ -178,45 +181,4 @@ func (p *Project) Unreadable() map[string]string {
 // Counts reports whether a link can be part of a cycle.
 func (p *Project) Counts(link Link) bool {
 	return link.To != "" && (link.Kind == imports.Load || link.Kind == imports.Test || link.Kind == imports.Type && p.config.Cycles.Types)
-}
-
-// Reach loads the files and all that they lead to through links that count, and returns them sorted.
-func (p *Project) Reach(ctx context.Context, starts []string) ([]string, error) {
-	seen := map[string]bool{}
-	var reached []string
-	add := func(file string) {
-		if node := NodeOf(file); !seen[node] {
-			if seen[node] = true; node == file {
-				reached = append(reached, file)
-			} else {
-				reached = append(reached, p.GoFiles(node)...)
-			}
-		}
-	}
-	for _, file := range starts {
-		add(file)
-	}
-	limit := p.store.rounds + maxRounds
-	for done := 0; done < len(reached); {
-		if p.store.rounds >= limit {
-			if err := p.store.fill(ctx, p.unloaded(p.Sources())); err != nil {
-				return nil, err
-			}
-			limit = math.MaxInt
-		}
-		level := reached[done:]
-		if err := p.Load(ctx, level); err != nil {
-			return nil, err
-		}
-		done = len(reached)
-		for _, file := range level {
-			for _, link := range p.links[file] {
-				if p.Counts(link) {
-					add(link.To)
-				}
-			}
-		}
-	}
-	slices.Sort(reached)
-	return reached, nil
 }

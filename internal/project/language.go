@@ -89,6 +89,13 @@ func (l Language) Ecosystem() Ecosystem {
 	return ""
 }
 
+// DeclarationOf returns the path of the TypeScript declarations for a JavaScript file: a.d.mts for a.mjs.
+func DeclarationOf(file string) string {
+	ending := path.Ext(file)
+	typed := strings.Replace(strings.TrimSuffix(ending, "x"), "js", "ts", 1)
+	return strings.TrimSuffix(file, ending) + ".d" + typed
+}
+
 // IsDeclaration reports whether a file holds only types: a TypeScript .d.ts file or its kin, or a Python stub.
 func IsDeclaration(file string) bool {
 	ending := path.Ext(file)

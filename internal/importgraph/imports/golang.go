@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-// scanGo reads a Go file. An external test package and a file that is never built import nothing.
+// scanGo reads a Go file. One that is never built imports nothing.
 func scanGo(text string) File {
 	positions := token.NewFileSet()
 	tree, err := parser.ParseFile(positions, "", text, parser.ParseComments|parser.SkipObjectResolution)
@@ -23,18 +23,20 @@ func scanGo(text string) File {
 	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
 		file.Problem = problemAt(list[0].Pos.Line, list[0].Msg)
 	}
-	if strings.HasSuffix(tree.Name.Name, "_test") {
-		return file
-	}
 	kind := Load
 	if tree.Name.Name == "main" && condition != nil {
 		// Likely a generator kept in a library's folder. Nothing can import it, so it closes no cycle.
 		kind = Lazy
 	}
+	list := &file.Imports
+	if strings.HasSuffix(tree.Name.Name, "_test") {
+		kind = Reference
+		list = &file.References
+	}
 	for _, spec := range tree.Imports {
 		if target, err := strconv.Unquote(spec.Path.Value); err == nil {
 			at := positions.PositionFor(spec.Pos(), false)
-			file.Imports = append(file.Imports, Import{Spec: target, Line: at.Line, Column: at.Column, Kind: kind})
+			*list = append(*list, Import{Spec: target, Line: at.Line, Column: at.Column, Kind: kind})
 		}
 	}
 	return file

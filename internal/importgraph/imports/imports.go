@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/gatepost/gatepost/internal/project"
 )
 
 // Language selects a scanner. The values are stored in caches.
@@ -26,37 +28,44 @@ const (
 	Svelte
 	Python
 	Go
+	Stub // a Python .pyi file
 )
 
 // LanguageOf tells a file's language by its name.
 func LanguageOf(file string) Language {
-	ext := path.Ext(file)
-	switch strings.ToLower(ext) {
-	case ".js", ".jsx", ".mjs", ".cjs":
+	switch project.LanguageOf(file) {
+	case project.JavaScript:
 		return JavaScript
-	case ".ts", ".mts", ".cts":
-		if strings.HasSuffix(file[:len(file)-len(ext)], ".d") {
+	case project.TypeScript:
+		if project.IsDeclaration(file) {
 			return Declaration
 		}
+		if strings.EqualFold(path.Ext(file), ".tsx") {
+			return TSX
+		}
 		return TypeScript
-	case ".tsx":
-		return TSX
-	case ".vue":
+	case project.Vue:
 		return Vue
-	case ".svelte":
+	case project.Svelte:
 		return Svelte
-	case ".py":
+	case project.Python:
+		if project.IsDeclaration(file) {
+			return Stub
+		}
 		return Python
-	case ".go":
+	case project.Go:
 		return Go
 	}
 	return None
 }
 
-// Family is JavaScript for all the languages that can import JavaScript, and otherwise the language itself.
+// Family is the one language that stands for all that can import each other: JavaScript, Python or Go.
 func (l Language) Family() Language {
-	if l == None || l == Python || l == Go {
+	switch l {
+	case None, Go:
 		return l
+	case Python, Stub:
+		return Python
 	}
 	return JavaScript
 }
@@ -81,10 +90,15 @@ const (
 	// Metadata is Unused but for the types of decorated declarations. Under emitDecoratorMetadata it stays if
 	// one of those turns out to be a class.
 	Metadata
+	// Reference is the kind of all of a File's References.
+	Reference
 )
 
 func (k Kind) String() string {
-	return [...]string{Load: "load", Test: "test", Unused: "unused", Type: "type", Lazy: "lazy", Reexport: "reexport", Metadata: "metadata"}[k]
+	return [...]string{
+		Load: "load", Test: "test", Unused: "unused", Type: "type", Lazy: "lazy",
+		Reexport: "reexport", Metadata: "metadata", Reference: "reference",
+	}[k]
 }
 
 // Import is one reference to another module.
@@ -105,6 +119,9 @@ type Import struct {
 type File struct {
 	// Imports are in source order. If Problem is set they are those that could still be made out.
 	Imports []Import
+	// References name other modules that a type checker may read for the file, and that can close no cycle:
+	// what a script names in directives and comments, and the imports of a Go package's external tests.
+	References []Import
 	// Exports are read from TypeScript only.
 	Exports []Export
 	// Problem says where and why the file does not parse. It is empty for a file that does.
@@ -125,7 +142,7 @@ func Scan(sources []Source) []File {
 	for i, source := range sources {
 		switch source.Language {
 		case None:
-		case Python:
+		case Python, Stub:
 			files[i] = scanPython(source.Text)
 		case Go:
 			files[i] = scanGo(source.Text)

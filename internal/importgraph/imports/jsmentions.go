@@ -191,7 +191,7 @@ func findRequires(text string) []mention {
 			continue
 		}
 		// The window keeps the search linear where every match opens a comment or a template.
-		l := jsLexer{text: text[:min(i+1024, len(text))], pos: i}
+		l := jsLexer{text: text[:min(i+lookahead, len(text))], pos: i}
 		if keyword := l.next(); keyword.is(word) {
 			if m, ok := readMention(&l, keyword); ok {
 				calls = append(calls, m)

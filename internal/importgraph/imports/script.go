@@ -153,6 +153,7 @@ func (s *script) finish(job *parseJob) {
 			Require: p.form == requireForm || p.form == equalsForm,
 		})
 	}
+	s.result.References = findReferences(s.text, s.result.Imports)
 }
 
 // classify joins what the lexer and the parser found.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/importgraph/imports"
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/project/tsconfig"
 )
 
@@ -56,7 +57,7 @@ func New(paths []string, read Reader) *Resolver {
 
 // Resolve follows one import of the file from.
 func (r *Resolver) Resolve(from string, imp imports.Import) Result {
-	switch imports.LanguageOf(from) {
+	switch imports.LanguageOf(from).Family() {
 	case imports.Python:
 		return r.resolvePython(from, imp)
 	case imports.Go:
@@ -111,18 +112,41 @@ func (r *Resolver) text(file string) string {
 	return r.texts[file]
 }
 
-// IsSource reports whether a file's imports belong in the graph: it is in a known language, and not in
-// a folder of installed packages or one that its toolchain passes over.
+// IsSource reports whether a file's imports belong in the graph of what is loaded. A Python stub never is.
 func IsSource(file string) bool {
+	return HasImports(file) && imports.LanguageOf(file) != imports.Stub
+}
+
+// HasImports reports whether a file is in a known language, and not in a folder of installed packages or one
+// that its toolchain passes over.
+func HasImports(file string) bool {
 	switch imports.LanguageOf(file) {
 	case imports.None:
 		return false
 	case imports.Go:
 		return !ignoredByGo(file)
-	case imports.Python:
-		return !inFolder(file, "site-packages") && !inFolder(file, "node_modules")
 	}
-	return !inFolder(file, "node_modules")
+	return !project.IsInstalled(file)
+}
+
+// Companions lists a file and those that a compiler reads with it: the rest of its Go package, tests only
+// for a test, or the declarations beside it.
+func (r *Resolver) Companions(file string) []string {
+	var others []string
+	switch imports.LanguageOf(file) {
+	case imports.Go:
+		for _, other := range r.GoFiles(dirOf(file)) {
+			if other != file && (project.IsGoTest(file) || !project.IsGoTest(other)) {
+				others = append(others, other)
+			}
+		}
+	case imports.Python:
+		others = []string{file + "i"}
+	case imports.JavaScript:
+		others = []string{project.DeclarationOf(file)}
+	}
+	others = slices.DeleteFunc(others, func(other string) bool { return !r.has(other) })
+	return append([]string{file}, others...)
 }
 
 func inFolder(file, name string) bool {

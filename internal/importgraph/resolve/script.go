@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/importgraph/imports"
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/project/tsconfig"
 )
 
@@ -30,7 +31,7 @@ func (r *Resolver) projectFor(file string) *tsconfig.Config {
 	s := r.scopes[dir]
 	if s == nil {
 		s = &scope{nearest: &tsconfig.Config{}}
-		if nearest := r.nearest(dir, "tsconfig.json", "jsconfig.json"); nearest != "" {
+		if nearest := r.nearest(dir, project.TSConfig, project.JSConfig); nearest != "" {
 			s.nearest = r.tsconfig(nearest)
 		}
 		r.scopes[dir] = s
@@ -106,11 +107,9 @@ func (q request) relative(spec string) (file string, missing bool) {
 	} else {
 		file = q.at(place)
 	}
-	for _, root := range q.config.RootDirs {
-		if rest, ok := below(q.config.Expand(root), place); ok {
-			for i := 0; file == "" && i < len(q.config.RootDirs); i++ {
-				file = q.at(child(q.config.Expand(q.config.RootDirs[i]), rest))
-			}
+	for _, other := range q.inRootDirs(place) {
+		if file == "" {
+			file = q.at(other)
 		}
 	}
 	if file == "" {
@@ -121,16 +120,37 @@ func (q request) relative(spec string) (file string, missing bool) {
 	return file, file == "" && !generated && !q.opaque(place)
 }
 
-func (q request) bare(spec string) (file string, missing bool) {
-	places, pattern := q.config.Aliased(spec)
-	if q.config.BaseURL != "" {
-		places = append(places, path.Join(q.config.Expand(q.config.BaseURL), spec))
-	}
-	if rest, ok := strings.CutPrefix(spec+"/", "$lib/"); ok { // SvelteKit declares it in a generated tsconfig
-		if kit := q.nearest(dirOf(q.from), "svelte.config.js", "svelte.config.ts"); kit != "" {
-			places, pattern = append(places, path.Join(dirOf(kit), "src/lib", rest)), "$lib"
+// inRootDirs lists a place as it would be in each of the "rootDirs", if it lies in one.
+func (q request) inRootDirs(place string) []string {
+	var places []string
+	for _, root := range q.config.RootDirs {
+		rest, ok := below(q.config.Expand(root), place)
+		if !ok {
+			continue
+		}
+		for _, other := range q.config.RootDirs {
+			places = append(places, child(q.config.Expand(other), rest))
 		}
 	}
+	return places
+}
+
+// aliased lists the places that the project's settings give for a module, and the alias that matched.
+func (q request) aliased(spec string) (places []string, pattern string) {
+	places, pattern = q.config.Places(spec)
+	rest, ok := strings.CutPrefix(spec+"/", "$lib/") // SvelteKit declares it in a generated tsconfig
+	if !ok {
+		return places, pattern
+	}
+	kit := q.nearest(dirOf(q.from), "svelte.config.js", "svelte.config.ts")
+	if kit == "" {
+		return places, pattern
+	}
+	return append(places, path.Join(dirOf(kit), "src/lib", rest)), "$lib"
+}
+
+func (q request) bare(spec string) (file string, missing bool) {
+	places, pattern := q.aliased(spec)
 	for _, place := range places {
 		if file := q.at(place); file != "" {
 			return file, false
@@ -155,13 +175,21 @@ func (q request) bare(spec string) (file string, missing bool) {
 	return "", strings.HasPrefix(spec, "@/") || strings.HasPrefix(spec, "~/")
 }
 
+// ownPackage returns the manifest nearest to the importer, or nil.
+func (q request) ownPackage() *manifest {
+	file := q.nearest(dirOf(q.from), project.PackageJSON)
+	if file == "" {
+		return nil
+	}
+	return q.manifest(dirOf(file))
+}
+
 // private resolves a name from the "imports" of the importer's package.
 func (q request) private(spec string) (file string, missing bool) {
-	nearest := q.nearest(dirOf(q.from), "package.json")
-	if nearest == "" {
+	pkg := q.ownPackage()
+	if pkg == nil {
 		return "", true
 	}
-	pkg := q.manifest(dirOf(nearest))
 	targets := q.targets(pkg.Imports, spec)
 	if len(targets) > 0 && !isRelative(targets[0]) && !strings.HasPrefix(targets[0], "#") {
 		return q.bare(targets[0])

@@ -67,10 +67,18 @@ func (t *tree) named(dir, name string) []string {
 // nearest finds the first of the names in dir or, failing that, in the closest folder above that has one.
 func (t *tree) nearest(dir string, names ...string) string {
 	for dir := range upwards(dir) {
-		for _, name := range names {
-			if file := child(dir, name); t.has(file) {
-				return file
-			}
+		if file := t.firstIn(dir, names...); file != "" {
+			return file
+		}
+	}
+	return ""
+}
+
+// firstIn finds the first of the names that dir itself has.
+func (t *tree) firstIn(dir string, names ...string) string {
+	for _, name := range names {
+		if file := child(dir, name); t.has(file) {
+			return file
 		}
 	}
 	return ""

@@ -23,7 +23,7 @@ func (r *Resolver) inConfigPackage(dir, name string) (places []string) {
 	if pkg == nil {
 		return nil
 	}
-	for _, candidate := range append(pkg.Exports.lookup(subpath, func(string) bool { return true }), subpath) {
+	for _, candidate := range append(pkg.Exports.lookup(subpath, anyCondition), subpath) {
 		places = append(places, path.Join(pkg.dir, candidate))
 	}
 	return places

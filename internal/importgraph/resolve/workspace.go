@@ -144,6 +144,8 @@ func isMember(patterns []string, dir string) bool {
 	return member
 }
 
+func anyCondition(string) bool { return true }
+
 // lookup lists, best first, the paths that an exports or imports map gives for a subpath under the
 // conditions that hold.
 func (t *target) lookup(subpath string, holds func(condition string) bool) []string {

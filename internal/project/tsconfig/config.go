@@ -59,6 +59,15 @@ func (c *Config) Includes(file string) bool {
 	return slices.ContainsFunc(c.Files, matches) || slices.ContainsFunc(include, matches) && !slices.ContainsFunc(c.exclude, matches)
 }
 
+// Places lists where "paths" and then "baseUrl" look for a module, and the pattern of "paths" that matched.
+func (c *Config) Places(spec string) (places []string, pattern string) {
+	places, pattern = c.Aliased(spec)
+	if c.BaseURL != "" {
+		places = append(places, path.Join(c.Expand(c.BaseURL), spec))
+	}
+	return places, pattern
+}
+
 // Aliased lists the places that "paths" gives for a module, and the pattern that matched.
 func (c *Config) Aliased(spec string) (places []string, pattern string) {
 	best, star := BestPattern(c.aliasKeys, spec)
