@@ -37,6 +37,18 @@ func ToolEnv() []string {
 	})
 }
 
+// colorVariables turn colour on even in a pipe. Some programs take any value for a yes, 0 too.
+var colorVariables = []string{"FORCE_COLOR", "CLICOLOR_FORCE", "PY_COLORS", "MYPY_FORCE_COLOR", "CARGO_TERM_COLOR"}
+
+// PlainToolEnv is ToolEnv for a program whose output we read, which must have no colours.
+func PlainToolEnv() []string {
+	env := slices.DeleteFunc(ToolEnv(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains(colorVariables, strings.ToUpper(name))
+	})
+	return append(env, "NO_COLOR=1")
+}
+
 // OutsideRepository returns env without git's repository variables.
 func OutsideRepository(env []string) []string {
 	return slices.DeleteFunc(slices.Clone(env), func(variable string) bool {

@@ -1,4 +1,8 @@
 // Package proc is the only code that starts processes.
+//
+// A Command is a value that says what to start and how far it may go: for how long, and with how
+// much output. Run waits for it, and ends its whole process tree if it goes further or the context
+// ends. Unless told otherwise, a child gets no GitHub token and none of git's repository variables.
 package proc
 
 import (
@@ -29,6 +33,8 @@ type Command struct {
 	// Stdout and Stderr are captured in the Result when nil.
 	Stdout, Stderr io.Writer
 	Timeout        time.Duration
+	// MaxOutput is the most bytes that are captured, of both streams together. 0 is no limit.
+	MaxOutput int64
 	// Foreground keeps the command in our process group, where it can use the terminal and gets
 	// its signals. Otherwise it leads a group of its own, which is killed whole when ctx ends.
 	Foreground bool
@@ -53,10 +59,14 @@ func Quote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + 
 // LookPath finds a program on PATH.
 func LookPath(name string) (string, error) { return exec.LookPath(name) }
 
-// Run runs a command to its end. An exit code other than 0 is no error; not starting, a time-out
-// and a cancelled context are.
+// Run runs a command to its end. An exit code other than 0 is no error; not starting, a time-out,
+// too much output and a cancelled context are.
 func Run(ctx context.Context, c Command) (Result, error) {
-	var stdout, stderr bytes.Buffer
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	limit := &outputLimit{max: c.MaxOutput, stop: stop}
+	stdout := capture{limit: limit}
+	stderr := capture{limit: limit}
 	if c.Stdout == nil {
 		c.Stdout = &stdout
 	}
@@ -76,7 +86,10 @@ func Run(ctx context.Context, c Command) (Result, error) {
 		}
 		err = cmd.Wait()
 	}
-	result := Result{Stdout: stdout.Bytes(), Stderr: stderr.Bytes(), Code: cmd.ProcessState.ExitCode()}
+	if limit.exceeded() {
+		return Result{Code: -1}, fmt.Errorf("%w of %d MiB", ErrTooMuchOutput, c.MaxOutput>>20)
+	}
+	result := Result{Stdout: stdout.bytes(), Stderr: stderr.bytes(), Code: cmd.ProcessState.ExitCode()}
 	if cmd.ProcessState != nil {
 		result.PeakMemory = peakMemory(cmd.ProcessState)
 	}
@@ -92,7 +105,11 @@ func Run(ctx context.Context, c Command) (Result, error) {
 
 func (c Command) command(ctx context.Context) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Dir, c.Env, c.Stdin, c.Stdout, c.Stderr
+	cmd.Dir = c.Dir
+	cmd.Env = c.Env
+	cmd.Stdin = c.Stdin
+	cmd.Stdout = c.Stdout
+	cmd.Stderr = c.Stderr
 	if c.Env == nil {
 		cmd.Env = ToolEnv()
 	}
@@ -118,10 +135,12 @@ func Start(ctx context.Context, c Command) (*Pipe, error) {
 	c.Stderr = &p.stderr
 	p.cmd = c.command(ctx)
 	var err error
-	if p.Writer, err = p.cmd.StdinPipe(); err == nil {
-		if p.Reader, err = p.cmd.StdoutPipe(); err == nil {
-			err = p.cmd.Start()
-		}
+	p.Writer, err = p.cmd.StdinPipe()
+	if err == nil {
+		p.Reader, err = p.cmd.StdoutPipe()
+	}
+	if err == nil {
+		err = p.cmd.Start()
 	}
 	if err != nil {
 		return nil, fmt.Errorf("run %s: %w", c.Args[0], err)

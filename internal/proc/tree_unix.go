@@ -18,8 +18,14 @@ func killTreeOnCancel(cmd *exec.Cmd) {
 // system does for us however we die.
 func tether(group int) (release func()) {
 	watcher := exec.CommandContext(context.Background(), "/bin/sh", "-c", "read line; kill -s KILL -- -"+strconv.Itoa(group))
-	watcher.Env, watcher.Dir, watcher.SysProcAttr = []string{}, "/", &syscall.SysProcAttr{Setpgid: true}
-	if _, err := watcher.StdinPipe(); err != nil || watcher.Start() != nil {
+	watcher.Env = []string{}
+	watcher.Dir = "/"
+	watcher.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	_, err := watcher.StdinPipe()
+	if err == nil {
+		err = watcher.Start()
+	}
+	if err != nil {
 		return func() {}
 	}
 	return func() {

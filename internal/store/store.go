@@ -1,4 +1,7 @@
 // Package store writes files so that neither a crash nor a second process can tear them.
+//
+// A file is written under a temporary name beside its place and then renamed, so a reader sees the
+// old content or the new. Whoever reads, alters and writes back holds a Lock meanwhile.
 package store
 
 import (
@@ -35,7 +38,8 @@ func write(path string, data []byte, perm fs.FileMode, flush func(*os.File) erro
 		return fmt.Errorf("write %s: %w", path, err)
 	}
 	_, err = file.Write(data)
-	if err = errors.Join(err, file.Chmod(perm), flush(file), file.Close()); err == nil {
+	err = errors.Join(err, file.Chmod(perm), flush(file), file.Close())
+	if err == nil {
 		err = os.Rename(file.Name(), path)
 	}
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/gatepost/gatepost/internal/store"
@@ -46,7 +47,11 @@ func Key(parts ...string) string {
 }
 
 // Cache is a bounded set of values, a file each. A nil Cache holds nothing.
-type Cache struct{ dir string }
+type Cache struct {
+	dir string
+	// puts and written count the values and the bytes stored through this Cache.
+	puts, written atomic.Int64
+}
 
 // Open returns the cache of one kind, or nil if it is bypassed or has nowhere to live.
 func Open(kind string, bypass bool) *Cache {
@@ -54,7 +59,7 @@ func Open(kind string, bypass bool) *Cache {
 	if bypass || err != nil {
 		return nil
 	}
-	return &Cache{dir}
+	return &Cache{dir: dir}
 }
 
 // Get returns the value stored under a Key. A damaged entry is a miss.
@@ -64,7 +69,8 @@ func (c *Cache) Get(key string) ([]byte, bool) {
 	}
 	path := filepath.Join(c.dir, key)
 	data, err := os.ReadFile(path)
-	if err != nil || len(data) < crc32.Size || binary.BigEndian.Uint32(data) != crc32.ChecksumIEEE(data[crc32.Size:]) {
+	isWhole := len(data) >= crc32.Size && binary.BigEndian.Uint32(data) == crc32.ChecksumIEEE(data[crc32.Size:])
+	if err != nil || !isWhole {
 		return nil, false
 	}
 	_ = os.Chtimes(path, time.Time{}, time.Now())
@@ -77,7 +83,15 @@ func (c *Cache) Put(key string, value []byte) {
 		return
 	}
 	data := append(binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE(value)), value...)
-	if store.WriteScratch(filepath.Join(c.dir, key), data) == nil {
+	if err := store.WriteScratch(filepath.Join(c.dir, key), data); err != nil {
+		return
+	}
+	// Trimming looks at every entry, which is too slow to do for each of many small values.
+	const putsPerTrim = 100
+	isDue := c.puts.Add(1)%putsPerTrim == 1
+	hasGrown := c.written.Add(int64(len(data))) > maxBytes/16
+	if isDue || hasGrown {
+		c.written.Store(0)
 		c.trim(maxBytes, maxEntries)
 	}
 }
@@ -92,7 +106,8 @@ func (c *Cache) trim(bytes int64, entries int) {
 	}
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	for i, file := range files {
-		if bytes -= file.Size(); bytes < 0 || i >= entries {
+		bytes -= file.Size()
+		if bytes < 0 || i >= entries {
 			_ = os.Remove(filepath.Join(c.dir, file.Name()))
 		}
 	}

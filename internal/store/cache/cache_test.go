@@ -26,7 +26,7 @@ func TestDamageAndBypassAreMisses(t *testing.T) {
 }
 
 func TestTrimDropsWhatWasUsedLongestAgo(t *testing.T) {
-	c := &Cache{t.TempDir()}
+	c := &Cache{dir: t.TempDir()}
 	for age, key := range []string{"new", "middle", "old"} {
 		c.Put(key, []byte("123456"))
 		if err := os.Chtimes(filepath.Join(c.dir, key), time.Time{}, time.Now().Add(-time.Duration(age+1)*time.Hour)); err != nil {
