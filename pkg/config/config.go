@@ -70,6 +70,8 @@ type Tool struct {
 	// Paths are the files whose change makes it run.
 	Paths   []string      `yaml:"paths" check:"glob"`
 	Timeout time.Duration `yaml:"timeout"`
+	// Version is a shell command line whose output changes when the tool does. It lets results be cached.
+	Version string `yaml:"version"`
 }
 
 // Formatter says how some files are formatted: by a formatter that Gatepost knows, or by a command.
