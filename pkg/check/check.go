@@ -8,6 +8,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/config"
@@ -34,6 +35,9 @@ type Pass struct {
 	NoCache bool
 	// Progress is told what a slow check is doing. A check may always call it.
 	Progress func(activity string)
+
+	// shared holds the values of Shared, by their type.
+	shared *sync.Map
 }
 
 // Selects reports whether a path is within Paths and not excluded.

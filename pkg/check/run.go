@@ -17,6 +17,7 @@ func Run(ctx context.Context, pass Pass, checks []Check) *verdict.Result {
 	if pass.Progress == nil {
 		pass.Progress = func(string) {}
 	}
+	pass.shared = &sync.Map{}
 	runs := make([]run, len(checks))
 	var wg sync.WaitGroup
 	for i, c := range checks {
