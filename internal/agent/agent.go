@@ -1,7 +1,15 @@
-// Package agent answers the hooks of coding agents: it guards their commits and follows up their edits.
+// Package agent answers the hooks of coding agents such as Claude Code and Codex.
+//
+// Before a shell command runs, it refuses any commit that would bypass the git hooks. Where no git
+// hook would check a commit, it replays the script's staging commands on a scratch index and checks
+// that. After an edit, it formats the edited files and reports their new ban findings.
+//
+// The answer is an objection: text that the agent must act on, or "" if it may go on. Package event
+// reads the payload, and package shell lists the commands of a script.
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,20 +21,20 @@ import (
 	"github.com/gatepost/gatepost/internal/text"
 )
 
-// An agent lets a call through when its hook runs out of time, so we give up first, and block.
+// An agent lets a call through when its hook times out, so Gatepost times out first and blocks.
 // These are below the time-outs that `gatepost install` writes.
 const (
-	commitPatience = 9 * time.Minute
-	editPatience   = 50 * time.Second
+	commitTimeout = 9 * time.Minute
+	editTimeout   = 50 * time.Second
 )
 
 // maxAnswer keeps an answer below the 10,000 characters at which agents cut it.
 const maxAnswer = 9000
 
-// Answer reads a payload and returns what to tell the agent, which is nothing if it may go on.
-// A patience of 0 is the default for the event.
-func Answer(ctx context.Context, input io.Reader, patience time.Duration) string {
-	objection, err := answer(ctx, input, patience)
+// Answer reads a payload and returns what to tell the agent, or "" if it may go on.
+// A timeout of 0 means the default for the event.
+func Answer(ctx context.Context, input io.Reader, timeout time.Duration) string {
+	objection, err := answer(ctx, input, timeout)
 	if err != nil {
 		for _, line := range text.Lines([]byte("gatepost: " + err.Error())) {
 			objection += text.Printable(line) + "\n"
@@ -35,7 +43,7 @@ func Answer(ctx context.Context, input io.Reader, patience time.Duration) string
 	return shorten(objection)
 }
 
-func answer(ctx context.Context, input io.Reader, patience time.Duration) (string, error) {
+func answer(ctx context.Context, input io.Reader, timeout time.Duration) (string, error) {
 	data, err := event.ReadPayload(input)
 	if err != nil {
 		return "", err
@@ -44,35 +52,45 @@ func answer(ctx context.Context, input io.Reader, patience time.Duration) (strin
 	if err != nil {
 		return "", err
 	}
-	if patience == 0 {
-		if patience = commitPatience; e.Edited != nil {
-			patience = editPatience
-		}
-	}
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("timed out after %s", patience))
+	timeout = cmp.Or(timeout, defaultTimeout(e))
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("timed out after %s", timeout))
 	defer cancel()
-	var objection string
-	if e.Edited != nil {
-		objection, err = afterEdit(ctx, e.Edited)
-	} else {
-		objection, err = beforeCommands(ctx, e.Commands)
-	}
-	if err != nil && !errors.As(err, new(*bypass)) {
+
+	objection, err := dispatch(ctx, e)
+	isRefusal := errors.As(err, new(*bypassError))
+	if err != nil && !isRefusal {
 		err = fmt.Errorf("could not check: %w", err)
 	}
 	return objection, err
 }
 
-// shorten drops lines from the middle, since the last ones hold the verdict and the advice.
+func defaultTimeout(e event.Event) time.Duration {
+	if e.Edited != nil {
+		return editTimeout
+	}
+	return commitTimeout
+}
+
+func dispatch(ctx context.Context, e event.Event) (string, error) {
+	if e.Edited != nil {
+		return afterEdit(ctx, e.Edited)
+	}
+	return beforeCommands(ctx, e.Commands)
+}
+
+// shorten drops lines from the middle of a long answer. The last lines hold the verdict and the advice.
 func shorten(answer string) string {
-	const tail = 1000
+	const tailSize = 1000
 	if len(answer) <= maxAnswer {
 		return answer
 	}
-	head, end := answer[:maxAnswer-tail], answer[len(answer)-tail:]
-	if cut := strings.LastIndexByte(head, '\n'); cut > 0 {
-		head = head[:cut]
+	head := answer[:maxAnswer-tailSize]
+	lastBreak := strings.LastIndexByte(head, '\n')
+	if lastBreak > 0 {
+		head = head[:lastBreak]
 	}
-	end = end[strings.IndexByte(end[:tail-1], '\n')+1:]
-	return strings.ToValidUTF8(head+"\n[cut short: `gatepost check --worktree` lists everything]\n"+end, "")
+	tail := answer[len(answer)-tailSize:]
+	firstBreak := strings.IndexByte(tail[:tailSize-1], '\n')
+	tail = tail[firstBreak+1:]
+	return strings.ToValidUTF8(head+"\n[cut short: `gatepost check --worktree` lists everything]\n"+tail, "")
 }

@@ -7,32 +7,33 @@ import (
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/agent/shell"
+	"github.com/gatepost/gatepost/internal/text"
 )
 
-// bypass is a commit that goes around the hooks.
-type bypass struct{ how string }
+// bypassError refuses a commit that would skip the hooks.
+type bypassError struct{ how string }
 
-func (b *bypass) Error() string {
+func (b *bypassError) Error() string {
 	return "refused: " + b.how + ", so this would commit without the repository's hooks.\n" +
 		"Commit without it and fix what the hooks report. If a hook is wrong, tell the user."
 }
 
-// findBypass says how a committing call, or a command before it, turns hooks off.
+// findBypass returns a bypassError if a committing call, or a command before it, turns hooks off.
 func findBypass(g *shell.Git, o options, earlier []shell.Command) error {
 	if o.off("verify") {
-		return &bypass{"it has --no-verify (-n)"}
+		return &bypassError{"it has --no-verify (-n)"}
 	}
 	if _, set := g.Settings["core.hookspath"]; set {
-		return &bypass{"it sets core.hooksPath"}
+		return &bypassError{"it sets core.hooksPath"}
 	}
 	for _, name := range slices.Sorted(maps.Keys(g.Env)) {
 		if switchesHooksOff(name, strings.ToLower(g.Env[name])) {
-			return &bypass{"it sets " + name}
+			return &bypassError{"it sets " + name}
 		}
 	}
 	for _, c := range earlier {
 		if altersHooks(c) {
-			return &bypass{shown(c) + " alters the hooks in the same command"}
+			return &bypassError{describe(c) + " alters the hooks in the same command"}
 		}
 	}
 	return nil
@@ -48,35 +49,62 @@ func switchesHooksOff(name, value string) bool {
 	return strings.HasPrefix(name, "GIT_CONFIG_") && strings.Contains(value, "core.hookspath")
 }
 
+// altersHooks reports whether a command removes, edits or redirects the hooks.
 func altersHooks(c shell.Command) bool {
-	if g := c.Git(); g != nil {
-		key := slices.IndexFunc(g.Args, func(arg string) bool { return strings.EqualFold(arg, "core.hooksPath") })
-		unsets := slices.ContainsFunc(g.Args, func(arg string) bool { return strings.HasPrefix(strings.TrimLeft(arg, "-"), "unset") })
-		return g.Subcommand == "config" && key >= 0 && (key < len(g.Args)-1 || unsets)
+	g := c.Git()
+	if g != nil {
+		return changesHooksPath(g)
 	}
 	if c.OnlyReads() {
 		return false
 	}
-	paths := []string{c.Output}
+	if isHookFile(c.Output) {
+		return true
+	}
 	switch c.Name() {
 	case "rm", "mv", "cp", "ln", "chmod", "sed", "tee", "truncate", "unlink":
-		for _, arg := range c.Args[1:] {
-			paths = append(paths, shell.Join(c.Dir, arg))
-		}
-	default:
-		at := slices.Index(c.Args, "uninstall")
-		if at > 0 && slices.Contains([]string{"gatepost", "lefthook", "pre-commit", "husky"}, filepath.Base(c.Args[at-1])) {
-			return true
-		}
+		return slices.ContainsFunc(c.Args[1:], func(arg string) bool { return isHookFile(shell.Join(c.Dir, arg)) })
 	}
-	return slices.ContainsFunc(paths, func(path string) bool {
-		path = filepath.ToSlash(path) + "/"
-		return strings.Contains(path, "/.git/hooks/") || strings.Contains(path, "/.git/config/") || strings.Contains(path, "/.husky/")
-	})
+	return uninstallsHooks(c.Args)
 }
 
-// mayHideHooks reports whether a call reads other git settings than we do, so that what we see of
-// the hooks proves nothing.
+// changesHooksPath reports whether a call is a `git config` that sets or unsets core.hooksPath.
+func changesHooksPath(g *shell.Git) bool {
+	keyAt := slices.IndexFunc(g.Args, func(arg string) bool { return strings.EqualFold(arg, "core.hooksPath") })
+	if g.Subcommand != "config" || keyAt < 0 {
+		return false
+	}
+	hasValue := keyAt < len(g.Args)-1
+	unsets := slices.ContainsFunc(g.Args, func(arg string) bool { return strings.HasPrefix(strings.TrimLeft(arg, "-"), "unset") })
+	return hasValue || unsets
+}
+
+func uninstallsHooks(args []string) bool {
+	at := slices.Index(args, "uninstall")
+	if at <= 0 {
+		return false
+	}
+	program := filepath.Base(args[at-1])
+	return slices.Contains([]string{"gatepost", "lefthook", "pre-commit", "husky"}, program)
+}
+
+// isHookFile reports whether a path holds hooks, or the setting that says where they are.
+func isHookFile(path string) bool {
+	path = filepath.ToSlash(path) + "/"
+	return strings.Contains(path, "/.git/hooks/") || strings.Contains(path, "/.git/config/") || strings.Contains(path, "/.husky/")
+}
+
+// describe names a command in a message.
+func describe(c shell.Command) string {
+	if len(c.Args) == 0 {
+		return "the write to " + strings.ReplaceAll(c.Output, shell.Unknown, "…")
+	}
+	line := strings.ReplaceAll(strings.Join(c.Args, " "), shell.Unknown, "…")
+	return "`" + text.Clip(line, 60) + "`"
+}
+
+// mayHideHooks reports whether a call reads other git config files than this process does. It may
+// then run other hooks than those that this process sees.
 func mayHideHooks(g *shell.Git) bool {
 	for name := range g.Env {
 		if name == "HOME" || name == "XDG_CONFIG_HOME" || strings.HasPrefix(name, "GIT_CONFIG") {

@@ -3,7 +3,6 @@ package agent
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -22,7 +21,7 @@ type commit struct {
 	earlier []shell.Command
 }
 
-// beforeCommands refuses a script that commits around the hooks, and checks each commit that no hook would.
+// beforeCommands refuses a script that bypasses the hooks, and checks each commit that no hook would check.
 func beforeCommands(ctx context.Context, commands []shell.Command) (string, error) {
 	commands, err := expandAliases(ctx, commands, 0)
 	if err != nil {
@@ -33,7 +32,8 @@ func beforeCommands(ctx context.Context, commands []shell.Command) (string, erro
 		return "", err
 	}
 	for _, c := range commits {
-		if objection, err := c.guard(ctx); objection != "" || err != nil {
+		objection, err := c.guard(ctx)
+		if objection != "" || err != nil {
 			return objection, err
 		}
 	}
@@ -48,105 +48,64 @@ func findCommits(commands []shell.Command) ([]commit, error) {
 		if g == nil {
 			continue
 		}
-		var o options
-		switch g.Subcommand {
-		case "commit-tree":
-			return nil, &bypass{"git commit-tree runs no hook"}
-		case "commit":
-			if o = commitGrammar().parse(g.Args); o.on("dry-run", "short", "porcelain", "long", "null", "help") {
-				continue
-			}
-		case "merge", "pull":
-			if o = mergeGrammar().parse(g.Args); o.off("commit") || o.on("squash", "ff-only", "abort", "quit", "help") {
-				continue
-			}
-		default:
+		if g.Subcommand == "commit-tree" {
+			return nil, &bypassError{"git commit-tree runs no hook"}
+		}
+		o, ok := committingOptions(g)
+		if !ok {
 			continue
 		}
-		if err := findBypass(g, o, commands[:i]); err != nil {
+		earlier := commands[:i]
+		if err := findBypass(g, o, earlier); err != nil {
 			return nil, err
 		}
-		if g.Subcommand == "commit" || o.on("continue") {
-			commits = append(commits, commit{g, o, commands[:i]})
+		// Only running a merge tells what it commits, unless it goes on from a prepared index.
+		commitsIndex := g.Subcommand == "commit" || o.on("continue")
+		if commitsIndex {
+			commits = append(commits, commit{Git: g, options: o, earlier: earlier})
 		}
 	}
 	return commits, nil
 }
 
-// expandAliases replaces each call of a git alias with the commands that it stands for.
-func expandAliases(ctx context.Context, commands []shell.Command, depth int) ([]shell.Command, error) {
-	const maxDepth = 8
-	var expanded []shell.Command
-	for _, c := range commands {
-		g := c.Git()
-		alias, err := aliasOf(ctx, g)
-		if err != nil {
-			return nil, err
-		}
-		if alias == "" {
-			expanded = append(expanded, c)
-			continue
-		}
-		if depth == maxDepth {
-			return nil, fmt.Errorf("the git alias %q calls itself", g.Subcommand)
-		}
-		inner, err := g.Expand(alias)
-		if err != nil {
-			return nil, fmt.Errorf("read the git alias %q: %w", g.Subcommand, err)
-		}
-		if inner, err = expandAliases(ctx, inner, depth+1); err != nil {
-			return nil, err
-		}
-		expanded = append(expanded, inner...)
+// committingOptions parses the options of a call. ok is false if the call makes no commit.
+func committingOptions(g *shell.Git) (o options, ok bool) {
+	switch g.Subcommand {
+	case "commit":
+		o = commitGrammar().parse(g.Args)
+		return o, !o.on("dry-run", "short", "porcelain", "long", "null", "help")
+	case "merge", "pull":
+		o = mergeGrammar().parse(g.Args)
+		return o, !o.off("commit") && !o.on("squash", "ff-only", "abort", "quit", "help")
 	}
-	return expanded, nil
-}
-
-func aliasOf(ctx context.Context, g *shell.Git) (string, error) {
-	if g == nil || !g.MayCommit() || slices.Contains([]string{"commit", "commit-tree", "merge", "pull"}, g.Subcommand) {
-		return "", nil
-	}
-	key := "alias." + strings.ToLower(g.Subcommand)
-	if alias, set := g.Settings[key]; set || !shell.Known(g.Dir) {
-		return alias, nil
-	}
-	repo, err := git.Open(ctx, g.Dir)
-	if errors.Is(err, git.ErrNoRepository) {
-		return "", nil
-	} else if err != nil {
-		return "", err
-	}
-	defer repo.Close()
-	alias, _, err := repo.Setting(ctx, key)
-	return alias, err
+	return options{}, false
 }
 
 // guard runs the checks on what c would commit, unless a hook is going to.
 func (c commit) guard(ctx context.Context) (string, error) {
-	switch {
-	case c.unreadable:
-		return "", errors.New("an argument of git commit comes from a variable or a command, and could be --no-verify: write it out, or put it after `--`")
-	case !shell.Known(c.Dir):
-		return "", errors.New("the folder of this commit depends on a variable, a command or a condition: write out its path")
-	case c.Relocated:
-		return "", errors.New("this commit names its own git folder, working tree or index: use `git -C FOLDER` instead")
+	if err := c.validate(); err != nil {
+		return "", err
 	}
 	repo, err := git.Open(ctx, c.Dir)
 	if errors.Is(err, git.ErrNoRepository) {
-		if slices.ContainsFunc(c.earlier, makesRepository) {
+		if slices.ContainsFunc(c.earlier, mayCreateRepository) {
 			return "", errors.New("the repository of this commit does not exist yet: make it first, then commit in a command of its own")
 		}
-		return "", nil // git will say so itself
-	} else if err != nil {
+		return "", nil // The commit will fail with git's own message.
+	}
+	if err != nil {
 		return "", err
 	}
 	defer repo.Close()
 	if repo.Root == "" {
 		return "", nil
 	}
-	status, err := managers.Commit(ctx, repo)
-	if err != nil || status.Runs() && !mayHideHooks(c.Git) {
+	hook, err := managers.Commit(ctx, repo)
+	if err != nil {
 		return "", err
+	}
+	if hook.Runs() && !mayHideHooks(c.Git) {
+		return "", nil
 	}
 	scratch, err := c.replay(ctx, repo)
 	if err != nil {
@@ -156,8 +115,22 @@ func (c commit) guard(ctx context.Context) (string, error) {
 	return runChecks(ctx, scratch)
 }
 
-func makesRepository(c shell.Command) bool {
-	if g := c.Git(); g != nil {
+// validate returns an error if the commit's options or its repository cannot be told from the script.
+func (c commit) validate() error {
+	switch {
+	case c.hasUnknown:
+		return errors.New("an argument of git commit comes from a variable or a command, and could be --no-verify: write it out, or put it after `--`")
+	case !shell.Known(c.Dir):
+		return errors.New("the folder of this commit depends on a variable, a command or a condition: write out its path")
+	case c.Relocated:
+		return errors.New("this commit names its own git folder, working tree or index: use `git -C FOLDER` instead")
+	}
+	return nil
+}
+
+func mayCreateRepository(c shell.Command) bool {
+	g := c.Git()
+	if g != nil {
 		return slices.Contains([]string{"init", "clone", "worktree", "submodule"}, g.Subcommand)
 	}
 	return !c.OnlyReads() && len(c.Args) > 0

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/toolrun/formatter"
+	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/check"
 	"github.com/gatepost/gatepost/pkg/check/bans"
 	"github.com/gatepost/gatepost/pkg/config"
@@ -20,42 +21,49 @@ import (
 
 // afterEdit formats files and reports their new ban findings, each in its own repository.
 func afterEdit(ctx context.Context, files []string) (string, error) {
-	paths, err := byRepository(ctx, files)
+	paths, err := groupByRepository(ctx, files)
 	if err != nil {
 		return "", err
 	}
 	var feedback strings.Builder
 	var errs []error
 	for _, root := range slices.Sorted(maps.Keys(paths)) {
-		errs = append(errs, followUp(ctx, &feedback, root, paths[root]))
+		errs = append(errs, checkEdited(ctx, &feedback, root, paths[root]))
 	}
 	return feedback.String(), errors.Join(errs...)
 }
 
-// byRepository maps roots to paths from them. It leaves out files in no working tree.
-func byRepository(ctx context.Context, files []string) (map[string][]string, error) {
-	paths, roots := map[string][]string{}, map[string]string{}
+// groupByRepository maps each repository's root to the paths of its files. It leaves out files that
+// are gone or in no working tree.
+func groupByRepository(ctx context.Context, files []string) (map[string][]string, error) {
+	paths := map[string][]string{}
+	rootByDir := map[string]string{}
 	for _, file := range files {
-		// An edit through a symlink lands in its target.
-		file, err := filepath.EvalSymlinks(file)
+		// An edit through a symlink changes its target.
+		target, err := filepath.EvalSymlinks(file)
 		if errors.Is(err, os.ErrNotExist) {
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
-		dir := filepath.Dir(file)
-		if _, seen := roots[dir]; !seen {
-			if roots[dir], err = rootOf(ctx, dir); err != nil {
-				return nil, err
-			}
-		}
-		if root := roots[dir]; root != "" {
-			path, err := git.RepositoryPath(root, file)
+		dir := filepath.Dir(target)
+		root, seen := rootByDir[dir]
+		if !seen {
+			root, err = rootOf(ctx, dir)
 			if err != nil {
 				return nil, err
 			}
-			paths[root] = append(paths[root], path)
+			rootByDir[dir] = root
 		}
+		if root == "" {
+			continue
+		}
+		path, err := git.RepositoryPath(root, target)
+		if err != nil {
+			return nil, err
+		}
+		paths[root] = append(paths[root], path)
 	}
 	return paths, nil
 }
@@ -65,26 +73,22 @@ func rootOf(ctx context.Context, dir string) (string, error) {
 	repo, err := git.Open(ctx, dir)
 	if errors.Is(err, git.ErrNoRepository) {
 		return "", nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", err
 	}
 	defer repo.Close()
 	return repo.Root, nil
 }
 
-func followUp(ctx context.Context, feedback *strings.Builder, root string, edited []string) error {
+// checkEdited formats the edited files of one repository, and writes their new ban findings to feedback.
+func checkEdited(ctx context.Context, feedback *strings.Builder, root string, edited []string) error {
 	c, err := formatter.Open(ctx, root, edited)
 	if err != nil {
 		return err
 	}
 	defer c.Close()
-	// This leaves out ignored files, and those that the edit put back as they are in HEAD.
-	var paths []string
-	for _, f := range c.Files {
-		if slices.Contains(edited, f.New.Path) {
-			paths = append(paths, f.New.Path)
-		}
-	}
+	paths := changedAmong(c, edited)
 	if len(paths) == 0 {
 		return nil
 	}
@@ -93,9 +97,11 @@ func followUp(ctx context.Context, feedback *strings.Builder, root string, edite
 		return err
 	}
 	outcomes := formatter.NewProject(c, cfg).Rewrite(ctx, paths)
-	if slices.ContainsFunc(outcomes, func(o formatter.Outcome) bool { return o.By != "" }) {
+	reformatted := slices.ContainsFunc(outcomes, func(o formatter.Outcome) bool { return o.By != "" })
+	if reformatted {
 		// Findings must point at the lines as they are now.
-		if c, err = formatter.Open(ctx, root, edited); err != nil {
+		c, err = formatter.Open(ctx, root, edited)
+		if err != nil {
 			return err
 		}
 		defer c.Close()
@@ -106,4 +112,16 @@ func followUp(ctx context.Context, feedback *strings.Builder, root string, edite
 		err = report.Text(feedback, result, false)
 	}
 	return errors.Join(err, formatter.Failures(outcomes))
+}
+
+// changedAmong keeps the edited paths that are part of the change. That leaves out ignored files,
+// and those that the edit put back as they are in HEAD.
+func changedAmong(c *change.Change, edited []string) []string {
+	var paths []string
+	for _, f := range c.Files {
+		if slices.Contains(edited, f.New.Path) {
+			paths = append(paths, f.New.Path)
+		}
+	}
+	return paths
 }

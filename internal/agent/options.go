@@ -1,11 +1,9 @@
 package agent
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/agent/shell"
-	"github.com/gatepost/gatepost/internal/text"
 )
 
 // grammar is the options of a git subcommand. It must know which take a value, so that the "-n"
@@ -13,8 +11,9 @@ import (
 type grammar struct {
 	// long lists the names, with "=" after each that takes a value.
 	long string
-	// short maps letters to long names. Those in attached take the rest of their word as a value, if any.
-	short    map[byte]string
+	// short maps letters to long names.
+	short map[byte]string
+	// attached lists the letters whose optional value is the rest of their word, as in -Skey.
 	attached string
 }
 
@@ -47,10 +46,11 @@ type options struct {
 	// values holds each option's last value: "true" or "false" for a switch.
 	values   map[string]string
 	operands []string
-	// unreadable is whether a word that only the shell will know could be an option.
-	unreadable bool
+	// hasUnknown is whether a word whose value only the shell knows could be an option.
+	hasUnknown bool
 }
 
+// on reports whether any of the options is given and not negated.
 func (o options) on(names ...string) bool {
 	for _, name := range names {
 		if value, set := o.values[name]; set && value != "false" {
@@ -60,71 +60,114 @@ func (o options) on(names ...string) bool {
 	return false
 }
 
+// off reports whether a switch is negated, as --no-verify negates "verify".
 func (o options) off(name string) bool { return o.values[name] == "false" }
 
+// parse reads the arguments that follow the subcommand.
 func (g grammar) parse(args []string) options {
-	o := options{values: map[string]string{}}
-	for len(args) > 0 {
-		arg := args[0]
-		args = args[1:]
-		set := func(written, value string, hasValue bool) (tookValue bool) {
-			name, takesValue := g.resolve(written)
-			if positive, negated := strings.CutPrefix(name, "no-"); negated {
-				name, value = positive, "false"
-			} else if !takesValue {
-				value = "true"
-			} else if !hasValue && len(args) > 0 {
-				value, args = args[0], args[1:]
-			}
-			o.values[name] = value
-			return takesValue
-		}
+	p := optionParser{grammar: g, rest: args, parsed: options{values: map[string]string{}}}
+	for len(p.rest) > 0 {
+		arg := p.next()
 		switch {
 		case arg == "--" || arg == "--end-of-options":
-			o.operands, args = append(o.operands, args...), nil
+			p.parsed.operands = append(p.parsed.operands, p.rest...)
+			return p.parsed
 		case strings.HasPrefix(arg, "--"):
-			name, value, hasValue := strings.Cut(arg[2:], "=")
-			o.unreadable = o.unreadable || !shell.Known(name)
-			set(name, value, hasValue)
+			p.longOption(arg[2:])
 		case strings.HasPrefix(arg, "-") && arg != "-":
-			for i := 1; i < len(arg) && strings.IndexByte(g.attached, arg[i]) < 0; i++ {
-				o.unreadable = o.unreadable || !shell.Known(arg[i:i+1])
-				if name := g.short[arg[i]]; name != "" && set(name, arg[i+1:], i+1 < len(arg)) {
-					break
-				}
-			}
+			p.shortOptions(arg[1:])
 		default:
-			o.unreadable = o.unreadable || strings.HasPrefix(arg, shell.Unknown)
-			o.operands = append(o.operands, arg)
+			p.operand(arg)
 		}
 	}
-	return o
+	return p.parsed
+}
+
+type optionParser struct {
+	grammar
+	// rest holds the arguments that are not read yet.
+	rest   []string
+	parsed options
+}
+
+func (p *optionParser) next() string {
+	arg := p.rest[0]
+	p.rest = p.rest[1:]
+	return arg
+}
+
+func (p *optionParser) operand(arg string) {
+	if strings.HasPrefix(arg, shell.Unknown) {
+		p.parsed.hasUnknown = true
+	}
+	p.parsed.operands = append(p.parsed.operands, arg)
+}
+
+func (p *optionParser) longOption(word string) {
+	name, value, hasValue := strings.Cut(word, "=")
+	if !shell.Known(name) {
+		p.parsed.hasUnknown = true
+	}
+	p.set(name, value, hasValue)
+}
+
+// shortOptions reads a run of letters such as "am". A letter that takes a value ends the run.
+func (p *optionParser) shortOptions(letters string) {
+	for i := range len(letters) {
+		letter := letters[i : i+1]
+		if strings.Contains(p.attached, letter) {
+			return
+		}
+		if !shell.Known(letter) {
+			p.parsed.hasUnknown = true
+		}
+		name, ok := p.short[letters[i]]
+		if !ok {
+			continue
+		}
+		value := letters[i+1:]
+		tookValue := p.set(name, value, value != "")
+		if tookValue {
+			return
+		}
+	}
+}
+
+// set records an option. If it takes a value and has none attached, the next argument is its value.
+func (p *optionParser) set(written, value string, hasValue bool) (tookValue bool) {
+	name, takesValue := p.resolve(written)
+	name, negated := strings.CutPrefix(name, "no-")
+	switch {
+	case negated:
+		value = "false"
+	case !takesValue:
+		value = "true"
+	case !hasValue && len(p.rest) > 0:
+		value = p.next()
+	}
+	p.parsed.values[name] = value
+	return takesValue
 }
 
 // resolve completes a long option. One that is unknown or ambiguous comes back as "".
 func (g grammar) resolve(written string) (name string, takesValue bool) {
 	matches := 0
 	for entry := range strings.FieldsSeq(g.long) {
-		positive, valued := strings.CutSuffix(entry, "=")
+		positive, hasValue := strings.CutSuffix(entry, "=")
 		for _, candidate := range []string{positive, "no-" + positive} {
 			if !strings.HasPrefix(candidate, written) {
 				continue
 			}
-			if name, takesValue, matches = candidate, valued && candidate == positive, matches+1; candidate == written {
+			name = candidate
+			takesValue = hasValue && candidate == positive
+			if candidate == written {
 				return name, takesValue
 			}
+			matches++
 		}
 	}
 	if matches != 1 {
 		return "", false
 	}
 	return name, takesValue
-}
-
-// shown spells a command for a message.
-func shown(c shell.Command) string {
-	if len(c.Args) == 0 {
-		return "the write to " + strings.ReplaceAll(c.Output, shell.Unknown, "…")
-	}
-	return fmt.Sprintf("`%s`", text.Clip(strings.ReplaceAll(strings.Join(c.Args, " "), shell.Unknown, "…"), 60))
 }

@@ -11,46 +11,60 @@ import (
 	"github.com/gatepost/gatepost/internal/git"
 )
 
-// replay returns a private index that holds what c would commit. The caller must Close it.
+// replay returns a scratch index that holds what c would commit. The caller must Close it.
 func (c commit) replay(ctx context.Context, repo *git.Repo) (*git.Scratch, error) {
 	scratch, err := repo.NewScratch()
 	if err != nil {
 		return nil, err
 	}
-	r := &rehearsal{Scratch: scratch}
-	for _, step := range c.earlier {
-		if err == nil {
-			err = r.step(ctx, step, c.Command)
-		}
-	}
-	if err == nil {
-		err = r.stageFor(ctx, c.Git, c.options)
-	}
-	if err == nil && (len(c.operands) > 0 && !c.on("include") || c.on("only") || strings.HasPrefix(c.values["fixup"], "reword:")) {
-		err = scratch.KeepOnly(ctx, c.Dir, c.operands)
-	}
-	if err != nil {
+	r := &replayer{Scratch: scratch}
+	if err := r.run(ctx, c); err != nil {
 		scratch.Close()
 		return nil, err
 	}
 	return scratch, nil
 }
 
-// rehearsal plays a script's staging commands on a scratch index. It never runs anything else.
-type rehearsal struct {
+// commitsOnlyOperands reports whether the commit leaves out what is staged for paths that it does not name.
+func (c commit) commitsOnlyOperands() bool {
+	namesPaths := len(c.operands) > 0 && !c.on("include")
+	onlyRewords := strings.HasPrefix(c.values["fixup"], "reword:")
+	return namesPaths || c.on("only") || onlyRewords
+}
+
+// replayer runs a script's staging commands on a scratch index. It never runs anything else.
+type replayer struct {
 	*git.Scratch
 	// writer is the first command that may have changed the files on disk.
 	writer *shell.Command
-	// removals are the calls of `git rm` whose files are still on disk here, but would not be.
+	// removals are the calls of `git rm` so far. The replay leaves their files on disk, so it must
+	// remove them from the index again after each `git add`.
 	removals []*shell.Git
 }
 
-func unforeseeable(c shell.Command, why string) error {
+// cannotReplay is the error for a command whose effect on the index cannot be predicted.
+func cannotReplay(c shell.Command, why string) error {
 	return fmt.Errorf("no git hook checks commits here, and %s %s. Run that first, then commit in a command of its own; "+
-		"or ask the user to run `gatepost install`", shown(c), why)
+		"or ask the user to run `gatepost install`", describe(c), why)
 }
 
-func (r *rehearsal) step(ctx context.Context, c, commit shell.Command) error {
+func (r *replayer) run(ctx context.Context, c commit) error {
+	for _, earlier := range c.earlier {
+		if err := r.step(ctx, earlier, c.Command); err != nil {
+			return err
+		}
+	}
+	if err := r.stageFor(ctx, c.Git, c.options); err != nil {
+		return err
+	}
+	if c.commitsOnlyOperands() {
+		return r.KeepOnly(ctx, c.Dir, c.operands)
+	}
+	return nil
+}
+
+// step replays one command that comes before a commit.
+func (r *replayer) step(ctx context.Context, c, commit shell.Command) error {
 	g := c.Git()
 	if g == nil {
 		if r.writer == nil && !c.OnlyReads() && !r.writesElsewhere(c) {
@@ -62,19 +76,29 @@ func (r *rehearsal) step(ctx context.Context, c, commit shell.Command) error {
 		return nil
 	}
 	if !shell.Known(g.Dir) || g.Relocated {
-		return unforeseeable(c, "may change what is staged")
+		return cannotReplay(c, "may change what is staged")
 	}
-	if root, err := rootOf(ctx, g.Dir); err != nil || root != r.Root && root != "" {
+	root, err := rootOf(ctx, g.Dir)
+	if err != nil {
 		return err
 	}
-	if !c.Precedes(commit) {
-		return unforeseeable(c, "may or may not run")
+	inOtherRepository := root != "" && root != r.Root
+	if inOtherRepository {
+		return nil
 	}
+	if !c.AlwaysRunsBefore(commit) {
+		return cannotReplay(c, "may or may not run")
+	}
+	return r.stage(ctx, c, g)
+}
+
+// stage applies a git call to the scratch index. g is c, read as a call of git.
+func (r *replayer) stage(ctx context.Context, c shell.Command, g *shell.Git) error {
 	if g.Subcommand == "commit" {
 		return r.stageFor(ctx, g, commitGrammar().parse(g.Args))
 	}
 	if !shell.Known(g.Args...) || slices.ContainsFunc(g.Args, needsInput) {
-		return unforeseeable(c, "stages what only running it would tell")
+		return cannotReplay(c, "stages what only running it would tell")
 	}
 	switch g.Subcommand {
 	case "add", "stage":
@@ -85,11 +109,11 @@ func (r *rehearsal) step(ctx context.Context, c, commit shell.Command) error {
 		}
 		return r.Remove(ctx, g.Dir, g.Args)
 	}
-	return unforeseeable(c, "may change what is staged")
+	return cannotReplay(c, "may change what is staged")
 }
 
 // writesElsewhere reports whether c is a redirection to a file outside the working tree, such as a commit message.
-func (r *rehearsal) writesElsewhere(c shell.Command) bool {
+func (r *replayer) writesElsewhere(c shell.Command) bool {
 	if c.Output == "" || !shell.Known(c.Output) {
 		return false
 	}
@@ -97,7 +121,7 @@ func (r *rehearsal) writesElsewhere(c shell.Command) bool {
 	return err != nil || strings.HasPrefix(path, ".git/")
 }
 
-// startsBranch reports whether g only gives the present commit a new branch.
+// startsBranch reports whether g only creates a branch at HEAD and switches to it.
 func startsBranch(g *shell.Git) bool {
 	args := slices.DeleteFunc(slices.Clone(g.Args), func(arg string) bool { return arg == "-q" || arg == "--quiet" })
 	return len(args) == 2 && slices.Contains([]string{"checkout -b", "checkout -B", "switch -c", "switch -C"}, g.Subcommand+" "+args[0])
@@ -111,9 +135,9 @@ func needsInput(arg string) bool {
 	return strings.HasPrefix(arg, "-") && strings.ContainsAny(arg, "pie")
 }
 
-func (r *rehearsal) add(ctx context.Context, dir string, args []string) error {
+func (r *replayer) add(ctx context.Context, dir string, args []string) error {
 	if r.writer != nil {
-		return unforeseeable(*r.writer, "may change files before they are staged")
+		return cannotReplay(*r.writer, "may change files before they are staged")
 	}
 	if err := r.Add(ctx, dir, args); err != nil {
 		return err
@@ -127,7 +151,7 @@ func (r *rehearsal) add(ctx context.Context, dir string, args []string) error {
 }
 
 // stageFor stages what a commit takes from disk.
-func (r *rehearsal) stageFor(ctx context.Context, g *shell.Git, o options) error {
+func (r *replayer) stageFor(ctx context.Context, g *shell.Git, o options) error {
 	switch {
 	case o.on("patch", "interactive", "pathspec-from-file") || !shell.Known(o.operands...):
 		return errors.New("no git hook checks commits here, and only running this commit would tell which changes it takes: " +

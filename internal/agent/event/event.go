@@ -1,5 +1,9 @@
-// Package event reads what a coding agent sends to its hooks. It is all that gatepost-agent
-// links, since that binary runs before every shell command and most have nothing to do with us.
+// Package event reads what a coding agent sends to its hooks: a JSON payload that names a shell
+// script about to run, or files that were just edited. Parse reduces it to an Event, which is empty
+// for the many payloads that need no check.
+//
+// The gatepost-agent binary runs before every shell command, so it links only this package. It
+// answers an empty Event itself and hands any other to `gatepost agent-hook`.
 package event
 
 import (
@@ -19,13 +23,15 @@ import (
 
 const maxSize = 64 << 20
 
-// Event is what a payload asks of us. With neither field set, that is nothing.
+// Event is what a payload asks Gatepost to check.
 type Event struct {
 	// Commands are those of a shell script that is about to run and may commit.
 	Commands []shell.Command
 	// Edited holds the absolute paths of files that were just written.
 	Edited []string
 }
+
+func (e Event) isEmpty() bool { return e.Commands == nil && e.Edited == nil }
 
 // ReadPayload reads a hook's standard input.
 func ReadPayload(r io.Reader) ([]byte, error) {
@@ -40,7 +46,7 @@ type payload struct {
 	Event string `json:"hook_event_name"`
 	Dir   string `json:"cwd"`
 	Tool  string `json:"tool_name"`
-	// Input has a shape for each tool, so it is read only for those that we know.
+	// Input differs from tool to tool, so it is decoded only for the known ones.
 	Input json.RawMessage `json:"tool_input"`
 }
 
@@ -74,9 +80,9 @@ func Parse(data []byte) (Event, error) {
 	if p.Event == "" {
 		return Event{}, errors.New("the payload has no hook_event_name")
 	}
-	runs := p.Event == "PreToolUse" && slices.Contains([]string{"Bash", "shell", "local_shell"}, p.Tool)
+	runsScript := p.Event == "PreToolUse" && slices.Contains([]string{"Bash", "shell", "local_shell"}, p.Tool)
 	edited := p.Event == "PostToolUse" && slices.Contains([]string{"Edit", "MultiEdit", "Write", "apply_patch"}, p.Tool)
-	if !runs && !edited {
+	if !runsScript && !edited {
 		return Event{}, nil
 	}
 	var input toolInput
@@ -84,10 +90,11 @@ func Parse(data []byte) (Event, error) {
 		return Event{}, fmt.Errorf("read the tool_input of %s: %w", p.Tool, err)
 	}
 	dir, err := filepath.Abs(cmp.Or(p.Dir, "."))
+	if err != nil {
+		return Event{}, err
+	}
 	dir = shell.Join(dir, input.Workdir)
 	switch {
-	case err != nil:
-		return Event{}, err
 	case edited && input.FilePath != "":
 		return Event{Edited: []string{shell.Join(dir, input.FilePath)}}, nil
 	case input.Command == "":
@@ -104,23 +111,28 @@ func beforeScript(script, dir string) (Event, error) {
 		return Event{}, fmt.Errorf("could not check: this command may commit, but its shell syntax cannot be read: %w", err)
 	}
 	for _, c := range commands {
-		if git := c.Git(); git != nil && git.MayCommit() {
+		g := c.Git()
+		if g != nil && g.MayCommit() {
 			return Event{Commands: commands}, nil
 		}
 	}
 	return Event{}, nil
 }
 
-// patchedFiles lists the files that a patch of Codex leaves behind. A line of content always has
-// a prefix, so it cannot be taken for one of these headings.
+// patchedFiles lists the files that exist after a Codex patch. A line of content always has a
+// prefix, so it cannot be mistaken for a heading.
 func patchedFiles(patch, dir string) []string {
 	var files []string
 	for line := range strings.Lines(patch) {
 		heading, name, _ := strings.Cut(line, ": ")
-		if heading == "*** Add File" || heading == "*** Update File" || heading == "*** Move to" {
-			if heading == "*** Move to" && len(files) > 0 {
+		switch heading {
+		case "*** Move to":
+			// This is the new name of the file in the heading before.
+			if len(files) > 0 {
 				files = files[:len(files)-1]
 			}
+			fallthrough
+		case "*** Add File", "*** Update File":
 			files = append(files, shell.Join(dir, strings.TrimSpace(name)))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -15,7 +16,7 @@ import (
 // Block is the only exit code that stops an agent. It takes any other failure for a pass.
 const Block = 2
 
-// Main is the whole of gatepost-agent. It passes what is none of our business, and hands the rest
+// Main is the whole of gatepost-agent. It passes a payload that needs no check, and hands any other
 // to `gatepost agent-hook`.
 func Main() {
 	code, err := relay(os.Args[1:])
@@ -28,39 +29,55 @@ func Main() {
 }
 
 func relay(args []string) (code int, err error) {
-	command := proc.Command{Env: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Foreground: true}
-	// Flags, and a person at a terminal, are for gatepost to answer.
-	if info, err := os.Stdin.Stat(); len(args) == 0 && (err != nil || info.Mode()&os.ModeCharDevice == 0) {
+	var stdin io.Reader = os.Stdin
+	// Flags, and a person at a terminal, are answered by gatepost itself.
+	if len(args) == 0 && !stdinIsDevice() {
 		data, err := ReadPayload(os.Stdin)
 		if err != nil {
 			return 0, err
 		}
-		if e, err := Parse(data); err != nil || e.Commands == nil && e.Edited == nil {
+		e, err := Parse(data)
+		if err != nil || e.isEmpty() {
 			return 0, err
 		}
-		command.Stdin = bytes.NewReader(data)
+		stdin = bytes.NewReader(data)
 	}
+	return runAgentHook(args, stdin)
+}
+
+func stdinIsDevice() bool {
+	info, err := os.Stdin.Stat()
+	return err == nil && info.Mode()&os.ModeCharDevice != 0
+}
+
+// runAgentHook runs `gatepost agent-hook` and returns its exit code.
+func runAgentHook(args []string, stdin io.Reader) (code int, err error) {
 	gatepost, err := findGatepost()
 	if err != nil {
 		return 0, err
 	}
-	command.Args = append([]string{gatepost, "agent-hook"}, args...)
-	result, err := proc.Run(context.Background(), command)
+	result, err := proc.Run(context.Background(), proc.Command{
+		Args: append([]string{gatepost, "agent-hook"}, args...),
+		Env:  os.Environ(), Stdin: stdin, Stdout: os.Stdout, Stderr: os.Stderr, Foreground: true,
+	})
 	if err == nil && result.Code != 0 && result.Code != Block {
 		err = fmt.Errorf("could not check: %s ended with code %d", gatepost, result.Code)
 	}
 	return result.Code, err
 }
 
-// findGatepost prefers the one beside us, which is of the same release.
+// findGatepost prefers the gatepost beside this binary, which is of the same release.
 func findGatepost() (string, error) {
-	if self, err := os.Executable(); err == nil {
-		if beside, err := proc.LookPath(filepath.Join(filepath.Dir(self), "gatepost")); err == nil {
-			return beside, nil
-		}
+	candidates := []string{"gatepost"}
+	self, err := os.Executable()
+	if err == nil {
+		candidates = []string{filepath.Join(filepath.Dir(self), "gatepost"), "gatepost"}
 	}
-	if found, err := proc.LookPath("gatepost"); err == nil {
-		return found, nil
+	for _, candidate := range candidates {
+		found, err := proc.LookPath(candidate)
+		if err == nil {
+			return found, nil
+		}
 	}
 	return "", errors.New("could not check: gatepost is neither beside gatepost-agent nor on PATH: install it")
 }

@@ -1,94 +1,59 @@
 package shell
 
 import (
-	"maps"
-	"os"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// names is a set of words, written with a space on each side of each, which costs no start-up time.
-type names string
+// wordSet is a set of words, each between spaces. Unlike a map, it costs nothing at start-up.
+type wordSet string
 
-func (n names) has(word string) bool {
-	return word != "" && !strings.Contains(word, " ") && strings.Contains(string(n), " "+word+" ")
+func (s wordSet) has(word string) bool {
+	return word != "" && !strings.Contains(word, " ") && strings.Contains(string(s), " "+word+" ")
 }
 
 const (
-	shells names = " sh bash dash zsh ksh "
+	shells wordSet = " sh bash dash zsh ksh "
 	// launchers run the command that follows their own options.
-	launchers names = " env command builtin exec nohup time nice ionice stdbuf setsid timeout flock sudo doas xargs caffeinate" +
+	launchers wordSet = " env command builtin exec nohup time nice ionice stdbuf setsid timeout flock sudo doas xargs caffeinate" +
 		" uv poetry pipenv pdm hatch conda pixi npx npm pnpm yarn bundle mise direnv nix "
 	// readers change no file, whatever their arguments.
-	readers names = " : true false test [ echo printf pwd ls cat head tail wc grep rg cut tr diff cmp date sleep which type" +
+	readers wordSet = " : true false test [ echo printf pwd ls cat head tail wc grep rg cut tr diff cmp date sleep which type" +
 		" basename dirname set exit return wait read "
 )
 
 // OnlyReads reports whether a program other than git is sure to change no file.
 func (c Command) OnlyReads() bool { return readers.has(c.Name()) }
 
-func (t *tracer) assign(name, value string, export bool) {
-	_, inherited := os.LookupEnv(name)
-	t.vars[name] = variable{value, export || inherited || t.vars[name].exported}
-}
-
-func (t *tracer) export(env map[string]string) {
-	for name, value := range env {
-		t.assign(name, value, true)
-	}
-}
-
-func (t *tracer) declare(cmd *syntax.DeclClause) {
-	export := cmd.Variant.Value == "export"
-	for _, a := range cmd.Args {
-		switch {
-		case a.Name == nil:
-			word := t.text(a.Value)
-			export = export || strings.HasPrefix(word, "-") && strings.Contains(word, "x")
-			if name, value, ok := strings.Cut(word, "="); ok {
-				t.assign(name, value, export)
-			}
-		case a.Naked:
-			t.assign(a.Name.Value, t.lookup(a.Name.Value), export)
-		default:
-			t.assign(a.Name.Value, t.value(a), export)
-		}
-	}
-}
-
-func (t *tracer) value(a *syntax.Assign) string {
-	if a.Array != nil || a.Index != nil || a.Append {
-		t.within(a)
-		return Unknown
-	}
-	return t.text(a.Value)
-}
-
+// call traces a simple command: assignments, a function, a built-in or a program.
 func (t *tracer) call(cmd *syntax.CallExpr, input string) {
-	args, env := t.fields(cmd.Args), map[string]string{}
+	args := t.fields(cmd.Args)
+	env := map[string]string{}
 	for _, a := range cmd.Assigns {
-		if env[a.Name.Value] = t.value(a); len(args) == 0 {
-			t.assign(a.Name.Value, env[a.Name.Value], false)
+		value := t.assignedValue(a)
+		env[a.Name.Value] = value
+		if len(args) == 0 {
+			t.assign(a.Name.Value, value, false)
 		}
 	}
 	if len(args) == 0 {
 		return
 	}
-	switch body := t.functions[args[0]]; {
-	case body != nil:
+	body := t.functions[args[0]]
+	if body != nil {
 		t.export(env)
-		outer := t.arguments
-		t.arguments = args[1:len(args):len(args)]
-		t.nested(func() { t.stmt(body) })
-		t.arguments = outer
-	case args[0] == "eval":
+		t.callFunction(body, args[1:])
+		return
+	}
+	switch args[0] {
+	case "eval":
 		t.export(env)
-		t.script(strings.ReplaceAll(strings.Join(args[1:], " "), Unknown, unknownText))
-	case args[0] == "cd", args[0] == "pushd", args[0] == "popd":
-		t.changeDir(args)
-	case args[0] == "unset":
+		t.innerScript(strings.Join(args[1:], " "))
+	case "cd", "pushd", "popd":
+		t.changeDir(args[0], args[1:])
+	case "unset":
 		for _, name := range args[1:] {
 			t.vars[name] = variable{}
 		}
@@ -97,38 +62,59 @@ func (t *tracer) call(cmd *syntax.CallExpr, input string) {
 	}
 }
 
+func (t *tracer) callFunction(body *syntax.Stmt, arguments []string) {
+	outer := t.arguments
+	t.arguments = slices.Clip(arguments)
+	t.nested(func() { t.stmt(body) })
+	t.arguments = outer
+}
+
+// innerScript traces a script that is the value of a word, and so may have Unknown parts.
+func (t *tracer) innerScript(script string) {
+	t.script(strings.ReplaceAll(script, Unknown, unknownText))
+}
+
 // unknownText stands for an Unknown part of a script that is about to be parsed again.
 const unknownText = "$(:)"
 
-func (t *tracer) changeDir(args []string) {
-	operands := slices.DeleteFunc(slices.Clone(args[1:]), func(arg string) bool { return len(arg) > 1 && arg[0] == '-' })
+// changeDir traces cd, pushd or popd.
+func (t *tracer) changeDir(builtin string, args []string) {
+	operands := slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return len(arg) > 1 && arg[0] == '-' })
+	top := len(t.dirStack) - 1
 	to := Unknown
-	switch last := len(t.dirStack) - 1; {
-	case args[0] == "popd" && last >= 0:
-		to, t.dirStack = t.dirStack[last], t.dirStack[:last]
-	case args[0] == "cd" && len(operands) == 0:
+	switch {
+	case builtin == "popd" && top >= 0:
+		to = t.dirStack[top]
+		t.dirStack = t.dirStack[:top]
+	case builtin == "cd" && len(operands) == 0:
 		to = t.lookup("HOME")
 	case len(operands) == 1 && operands[0] != "-":
 		to = operands[0]
 	case len(operands) == 1 && t.previousDir != "":
 		to = t.previousDir
 	}
-	if args[0] == "pushd" {
+	if builtin == "pushd" {
 		t.dirStack = append(t.dirStack, t.dir)
 	}
-	t.previousDir, t.dir = t.dir, Join(t.dir, to)
+	t.previousDir = t.dir
+	t.dir = Join(t.dir, to)
 }
 
 // run records a program, after looking through the launchers and shells that it starts with.
 func (t *tracer) run(args []string, env map[string]string, dir, input string) {
 	name := programName(args[0])
-	if launchers.has(name) {
-		if inner, in := launched(args, env, dir); inner != nil {
-			t.nested(func() { t.run(inner, env, in, input) })
+	switch {
+	case launchers.has(name):
+		inner, innerDir := unwrapLauncher(args, env, dir)
+		if inner != nil {
+			t.nested(func() { t.run(inner, env, innerDir, input) })
 			return
 		}
-	}
-	switch {
+	case shells.has(name):
+		if script, ok := shellScript(args, input); ok {
+			t.runShell(script, env, dir)
+			return
+		}
 	case name == "find":
 		t.findActions(args, env, dir)
 	case name == "echo":
@@ -136,22 +122,18 @@ func (t *tracer) run(args []string, env map[string]string, dir, input string) {
 	case name == "cat" && len(args) == 1:
 		t.printed = input
 	}
-	if script, ok := shellScript(args, input); ok && shells.has(name) {
-		t.subshell(func() {
-			t.dir, t.arguments, t.piped = dir, nil, ""
-			t.export(env)
-			t.script(strings.ReplaceAll(script, Unknown, unknownText))
-		})
-		return
-	}
-	all := map[string]string{}
-	for name, v := range t.vars {
-		if v.exported {
-			all[name] = v.value
-		}
-	}
-	maps.Copy(all, env)
-	t.commands = append(t.commands, Command{Args: args, Dir: dir, Env: all, branch: t.branch})
+	t.commands = append(t.commands, Command{Args: args, Dir: dir, Env: t.environment(env), branch: t.branch})
+}
+
+// runShell traces the script of a new shell process.
+func (t *tracer) runShell(script string, env map[string]string, dir string) {
+	t.subshell(func() {
+		t.dir = dir
+		t.arguments = nil
+		t.piped = ""
+		t.export(env)
+		t.innerScript(script)
+	})
 }
 
 // findActions traces the commands that find runs on what it finds.
@@ -160,43 +142,46 @@ func (t *tracer) findActions(args []string, env map[string]string, dir string) {
 		if arg != "-exec" && arg != "-execdir" {
 			continue
 		}
-		end := slices.IndexFunc(args[i:], func(word string) bool { return word == ";" || word == "+" })
-		if end < 2 {
-			return // find refuses it
+		rest := args[i+1:]
+		end := slices.IndexFunc(rest, func(word string) bool { return word == ";" || word == "+" })
+		if end < 1 {
+			return // find refuses an action that is empty or has no end.
 		}
-		action, in := slices.Clone(args[i+1:i+end]), dir
-		for j, word := range action {
+		action := make([]string, end)
+		for j, word := range rest[:end] {
 			action[j] = strings.ReplaceAll(word, "{}", Unknown)
 		}
+		actionDir := dir
 		if arg == "-execdir" {
-			in = Unknown
+			actionDir = Unknown
 		}
-		t.maybe(func() { t.run(action, env, in, "") })
+		t.conditionally(func() { t.run(action, env, actionDir, "") })
 	}
 }
 
-// launched returns the command that a launcher runs and its folder, and adds to env. Each launcher
-// has options of its own, so the command is taken to start at the first program of interest.
-func launched(args []string, env map[string]string, dir string) (inner []string, in string) {
+// unwrapLauncher returns the command that a launcher runs, or nil, and the folder that it runs in.
+// It adds the launcher's assignments to env. Each launcher has options of its own, so the command
+// is taken to start at the first word that names a program which tracing cares about.
+func unwrapLauncher(args []string, env map[string]string, dir string) (inner []string, innerDir string) {
 	launcher := programName(args[0])
 	for i := 1; i < len(args); i++ {
-		arg, name := args[i], programName(args[i])
-		variable, value, assigns := strings.Cut(arg, "=")
+		arg := args[i]
+		key, value, isAssignment := strings.Cut(arg, "=")
 		switch {
 		case launcher == "command" && (arg == "-v" || arg == "-V"):
 			return []string{"type"}, dir
 		case launcher == "env" && (arg == "-C" || arg == "--chdir") && i+1 < len(args):
 			i++
 			dir = Join(dir, args[i])
-		case launcher == "env" && variable == "--chdir":
+		case launcher == "env" && key == "--chdir":
 			dir = Join(dir, value)
 		case launcher == "env" && (arg == "-i" || arg == "-" || arg == "--ignore-environment"):
 			env["HOME"] = ""
 		case arg == "-u" || arg == "--user":
 			i++
-		case assigns:
-			env[variable] = value
-		case name == "git" || shells.has(name) || launchers.has(name) || name == "echo" || name == "grep":
+		case isAssignment:
+			env[key] = value
+		case isTraced(programName(arg)):
 			if launcher == "xargs" {
 				return append(slices.Clone(args[i:]), Unknown), dir
 			}
@@ -206,19 +191,30 @@ func launched(args []string, env map[string]string, dir string) (inner []string,
 	return nil, dir
 }
 
-// shellScript returns the text that a shell with these arguments would run, if it is at hand.
+// isTraced reports whether a program can be a launcher's command. Echo and grep are listed so that
+// the "git" of `xargs grep git` is read as an argument.
+func isTraced(program string) bool {
+	return program == "git" || program == "echo" || program == "grep" || shells.has(program) || launchers.has(program)
+}
+
+// shellScript returns the script that a shell with these arguments would run. ok is false unless
+// that is the argument of -c or known input.
 func shellScript(args []string, input string) (script string, ok bool) {
 	inline := false
 	for i := 1; i < len(args); i++ {
-		switch arg := args[i]; {
-		case strings.HasPrefix(arg, "--"):
-		case strings.HasPrefix(arg, "-") || strings.HasPrefix(arg, "+"):
-			inline = inline || strings.Contains(arg, "c")
-			if strings.HasSuffix(arg, "o") {
-				i++
-			}
-		default:
+		arg := args[i]
+		if strings.HasPrefix(arg, "--") {
+			continue
+		}
+		isOption := strings.HasPrefix(arg, "-") || strings.HasPrefix(arg, "+")
+		if !isOption {
 			return arg, inline
+		}
+		if strings.Contains(arg, "c") {
+			inline = true
+		}
+		if strings.HasSuffix(arg, "o") {
+			i++ // The next word is the value of -o, such as pipefail.
 		}
 	}
 	return input, input != ""

@@ -19,11 +19,13 @@ type Git struct {
 
 const (
 	// gitReaders change neither the index nor the files on disk.
-	gitReaders names = " status diff log show branch tag remote config fetch push rev-parse rev-list ls-files ls-tree ls-remote" +
+	gitReaders wordSet = " status diff log show branch tag remote config fetch push rev-parse rev-list ls-files ls-tree ls-remote" +
 		" cat-file blame grep describe shortlog reflog merge-base show-ref for-each-ref check-ignore name-rev version help "
 	// gitOthers make no commit that a pre-commit hook would see. No alias can take a built-in's name.
-	gitOthers names = " add stage rm mv reset restore checkout switch stash clean apply am rebase cherry-pick revert clone init" +
+	gitOthers wordSet = " add stage rm mv reset restore checkout switch stash clean apply am rebase cherry-pick revert clone init" +
 		" worktree submodule bisect gc fsck archive format-patch update-index sparse-checkout symbolic-ref notes "
+	// gitValueOptions are git's own options that take the next argument as their value.
+	gitValueOptions wordSet = " -C -c --config-env --git-dir --work-tree --namespace "
 )
 
 // OnlyReads reports whether the call is sure to leave the index and the files on disk alone.
@@ -36,18 +38,37 @@ func (g *Git) MayCommit() bool {
 
 // Git reads the command as a call of git, or returns nil.
 func (c Command) Git() *Git {
-	if name := c.Name(); name != "git" && Known(name) {
+	name := c.Name()
+	if name != "git" && Known(name) {
 		return nil
 	}
 	g := &Git{Command: c, Settings: map[string]string{}}
-	for _, name := range []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"} {
-		g.Relocated = g.Relocated || c.Env[name] != ""
+	for _, variable := range []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"} {
+		if c.Env[variable] != "" {
+			g.Relocated = true
+		}
 	}
-	args := c.Args[1:]
+	rest := g.readGlobalOptions(c.Args[1:])
+	g.Args = nil
+	if len(rest) > 0 {
+		g.Subcommand = rest[0]
+		g.Args = rest[1:]
+	}
+	// A program that a variable names is taken for git only if it is told to commit.
+	if name != "git" && g.Subcommand != "commit" {
+		return nil
+	}
+	return g
+}
+
+// readGlobalOptions applies the options before the subcommand, and returns the arguments after them.
+func (g *Git) readGlobalOptions(args []string) []string {
 	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
 		option, value, attached := strings.Cut(args[0], "=")
-		if args = args[1:]; !attached && len(args) > 0 && names(" -C -c --config-env --git-dir --work-tree --namespace ").has(option) {
-			value, args = args[0], args[1:]
+		args = args[1:]
+		if !attached && len(args) > 0 && gitValueOptions.has(option) {
+			value = args[0]
+			args = args[1:]
 		}
 		switch option {
 		case "-C":
@@ -58,30 +79,26 @@ func (c Command) Git() *Git {
 		case "--git-dir", "--work-tree":
 			g.Relocated = true
 		case "-h", "--help", "-v", "--version":
-			args = nil
+			return nil
 		}
 	}
-	if g.Args = nil; len(args) > 0 {
-		g.Subcommand, g.Args = args[0], args[1:]
-	}
-	// A program that a variable names is taken for git only if it is told to commit.
-	if c.Name() != "git" && g.Subcommand != "commit" {
-		return nil
-	}
-	return g
+	return args
 }
 
 // Expand returns the commands that the call stands for, given the value of its alias.
 func (g *Git) Expand(alias string) ([]Command, error) {
 	script, isShell := strings.CutPrefix(alias, "!")
-	dir, env := topOf(g.Dir), maps.Clone(g.Env)
-	if !isShell {
-		script, dir = "git "+alias, g.Dir
+	dir := g.Dir
+	if isShell {
+		dir = repositoryRoot(g.Dir)
+	} else {
+		script = "git " + alias
 	}
 	for _, arg := range g.Args {
 		script += " " + strings.ReplaceAll(proc.Quote(arg), Unknown, `'"`+unknownText+`"'`)
 	}
-	// Git hands its settings on in this way.
+	// Git passes its -c settings to an alias in this variable.
+	env := maps.Clone(g.Env)
 	for key, value := range g.Settings {
 		if !strings.HasPrefix(key, "alias.") {
 			env["GIT_CONFIG_PARAMETERS"] += proc.Quote(key + "=" + value)

@@ -1,4 +1,9 @@
 // Package shell works out which commands a shell script would run, without running any.
+//
+// Trace walks the script's syntax tree and keeps what a shell would keep: the current folder,
+// variables and functions. It looks through launchers such as env and sudo, and into `sh -c` and
+// eval. Each program and each output redirection becomes a Command. A part of a word that only
+// running the script would give is marked Unknown, and tracing goes on past it.
 package shell
 
 import (
@@ -54,11 +59,14 @@ func (c Command) Name() string {
 }
 
 func programName(word string) string {
-	return strings.TrimSuffix(strings.ToLower(word[strings.LastIndexAny(word, `/\`)+1:]), ".exe")
+	base := word[strings.LastIndexAny(word, `/\`)+1:]
+	return strings.TrimSuffix(strings.ToLower(base), ".exe")
 }
 
-// Precedes reports whether c is sure to have run by the time that a later command runs.
-func (c Command) Precedes(later Command) bool { return strings.HasPrefix(later.branch, c.branch) }
+// AlwaysRunsBefore reports whether c is sure to have run by the time that a later command runs.
+func (c Command) AlwaysRunsBefore(later Command) bool {
+	return strings.HasPrefix(later.branch, c.branch)
+}
 
 // Trace lists, in order, the commands that a script may run when it is started in dir with env added.
 func Trace(script, dir string, env map[string]string) ([]Command, error) {
@@ -66,11 +74,6 @@ func Trace(script, dir string, env map[string]string) ([]Command, error) {
 	t.export(env)
 	t.script(script)
 	return t.commands, t.err
-}
-
-type variable struct {
-	value    string
-	exported bool
 }
 
 // state is what a subshell cannot change for its parent.
@@ -96,46 +99,61 @@ type tracer struct {
 }
 
 func (t *tracer) script(source string) {
-	if len(source) > maxSize || strings.Count(source, "(")+strings.Count(source, "{") > maxNesting {
+	brackets := strings.Count(source, "(") + strings.Count(source, "{")
+	if len(source) > maxSize || brackets > maxNesting {
 		t.err = errTooComplex
 		return
 	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(source), "")
+	file, err := parse(source)
 	if err != nil {
-		// Agents on macOS run their commands in zsh.
-		var again error
-		if file, again = syntax.NewParser(syntax.Variant(syntax.LangZsh)).Parse(strings.NewReader(source), ""); again != nil {
-			t.err = err
-			return
-		}
+		t.err = err
+		return
 	}
 	t.nested(func() { t.stmts(file.Stmts) })
 }
 
-// nested bounds scripts and functions that call themselves.
-func (t *tracer) nested(trace func()) {
-	if t.depth++; t.depth > maxDepth {
-		t.err = errTooComplex
-	} else {
-		trace()
+// parse reads a script as bash or else as zsh, in which agents on macOS run their commands.
+func parse(source string) (*syntax.File, error) {
+	file, bashErr := syntax.NewParser().Parse(strings.NewReader(source), "")
+	if bashErr == nil {
+		return file, nil
 	}
+	file, err := syntax.NewParser(syntax.Variant(syntax.LangZsh)).Parse(strings.NewReader(source), "")
+	if err != nil {
+		return nil, bashErr
+	}
+	return file, nil
+}
+
+// nested traces one level deeper. The limit stops scripts and functions that call themselves.
+func (t *tracer) nested(trace func()) {
+	if t.depth >= maxDepth {
+		t.err = errTooComplex
+		return
+	}
+	t.depth++
+	trace()
 	t.depth--
 }
 
 func (t *tracer) subshell(trace func()) {
 	outer := t.state
-	t.vars, t.dirStack = maps.Clone(t.vars), slices.Clone(t.dirStack)
+	t.vars = maps.Clone(t.vars)
+	t.dirStack = slices.Clone(t.dirStack)
 	trace()
 	t.state = outer
 }
 
-// maybe traces what may or may not run. After it, a folder that it changed is unknown, and a
-// variable is taken as set: to miss a switch that turns hooks off would be the worse mistake.
-func (t *tracer) maybe(trace func()) {
-	outer, dir := t.branch, t.dir
+// conditionally traces code that may or may not run. If that changes the folder, the folder is
+// unknown afterwards. A variable that it sets counts as set, so that a switch that turns hooks off
+// is never missed.
+func (t *tracer) conditionally(trace func()) {
+	outerBranch := t.branch
+	outerDir := t.dir
 	t.branch += strconv.Itoa(t.steps) + "/"
 	trace()
-	if t.branch = outer; t.dir != dir {
+	t.branch = outerBranch
+	if t.dir != outerDir {
 		t.dir = Unknown
 	}
 }
@@ -147,7 +165,8 @@ func (t *tracer) stmts(stmts []*syntax.Stmt) {
 }
 
 func (t *tracer) stmt(stmt *syntax.Stmt) {
-	if t.steps++; t.steps > maxSteps {
+	t.steps++
+	if t.steps > maxSteps {
 		t.err = errTooComplex
 	}
 	if stmt == nil || errors.Is(t.err, errTooComplex) {
@@ -174,18 +193,18 @@ func (t *tracer) stmt(stmt *syntax.Stmt) {
 		t.loop(cmd)
 	case *syntax.WhileClause:
 		t.stmts(cmd.Cond)
-		t.maybe(func() { t.stmts(cmd.Do) })
+		t.conditionally(func() { t.stmts(cmd.Do) })
 	case *syntax.FuncDecl:
 		if cmd.Name != nil {
 			t.functions[cmd.Name.Value] = cmd.Body
 		}
 	default:
-		t.within(cmd)
+		t.traceInside(cmd)
 	}
 }
 
-// within traces the statements inside any other construct, such as a case or an arithmetic expression.
-func (t *tracer) within(node syntax.Node) {
+// traceInside traces the statements inside any other construct, such as a case or an arithmetic expression.
+func (t *tracer) traceInside(node syntax.Node) {
 	syntax.Walk(node, func(inner syntax.Node) bool {
 		switch inner := inner.(type) {
 		case *syntax.CmdSubst:
@@ -193,7 +212,7 @@ func (t *tracer) within(node syntax.Node) {
 		case *syntax.ProcSubst:
 			t.subshell(func() { t.stmts(inner.Stmts) })
 		case *syntax.CaseItem:
-			t.maybe(func() { t.stmts(inner.Stmts) })
+			t.conditionally(func() { t.stmts(inner.Stmts) })
 		case *syntax.Stmt:
 			t.stmt(inner)
 		default:
@@ -210,7 +229,7 @@ func (t *tracer) binary(cmd *syntax.BinaryCmd) {
 		t.stmt(cmd.Y)
 	case syntax.OrStmt:
 		t.stmt(cmd.X)
-		t.maybe(func() { t.stmt(cmd.Y) })
+		t.conditionally(func() { t.stmt(cmd.Y) })
 	default:
 		t.printed = ""
 		t.subshell(func() { t.stmt(cmd.X) })
@@ -223,21 +242,21 @@ func (t *tracer) binary(cmd *syntax.BinaryCmd) {
 
 func (t *tracer) condition(cmd *syntax.IfClause) {
 	t.stmts(cmd.Cond)
-	t.maybe(func() { t.stmts(cmd.Then) })
+	t.conditionally(func() { t.stmts(cmd.Then) })
 	if cmd.Else != nil {
-		t.maybe(func() { t.condition(cmd.Else) })
+		t.conditionally(func() { t.condition(cmd.Else) })
 	}
 }
 
 func (t *tracer) loop(cmd *syntax.ForClause) {
-	const unrolled = 20
+	const maxUnrolled = 20
 	over, ok := cmd.Loop.(*syntax.WordIter)
 	if !ok {
-		t.maybe(func() { t.stmts(cmd.Do) })
+		t.conditionally(func() { t.stmts(cmd.Do) })
 		return
 	}
 	items := t.fields(over.Items)
-	if len(items) == 0 || len(items) > unrolled {
+	if len(items) == 0 || len(items) > maxUnrolled {
 		items = []string{Unknown}
 	}
 	for _, item := range items {
@@ -249,12 +268,14 @@ func (t *tracer) loop(cmd *syntax.ForClause) {
 // redirect records the files that a statement writes, and returns the text fed to its input.
 func (t *tracer) redirect(redirections []*syntax.Redirect) (input string) {
 	for _, r := range redirections {
-		switch target := t.text(r.Word); {
+		target := t.expandUnsplit(r.Word)
+		writes := strings.Contains(r.Op.String(), ">") && r.Op != syntax.DplOut
+		switch {
 		case r.Hdoc != nil:
-			input = t.document(r.Hdoc)
+			input = t.expandQuoted(r.Hdoc)
 		case r.Op == syntax.WordHdoc:
 			input = target
-		case strings.Contains(r.Op.String(), ">") && r.Op != syntax.DplOut && !strings.HasPrefix(target, "/dev/"):
+		case writes && !strings.HasPrefix(target, "/dev/"):
 			t.commands = append(t.commands, Command{Output: Join(t.dir, target), Dir: t.dir, branch: t.branch})
 		}
 	}

@@ -19,21 +19,27 @@ type expansion struct {
 	current string
 	// started is whether current is an argument even if it is empty, as "" is.
 	started bool
-	pattern bool
+	// hasGlob is whether the word has an unquoted wildcard.
+	hasGlob bool
 }
 
-func (e *expansion) add(text string) { e.current, e.started = e.current+text, true }
+func (e *expansion) add(text string) {
+	e.current += text
+	e.started = true
+}
 
 func (e *expansion) end() {
 	if e.started {
 		e.done = append(e.done, e.current)
 	}
-	e.current, e.started = "", false
+	e.current = ""
+	e.started = false
 }
 
-// addSplit adds the unquoted value of a variable, which white space divides.
+// addSplit adds the unquoted value of a variable, split at white space.
 func (e *expansion) addSplit(value string) {
-	for i, field := range strings.Split(strings.NewReplacer("\t", " ", "\n", " ").Replace(value), " ") {
+	spaced := strings.NewReplacer("\t", " ", "\n", " ").Replace(value)
+	for i, field := range strings.Split(spaced, " ") {
 		if i > 0 {
 			e.end()
 		}
@@ -43,7 +49,7 @@ func (e *expansion) addSplit(value string) {
 	}
 }
 
-// fields expands words into arguments.
+// fields expands words into arguments. Only git's globs are matched, since only its paths matter.
 func (t *tracer) fields(words []*syntax.Word) []string {
 	var fields []string
 	for _, word := range words {
@@ -52,16 +58,23 @@ func (t *tracer) fields(words []*syntax.Word) []string {
 			continue
 		}
 		e := t.expand(word, true)
-		switch split := *word; {
-		case syntax.SplitBraces(&split) && slices.ContainsFunc(split.Parts, isBraces):
+		isOneGlob := e.hasGlob && len(e.done) == 1
+		switch {
+		case hasBraces(*word):
 			fields = append(fields, Unknown)
-		case e.pattern && len(e.done) == 1 && len(fields) > 0 && programName(fields[0]) == "git":
+		case isOneGlob && len(fields) > 0 && programName(fields[0]) == "git":
 			fields = append(fields, t.glob(e.done[0])...)
 		default:
 			fields = append(fields, e.done...)
 		}
 	}
 	return fields
+}
+
+// hasBraces reports whether a word has a brace expansion such as {a,b}. It takes a copy, which
+// SplitBraces rewrites.
+func hasBraces(word syntax.Word) bool {
+	return syntax.SplitBraces(&word) && slices.ContainsFunc(word.Parts, isBraces)
 }
 
 // isAllArguments reports whether a word is $@, quoted or not.
@@ -91,7 +104,8 @@ func (t *tracer) glob(pattern string) []string {
 	var matches []string
 	for _, match := range found {
 		hidden := strings.HasPrefix(filepath.Base(match), ".") && !strings.HasPrefix(filepath.Base(pattern), ".")
-		if rel, err := filepath.Rel(t.dir, match); err == nil && !hidden {
+		rel, err := filepath.Rel(t.dir, match)
+		if err == nil && !hidden {
 			matches = append(matches, rel)
 		}
 	}
@@ -101,15 +115,15 @@ func (t *tracer) glob(pattern string) []string {
 	return matches
 }
 
-// text expands a word that is not divided, such as a variable's value.
-func (t *tracer) text(word *syntax.Word) string {
+// expandUnsplit expands a word that is not split into fields, such as a variable's value.
+func (t *tracer) expandUnsplit(word *syntax.Word) string {
 	if word == nil {
 		return ""
 	}
 	return strings.Join(t.expand(word, false).done, "")
 }
 
-func (t *tracer) expand(word *syntax.Word, divide bool) *expansion {
+func (t *tracer) expand(word *syntax.Word, split bool) *expansion {
 	e := &expansion{}
 	for i, part := range word.Parts {
 		switch part := part.(type) {
@@ -119,14 +133,17 @@ func (t *tracer) expand(word *syntax.Word, divide bool) *expansion {
 				e.add(t.lookup("HOME"))
 				value = value[1:]
 			}
-			e.pattern = e.pattern || strings.ContainsAny(value, "*?[") && !strings.Contains(value, `\`)
+			if strings.ContainsAny(value, "*?[") && !strings.Contains(value, `\`) {
+				e.hasGlob = true
+			}
 			e.add(unescape(value, ""))
 		case *syntax.SglQuoted:
 			e.add(singleQuoted(part))
 		case *syntax.DblQuoted:
-			e.add(t.document(&syntax.Word{Parts: part.Parts}))
+			e.add(t.expandQuoted(&syntax.Word{Parts: part.Parts}))
 		default:
-			if value := t.substitute(part); divide {
+			value := t.substitute(part)
+			if split {
 				e.addSplit(value)
 			} else {
 				e.add(value)
@@ -137,8 +154,8 @@ func (t *tracer) expand(word *syntax.Word, divide bool) *expansion {
 	return e
 }
 
-// document expands the inside of double quotes or of a here-document.
-func (t *tracer) document(word *syntax.Word) string {
+// expandQuoted expands the inside of double quotes or of a here-document.
+func (t *tracer) expandQuoted(word *syntax.Word) string {
 	var b strings.Builder
 	for _, part := range word.Parts {
 		if literal, ok := part.(*syntax.Lit); ok {
@@ -166,57 +183,56 @@ func singleQuoted(part *syntax.SglQuoted) string {
 	if !part.Dollar {
 		return part.Value
 	}
-	if value, err := strconv.Unquote(`"` + part.Value + `"`); err == nil {
-		return value
+	value, err := strconv.Unquote(`"` + part.Value + `"`)
+	if err != nil {
+		return Unknown
 	}
-	return Unknown
+	return value
 }
 
 // substitute returns the value of a variable or of a command substitution.
 func (t *tracer) substitute(part syntax.WordPart) string {
-	if p, ok := part.(*syntax.ParamExp); ok && p.Param != nil {
-		if plain := len("${}") + len(p.Param.Value); p.Short && p.Index == nil || int(p.End().Offset()-p.Pos().Offset()) == plain {
-			return t.lookup(p.Param.Value)
-		}
+	if p, ok := part.(*syntax.ParamExp); ok && isPlainVariable(p) {
+		return t.lookup(p.Param.Value)
 	}
 	before := len(t.commands)
-	t.within(part)
-	// These two are how scripts find their way back to the repository.
-	if _, ok := part.(*syntax.CmdSubst); ok && len(t.commands) == before+1 {
-		switch c := t.commands[before]; strings.Join(c.Args, " ") {
-		case "pwd":
-			return c.Dir
-		case "git rev-parse --show-toplevel":
-			return topOf(c.Dir)
-		}
+	t.traceInside(part)
+	ran := t.commands[before:]
+	if _, ok := part.(*syntax.CmdSubst); ok && len(ran) == 1 {
+		return outputOf(ran[0])
 	}
 	return Unknown
 }
 
-func topOf(dir string) string {
+// isPlainVariable reports whether an expansion is $NAME or ${NAME}, with no index or operator.
+func isPlainVariable(p *syntax.ParamExp) bool {
+	if p.Param == nil {
+		return false
+	}
+	if p.Short && p.Index == nil {
+		return true
+	}
+	length := int(p.End().Offset() - p.Pos().Offset())
+	return length == len("${}")+len(p.Param.Value)
+}
+
+// outputOf knows the output of the two commands with which scripts find the repository.
+func outputOf(c Command) string {
+	switch strings.Join(c.Args, " ") {
+	case "pwd":
+		return c.Dir
+	case "git rev-parse --show-toplevel":
+		return repositoryRoot(c.Dir)
+	}
+	return Unknown
+}
+
+// repositoryRoot returns the nearest folder at or above dir that has a .git, or Unknown.
+func repositoryRoot(dir string) string {
 	for ; Known(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
 			return dir
 		}
 	}
 	return Unknown
-}
-
-// lookup takes a variable that we do not see for unknown, since the agent's shell may have it.
-func (t *tracer) lookup(name string) string {
-	if name == "PWD" {
-		return t.dir
-	}
-	if n, err := strconv.Atoi(name); err == nil && n > 0 && n <= len(t.arguments) {
-		return t.arguments[n-1]
-	}
-	v, assigned := t.vars[name]
-	if !assigned {
-		v.value, assigned = os.LookupEnv(name)
-	}
-	// The bound keeps a script that doubles a value again and again from filling the memory.
-	if !assigned || len(v.value) > 1<<16 {
-		return Unknown
-	}
-	return v.value
 }
