@@ -17,13 +17,13 @@ func TestTheWorkflowIsTheOneInTheDocs(t *testing.T) {
 	}
 	_, rest, _ := strings.Cut(string(page), "# "+workflowPath+"\n")
 	documented, _, _ := strings.Cut(rest, "```")
-	if got := new(project).workflow(); got != documented {
+	if got := new(layout).workflow(); got != documented {
 		t.Errorf("init writes\n%s\nand docs/action.md shows\n%s", got, documented)
 	}
 }
 
 // projects maps a line that its workflow must hold to each kind of project.
-var projects = map[string]*project{
+var projects = map[string]*layout{
 	"actions/checkout":                    {},
 	`go-version-file: "api v2/go.mod"`:    {files: []string{"api v2/go.mod"}, vendored: []string{"api v2/vendor"}},
 	`go-version-file: "$ {{ x }}/go.mod"`: {files: []string{"${{ x }}/go.mod"}, vendored: []string{"${{ x }}/vendor"}},

@@ -11,8 +11,8 @@ import (
 	"github.com/gatepost/gatepost/internal/text"
 )
 
-// project is what init learns about a repository.
-type project struct {
+// layout is what init learns about a repository's files.
+type layout struct {
 	// files are those of HEAD and the names at the root on disk, less the vendored ones, nearest
 	// to the root first.
 	files []string
@@ -20,7 +20,7 @@ type project struct {
 	vendored []string
 }
 
-func survey(ctx context.Context, repo *git.Repo) (*project, error) {
+func survey(ctx context.Context, repo *git.Repo) (*layout, error) {
 	committed, err := repo.Files(ctx, repo.Head)
 	if err != nil {
 		return nil, err
@@ -29,7 +29,7 @@ func survey(ctx context.Context, repo *git.Repo) (*project, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &project{}
+	p := &layout{}
 	for _, entry := range onDisk {
 		p.files = append(p.files, entry.Name())
 	}
@@ -54,7 +54,7 @@ func isVendored(dir string) bool {
 }
 
 // find returns the file nearest to the root whose name matches one of the patterns, or "".
-func (p *project) find(patterns ...string) string {
+func (p *layout) find(patterns ...string) string {
 	for _, file := range p.files {
 		if slices.ContainsFunc(patterns, func(pattern string) bool {
 			matched, _ := path.Match(pattern, path.Base(file))
@@ -67,7 +67,7 @@ func (p *project) find(patterns ...string) string {
 }
 
 // config changes no default but for the folders that it excludes. The rest is examples.
-func (p *project) config() string {
+func (p *layout) config() string {
 	var b strings.Builder
 	b.WriteString("# yaml-language-server: $schema=https://raw.githubusercontent.com/" + actionAt("/") + "/gatepost.schema.json\n" + `
 # A change is blamed only for what it adds. With no setting, Gatepost stops conflict markers,
@@ -93,7 +93,7 @@ fail_on: major
 }
 
 // excluded lists globs for the vendored folders, quoted.
-func (p *project) excluded() (globs []string) {
+func (p *layout) excluded() (globs []string) {
 	for _, dir := range p.vendored {
 		if len(p.vendored) > 5 || strings.ContainsAny(dir, `*?[]{}\!`) {
 			dir = "**/" + path.Base(dir)
@@ -104,7 +104,7 @@ func (p *project) excluded() (globs []string) {
 	return slices.Compact(globs)
 }
 
-func (p *project) exampleBan() string {
+func (p *layout) exampleBan() string {
 	switch path.Base(p.find("go.mod", "package.json", "pyproject.toml", "setup.py", "Cargo.toml")) {
 	case "go.mod":
 		return "- id: no-ioutil\n  text: '\"io/ioutil\"'\n  message: Use os or io\n  paths: [\"**/*.go\"]"

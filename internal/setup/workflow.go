@@ -30,7 +30,7 @@ func actionAt(separator string) string {
 }
 
 // workflow is the recommended one with the steps that this project's compilers need.
-func (p *project) workflow() string {
+func (p *layout) workflow() string {
 	const step = "      - uses: " + repository + "@"
 	before, after, _ := strings.Cut(recommendedWorkflow, step)
 	_, after, _ = strings.Cut(after, "\n")
@@ -41,7 +41,7 @@ func (p *project) workflow() string {
 	return before + setup.String() + "      - uses: " + actionAt("@") + "\n" + after
 }
 
-func (p *project) setupSteps() (lines []string) {
+func (p *layout) setupSteps() (lines []string) {
 	if file := p.find("go.mod"); file != "" {
 		lines = append(lines, "- uses: actions/setup-go@v7", "  with:", "    go-version-file: "+yamlWord(file))
 	}
