@@ -77,10 +77,7 @@ func Merge(head string, results []*verdict.Result) *verdict.Result {
 		}
 		merged.Base = r.Base
 		merged.FailOn, merged.CommentOn = stricter(merged.FailOn, r.FailOn), stricter(merged.CommentOn, r.CommentOn)
-		if len(r.Approvals.By) > 0 {
-			merged.Approvals.By = r.Approvals.By
-		}
-		merged.Approvals.NotAuthor = merged.Approvals.NotAuthor || r.Approvals.NotAuthor
+		merged.Approvals = merged.Approvals.Strictest(r.Approvals)
 		for _, c := range r.Checks {
 			mergeCheck(merged, c)
 		}

@@ -1,10 +1,16 @@
 // Package finding defines what a check reports, gives each report an identity,
 // and pairs the findings of one revision with those of another.
+//
+// A [Finding]'s identity is what it is about, never where it is. [Hashes] hold its subject and the
+// code around it, [Identify] turns them into a fingerprint, and [Subtract] uses them to say which
+// of the head's findings the base already had. A doubtful pair is no pair, so the finding is new.
 package finding
 
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"slices"
 )
 
@@ -31,6 +37,8 @@ const (
 	OutsideDiff Status = "outside-diff" // on an unchanged line, with no base to compare
 	Suppressed  Status = "suppressed"   // its own tool or reviewer set it aside
 )
+
+var statuses = []Status{Open, Waived, Resolved, Dismissed, Allowed, Preexisting, OutsideDiff, Suppressed}
 
 // Format names the kind of model reviewer that wrote a finding. It is empty for checks and tools.
 type Format string
@@ -107,6 +115,22 @@ func (u *Unwaivable) UnmarshalJSON(data []byte) error {
 	err := json.Unmarshal(data, &waivable)
 	*u = Unwaivable(!waivable)
 	return err
+}
+
+// Validate returns an error if Kind, Severity or Status is none of its constants, or if a line is
+// negative. An empty field is valid, and stands for its default.
+func (f *Finding) Validate() error {
+	switch {
+	case f.Kind != "" && f.Kind != Defect && f.Kind != Advisory:
+		return fmt.Errorf("kind is %q: want defect or advisory", f.Kind)
+	case f.Severity != "" && f.Severity.Rank() == 0:
+		return fmt.Errorf("severity is %q: want critical, major, minor or trivial", f.Severity)
+	case f.Status != "" && !slices.Contains(statuses, f.Status):
+		return fmt.Errorf("status is %q: want one of %v", f.Status, statuses)
+	case f.Line < 0 || f.EndLine < 0:
+		return errors.New("line is negative")
+	}
+	return nil
 }
 
 // Blocks reports whether f is an open defect at or above failOn.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/pkg/finding"
@@ -48,6 +49,31 @@ type Result struct {
 type Approvals struct {
 	By        []string `json:"by,omitempty"`
 	NotAuthor bool     `json:"not_author,omitempty"`
+}
+
+// nobody stands in By for a list without a login, since an empty list means anyone. No account
+// can have this name.
+const nobody = "(nobody)"
+
+// Strictest returns the approvals that admit only the people whom both a and b admit.
+func (a Approvals) Strictest(b Approvals) Approvals {
+	both := Approvals{NotAuthor: a.NotAuthor || b.NotAuthor}
+	if len(a.By) == 0 || len(b.By) == 0 {
+		both.By = slices.Concat(a.By, b.By)
+		return both
+	}
+	for _, login := range a.By {
+		same := func(other string) bool {
+			return strings.EqualFold(strings.TrimPrefix(login, "@"), strings.TrimPrefix(other, "@"))
+		}
+		if slices.ContainsFunc(b.By, same) {
+			both.By = append(both.By, login)
+		}
+	}
+	if len(both.By) == 0 {
+		both.By = []string{nobody}
+	}
+	return both
 }
 
 // Status says whether a check ran.
@@ -129,14 +155,18 @@ func (r *Result) validate() error {
 		if *s == "" {
 			continue
 		}
-		var err error
-		if *s, err = finding.ParseSeverity(string(*s)); err != nil {
+		parsed, err := finding.ParseSeverity(string(*s))
+		if err != nil {
 			return fmt.Errorf("fail_on or comment_on: %w", err)
 		}
+		*s = parsed
 	}
 	for i, c := range r.Checks {
 		if c.Status != OK && c.Status != Skipped && c.Status != Failed {
 			return fmt.Errorf("checks[%d].status is %q: want ok, skipped or failed", i, c.Status)
+		}
+		if err := c.Floor.Validate(); err != nil {
+			return fmt.Errorf("checks[%d].floor: %w", i, err)
 		}
 	}
 	for i := range r.Findings {
@@ -152,20 +182,16 @@ func validateFinding(f *finding.Finding) error {
 	switch {
 	case !isFingerprint(f.Fingerprint):
 		return fmt.Errorf("fingerprint is %q: want 16 lower-case hex digits", f.Fingerprint)
-	case f.Kind != finding.Defect && f.Kind != finding.Advisory:
-		return fmt.Errorf("kind is %q: want defect or advisory", f.Kind)
-	case f.Severity.Rank() == 0:
-		return fmt.Errorf("severity is %q: want critical, major, minor or trivial", f.Severity)
+	case f.Kind == "":
+		return errors.New("kind is missing: want defect or advisory")
+	case f.Severity == "":
+		return errors.New("severity is missing: want critical, major, minor or trivial")
 	case f.Status != finding.Open && f.Status != finding.Waived:
 		return fmt.Errorf("status is %q: want open or waived", f.Status)
-	case f.Line < 0 || f.EndLine < 0:
-		return errors.New("line is negative")
 	}
-	return nil
+	return f.Validate()
 }
 
 func isFingerprint(s string) bool {
-	return len(s) == 16 && !slices.ContainsFunc([]byte(s), func(b byte) bool {
-		return (b < '0' || b > '9') && (b < 'a' || b > 'f')
-	})
+	return len(s) == 16 && strings.Trim(s, "0123456789abcdef") == ""
 }

@@ -1,8 +1,13 @@
 // Package verdict holds the result of a run and computes its verdict.
+//
+// A [Result] lists the checks, how each fared, and their findings. Each finding and each check calls
+// for a verdict, and the result's is the worst of them. It is always computed, by [Compute]: the one
+// in a saved result is never trusted. A value that this package does not know is never a pass.
 package verdict
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/gatepost/gatepost/pkg/finding"
@@ -24,6 +29,14 @@ func (v Verdict) rank() int {
 	return slices.Index([]Verdict{Pass, Concerns, Waived, Incomplete, Fail}, v)
 }
 
+// Validate returns an error unless v is one of the verdicts or is empty, as a floor may be.
+func (v Verdict) Validate() error {
+	if v != "" && v.rank() < 0 {
+		return fmt.Errorf("unknown verdict %q: want PASS, CONCERNS, WAIVED, INCOMPLETE or FAIL", v)
+	}
+	return nil
+}
+
 // ExitCode is 0 to go on, 1 for blocking findings and 2 for "could not check".
 func (v Verdict) ExitCode() int {
 	switch v {
@@ -36,46 +49,74 @@ func (v Verdict) ExitCode() int {
 	}
 }
 
-// Compute judges a result by its findings and checks. It ignores r.Verdict.
+// Compute judges a result by its findings and checks. It ignores r.Verdict. An unknown severity,
+// kind, status or floor makes the result INCOMPLETE at best.
 func Compute(r *Result) Verdict {
 	failOn := cmp.Or(r.FailOn, finding.Major)
-	worst := Pass
-	atLeast := func(v Verdict) {
-		if v.rank() > worst.rank() {
-			worst = v
-		}
+	verdict := Pass
+	if failOn != finding.None && failOn.Rank() == 0 {
+		verdict = Incomplete
 	}
 	for i := range r.Findings {
-		switch f := &r.Findings[i]; {
-		case f.Kind != finding.Defect:
-		case f.Blocks(failOn):
-			atLeast(Fail)
-		case f.Status == finding.Waived && f.Severity.AtLeast(failOn):
-			atLeast(Waived)
-		case f.Status == finding.Open || f.Status == finding.Waived:
-			atLeast(Concerns)
-		}
+		verdict = worse(verdict, ofFinding(&r.Findings[i], failOn))
 	}
 	for i := range r.Suppressed {
-		if f := &r.Suppressed[i]; f.Status == finding.OutsideDiff && f.Kind == finding.Defect {
-			atLeast(Concerns)
+		f := &r.Suppressed[i]
+		if f.Status == finding.OutsideDiff && f.Kind == finding.Defect {
+			verdict = worse(verdict, Concerns)
 		}
 	}
 	for _, c := range r.Checks {
-		switch {
-		case c.Status == Failed && c.Waived:
-			atLeast(Waived)
-		case c.Status == Failed:
-			atLeast(Incomplete)
-		}
-		switch {
-		case c.Floor == Fail && failOn == finding.None:
-			atLeast(Concerns)
-		case c.Floor == Fail && c.Waived:
-			atLeast(Waived)
-		default:
-			atLeast(c.Floor)
-		}
+		verdict = worse(verdict, ofStatus(c))
+		verdict = worse(verdict, ofFloor(c, failOn))
 	}
-	return worst
+	return verdict
+}
+
+func worse(a, b Verdict) Verdict {
+	if b.rank() > a.rank() {
+		return b
+	}
+	return a
+}
+
+func ofFinding(f *finding.Finding, failOn finding.Severity) Verdict {
+	switch {
+	case f.Blocks(failOn):
+		return Fail
+	case f.Validate() != nil:
+		return Incomplete
+	case f.Kind != finding.Defect:
+		return Pass
+	case f.Status == finding.Waived && f.Severity.AtLeast(failOn):
+		return Waived
+	case f.Status == finding.Open || f.Status == finding.Waived:
+		return Concerns
+	default:
+		return Pass
+	}
+}
+
+func ofStatus(c Check) Verdict {
+	switch {
+	case c.Status == "" || c.Status == OK || c.Status == Skipped:
+		return Pass
+	case c.Status == Failed && c.Waived:
+		return Waived
+	default:
+		return Incomplete
+	}
+}
+
+func ofFloor(c Check, failOn finding.Severity) Verdict {
+	switch {
+	case c.Floor.Validate() != nil:
+		return Incomplete
+	case c.Floor == Fail && failOn == finding.None:
+		return Concerns
+	case c.Floor == Fail && c.Waived:
+		return Waived
+	default:
+		return cmp.Or(c.Floor, Pass)
+	}
 }
