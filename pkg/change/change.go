@@ -1,5 +1,10 @@
 // Package change describes what is being judged: two snapshots of a repository and the files
 // that differ between them. It never writes to the repository.
+//
+// [Open] takes a [Spec] and returns a [Change]. Its base is a commit or nothing, and its head is the
+// index, the files on disk or a commit. Checks read both through a [Snapshot], so the same check
+// judges what is staged in a hook and a pull request's head in CI. A [LineMap] says where a line of
+// the base went.
 package change
 
 import (
@@ -38,11 +43,21 @@ type Spec struct {
 }
 
 // Entry is a path, with forward slashes from the root, and its git mode and object id.
-// The zero Entry is a path that does not exist.
+// The zero Entry is a path that does not exist. Its fields are:
+//
+//	Path string // such as "src/app.ts"
+//	Mode        // git's number: 0o100644, 0o100755, 0o120000 (symlink) or 0o160000 (submodule)
+//	ID   string // the object id in hex; equal ids mean equal content
+//
+// Mode.IsFile() reports whether it is an ordinary file, executable or not.
 type Entry = git.Entry
 
-// File is one changed file. Old is zero if it was added and New if it was deleted; their paths
-// differ if it was renamed.
+// File is one changed file. Its fields are:
+//
+//	Old Entry // as the base has it; zero if the file was added
+//	New Entry // as the head has it; zero if the file was deleted
+//
+// Their paths differ if it was renamed.
 type File = git.Delta
 
 // Change is a base, a head and their difference. Its methods are safe for concurrent use.
@@ -58,7 +73,7 @@ type Change struct {
 	// Git is for this module's own checks.
 	Git git.Handle
 
-	release func()
+	closers []func()
 }
 
 // Open computes a change. The caller must Close it.
@@ -67,37 +82,51 @@ func Open(ctx context.Context, spec Spec) (*Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	release := repo.Close
-	var c *Change
-	switch {
-	case spec.Comparison == Commits:
-		c, err = compareCommits(ctx, repo, spec)
-	case repo.Root == "":
-		err = errors.New("there is no working tree here: run from one, or compare commits with --base")
-	case spec.Comparison == Staged:
-		c, err = compareIndex(ctx, repo, Staged)
-	default:
-		var scratch *git.Scratch
-		if scratch, err = repo.NewScratch(); err != nil {
-			break
-		}
-		release = func() { scratch.Close(); repo.Close() }
-		if err = scratch.StageDisk(ctx, spec.Untracked); err == nil {
-			c, err = compareIndex(ctx, scratch.Repo, spec.Comparison)
-		}
-	}
+	c, err := openIn(ctx, repo, spec)
 	if err != nil {
-		release()
+		repo.Close()
 		return nil, err
 	}
-	c.release = release
+	c.closers = append(c.closers, repo.Close)
+	return c, nil
+}
+
+func openIn(ctx context.Context, repo *git.Repo, spec Spec) (*Change, error) {
+	switch {
+	case spec.Comparison == Commits:
+		return compareCommits(ctx, repo, spec)
+	case repo.Root == "":
+		return nil, errors.New("there is no working tree here: run from one, or compare commits with --base")
+	case spec.Comparison == Staged:
+		return compareIndex(ctx, repo, Staged)
+	default:
+		return compareDisk(ctx, repo, spec)
+	}
+}
+
+// compareDisk stages the files on disk into a private index, and compares that.
+func compareDisk(ctx context.Context, repo *git.Repo, spec Spec) (*Change, error) {
+	scratch, err := repo.NewScratch()
+	if err != nil {
+		return nil, err
+	}
+	if err := scratch.StageDisk(ctx, spec.Untracked); err != nil {
+		scratch.Close()
+		return nil, err
+	}
+	c, err := compareIndex(ctx, scratch.Repo, spec.Comparison)
+	if err != nil {
+		scratch.Close()
+		return nil, err
+	}
+	c.closers = append(c.closers, scratch.Close)
 	return c, nil
 }
 
 // Close releases the processes and temporary files behind c.
 func (c *Change) Close() {
-	if c.release != nil {
-		c.release()
+	for _, release := range c.closers {
+		release()
 	}
 }
 
@@ -154,7 +183,8 @@ func compare(ctx context.Context, repo *git.Repo, comparison Comparison, base st
 	var prefetch sync.WaitGroup
 	prefetch.Go(func() { _, _ = tree.children(ctx, ".") })
 	files, err := diff()
-	if prefetch.Wait(); err != nil {
+	prefetch.Wait()
+	if err != nil {
 		return nil, err
 	}
 	slices.SortFunc(files, func(a, b File) int {

@@ -16,8 +16,13 @@ import (
 // MaxFileSize is the size of the largest file that a snapshot reads whole.
 const MaxFileSize = 16 << 20
 
-// Content is a file's bytes as git stores them. If it is Truncated, the file is over MaxFileSize
-// and Data holds only enough to tell text from binary.
+// Content is a file's bytes as git stores them. Its fields are:
+//
+//	Data []byte // the bytes
+//	Size int64  // the whole file's size
+//
+// If Truncated() is true, the file is over MaxFileSize and Data holds only enough to tell text
+// from binary.
 type Content = git.Object
 
 // Snapshot is the state of every file at one moment: a commit, the index or the disk. It is held
@@ -53,7 +58,8 @@ func newSnapshot(tree *commitTree, commit string, changed []File) *Snapshot {
 // Files lists every file, symlink and submodule, sorted by path. The caller must not alter the list.
 func (s *Snapshot) Files(ctx context.Context) ([]Entry, error) {
 	s.listing.Do(func() {
-		if s.files, s.listErr = s.tree.all(ctx); len(s.edits()) > 0 {
+		s.files, s.listErr = s.tree.all(ctx)
+		if len(s.edits()) > 0 {
 			s.files = s.edited(s.files, func(string) bool { return true })
 		}
 	})
@@ -166,7 +172,8 @@ func (t *commitTree) children(ctx context.Context, dir string) (map[string]Entry
 	}
 	at := "."
 	for name := range strings.SplitSeq(dir, "/") {
-		if at = path.Join(at, name); err != nil || children[at].Mode != git.Folder {
+		at = path.Join(at, name)
+		if err != nil || children[at].Mode != git.Folder {
 			return nil, err
 		}
 		children, err = t.load(ctx, at, children[at].ID)
