@@ -40,7 +40,8 @@ func applyAllows(findings []finding.Finding, lines map[string][]string) {
 				case reason == "":
 					f.Hint = "the allow needs a reason: " + allowWord + " " + rule + " -- REASON"
 				default:
-					f.Status, f.Reason = finding.Allowed, text.Clip(reason, 200)
+					f.Status = finding.Allowed
+					f.Reason = text.Clip(reason, 200)
 				}
 				break
 			}

@@ -1,7 +1,12 @@
 // Package check defines a check and runs checks on a change.
 //
-// A check only reports what it sees at the head and, if it can, at the base. The runner does the
-// rest in one way for all: inline allows, subtraction, fingerprints and the verdict.
+// A [Check] is a value with a name and a function. The function is given a [Pass], which holds the
+// change and the config, and reports in an [Outcome] what it sees at the head and, if it can, at
+// the base. [Run] does the rest in one way for all: the config's exclude, inline allows,
+// subtracting the base, fingerprints and the verdict.
+//
+// Package checktest tests a check on a real repository, and package cli builds the gatepost
+// command with more checks in it.
 package check
 
 import (
@@ -18,17 +23,26 @@ import (
 
 // Check is a source of findings. It never prints, exits or calls GitHub.
 type Check struct {
-	Name    string
+	// Name selects the check, and is the Source of its findings.
+	Name string
+	// Summary is one sentence for a help page.
 	Summary string
 	// Format is set for a model reviewer.
 	Format finding.Format
 	// Run returns an error if it could not check everything. The findings beside it still count.
 	Run func(context.Context, *Pass) (Outcome, error)
+
+	// SnapshotOnly promises that Run only reads the change's snapshots, and starts no program that
+	// the repository controls. Only such a check may judge a fork's code in a job that has secrets.
+	SnapshotOnly bool
+	// IgnoresExclude makes its findings count even in the files that the config excludes.
+	IgnoresExclude bool
 }
 
 // Pass is what a run of checks works on.
 type Pass struct {
 	Change *change.Change
+	// Config may be nil, which means the defaults. Run fills them in before a check sees it.
 	Config *config.Config
 	// Paths narrows the checks that judge each file alone to these files and folders.
 	Paths   []string
@@ -42,15 +56,17 @@ type Pass struct {
 
 // Selects reports whether a path is within Paths and not excluded.
 func (p *Pass) Selects(path string) bool {
-	return !p.Config.Excludes(path) && (len(p.Paths) == 0 || slices.ContainsFunc(p.Paths, func(named string) bool {
-		rest, ok := strings.CutPrefix(path, named)
-		return named == "." || ok && (rest == "" || rest[0] == '/')
-	}))
+	if p.Config.Excludes(path) {
+		return false
+	}
+	return len(p.Paths) == 0 || slices.ContainsFunc(p.Paths, func(named string) bool {
+		return named == "." || path == named || strings.HasPrefix(path, named+"/")
+	})
 }
 
 // Outcome is what a check saw. In its findings the runner fills Source and Status, Kind and
 // Severity if empty (a major defect), Subject if empty (the title), Hashes and Fingerprint if
-// empty, and Excerpt.
+// empty, and Excerpt. A severity, kind, status or floor that is none of the constants fails the check.
 type Outcome struct {
 	// Head counts against the change, less whatever Base holds too.
 	Head []finding.Finding

@@ -1,12 +1,18 @@
 package check
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"path"
+	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/gatepost/gatepost/pkg/change"
+	"github.com/gatepost/gatepost/pkg/config"
 	"github.com/gatepost/gatepost/pkg/finding"
 	"github.com/gatepost/gatepost/pkg/verdict"
 )
@@ -14,36 +20,43 @@ import (
 // Run runs checks side by side and returns their result. A check that cannot run is part of the
 // result, which is then INCOMPLETE at best.
 func Run(ctx context.Context, pass Pass, checks []Check) *verdict.Result {
+	if pass.Config == nil {
+		pass.Config = config.Default()
+	}
 	if pass.Progress == nil {
 		pass.Progress = func(string) {}
+	}
+	if err := pass.validate(); err != nil {
+		return unusable(err)
 	}
 	pass.shared = &sync.Map{}
 	runs := make([]run, len(checks))
 	var wg sync.WaitGroup
 	for i, c := range checks {
+		// This stands if the check ends its goroutine, as testing's FailNow does.
+		runs[i].err = errors.New("it stopped without returning")
 		wg.Go(func() { runs[i] = runOnAllParents(ctx, pass, c) })
 	}
 	wg.Wait()
 
 	result := newResult(&pass)
 	for i, r := range runs {
-		row := verdict.Check{
-			Name: checks[i].Name, Status: verdict.OK, Format: checks[i].Format,
-			Partial: r.Partial, Rules: r.Rules, Floor: r.Floor, Reports: r.Reports,
-		}
-		if r.err != nil {
-			row.Status, row.Reason = verdict.Failed, r.err.Error()
-		} else if r.Skipped != "" {
-			row.Status, row.Reason = verdict.Skipped, r.Skipped
-		}
-		result.Checks = append(result.Checks, row)
-		result.Findings, result.Suppressed = joined(result.Findings, r.Head), joined(result.Suppressed, r.Suppressed)
+		result.Checks = append(result.Checks, r.row(checks[i]))
+		result.Findings = joined(result.Findings, r.Head)
+		result.Suppressed = joined(result.Suppressed, r.Suppressed)
 		result.Dispositions = append(result.Dispositions, r.Dispositions...)
 		result.Notes = append(result.Notes, r.Notes...)
 	}
 	result.Finish()
 	finding.Identify(result.Findings, result.Suppressed)
 	withholdSecrets(result.Findings, result.Suppressed)
+	return result
+}
+
+// unusable is the result of a Pass on which no check can start.
+func unusable(err error) *verdict.Result {
+	result := &verdict.Result{Checks: []verdict.Check{{Name: "setup", Status: verdict.Failed, Reason: err.Error()}}}
+	result.Finish()
 	return result
 }
 
@@ -56,7 +69,8 @@ func joined(a, b []finding.Finding) []finding.Finding {
 }
 
 func newResult(pass *Pass) *verdict.Result {
-	c, cfg := pass.Change, pass.Config
+	c := pass.Change
+	cfg := pass.Config
 	result := &verdict.Result{
 		Base: c.Base.Commit, Head: c.Head.Commit, Renames: c.Renames(),
 		FailOn: cfg.FailOn, CommentOn: cfg.CommentOn,
@@ -79,11 +93,29 @@ type run struct {
 	err error
 }
 
+// row says how the check fared.
+func (r *run) row(c Check) verdict.Check {
+	row := verdict.Check{
+		Name: c.Name, Status: verdict.OK, Format: c.Format,
+		Partial: r.Partial, Rules: r.Rules, Floor: r.Floor, Reports: r.Reports,
+	}
+	switch {
+	case r.err != nil:
+		row.Status = verdict.Failed
+		row.Reason = r.err.Error()
+	case r.Skipped != "":
+		row.Status = verdict.Skipped
+		row.Reason = r.Skipped
+	}
+	return row
+}
+
 // runOnAllParents blames a merge only for what is new against every one of its parents.
 func runOnAllParents(ctx context.Context, pass Pass, c Check) run {
 	r := runOnce(ctx, &pass, c)
 	for _, parent := range pass.Change.OtherParents {
-		if r.AllParents || r.err == nil && len(r.Head) == 0 {
+		clean := r.err == nil && len(r.Head) == 0
+		if r.AllParents || clean {
 			break
 		}
 		pass.Change = parent
@@ -109,21 +141,74 @@ func runOnAllParents(ctx context.Context, pass Pass, c Check) run {
 }
 
 func runOnce(ctx context.Context, pass *Pass, c Check) (r run) {
+	if c.Run == nil {
+		return run{err: errors.New("it has no Run function")}
+	}
 	// One check's bug must cost neither the others' findings nor the verdict.
 	defer func() {
 		if cause := recover(); cause != nil {
-			r = run{err: fmt.Errorf("a bug in Gatepost stopped this check: %v", cause)}
+			r = run{err: fmt.Errorf("it panicked in %s: %v", panicSite(), cause)}
 		}
 	}()
 	r.Outcome, r.err = c.Run(ctx, pass)
-	if err := r.keepNew(ctx, pass.Change, c); r.err == nil {
-		r.err = err
+	if !c.IgnoresExclude {
+		r.exclude(pass.Config)
 	}
+	invalid := r.rejectInvalid()
+	unread := r.keepNew(ctx, pass.Change, c)
+	r.err = errors.Join(cmp.Or(r.err, unread), invalid)
 	return r
 }
 
+// panicSite names the code that panicked, which tells whose bug it is. Only a deferred function
+// may call it.
+func panicSite() string {
+	const ownFrames = 3 // runtime.Callers, panicSite and the deferred function
+	callers := make([]uintptr, 16)
+	count := runtime.Callers(ownFrames, callers)
+	frames := runtime.CallersFrames(callers[:count])
+	for {
+		frame, more := frames.Next()
+		inRuntime := strings.HasPrefix(frame.Function, "runtime.") || strings.HasPrefix(frame.Function, "internal/runtime/")
+		if !inRuntime || !more {
+			return fmt.Sprintf("%s (%s:%d)", frame.Function, path.Base(frame.File), frame.Line)
+		}
+	}
+}
+
+// exclude sets aside what was found in the files that the config excludes. The base's findings
+// there excuse nothing: code that leaves an excluded folder is judged for the first time.
+func (r *run) exclude(cfg *config.Config) {
+	if len(cfg.Exclude) == 0 {
+		return
+	}
+	excluded := func(f finding.Finding) bool { return f.File != "" && cfg.Excludes(f.File) }
+	var dropped []finding.Finding
+	r.Head, dropped = partition(r.Head, excluded)
+	for _, f := range dropped {
+		r.suppress(f, finding.Suppressed, "excluded by the config")
+	}
+	r.Base, _ = partition(r.Base, excluded)
+}
+
+// partition leaves the list itself, which is the check's, as it is.
+func partition(findings []finding.Finding, drop func(finding.Finding) bool) (kept, dropped []finding.Finding) {
+	if !slices.ContainsFunc(findings, drop) {
+		return findings, nil
+	}
+	for _, f := range findings {
+		if drop(f) {
+			dropped = append(dropped, f)
+		} else {
+			kept = append(kept, f)
+		}
+	}
+	return kept, dropped
+}
+
 func (r *run) suppress(f finding.Finding, status finding.Status, reason string) {
-	f.Status, f.Reason = status, reason
+	f.Status = status
+	f.Reason = reason
 	r.Suppressed = append(r.Suppressed, f)
 }
 
@@ -143,10 +228,14 @@ func withholdSecrets(lists ...[]finding.Finding) {
 		}
 	})
 	each(func(f *finding.Finding) {
-		if slices.ContainsFunc(secrets[f.File], func(s *finding.Finding) bool {
-			return f.Line <= max(s.Line, s.EndLine) && s.Line <= max(f.Line, f.EndLine)
-		}) {
-			f.Secret, f.Excerpt, f.Suggestion, f.Hashes.Words = true, "", nil, ""
+		sharesLine := func(secret *finding.Finding) bool {
+			return f.Line <= max(secret.Line, secret.EndLine) && secret.Line <= max(f.Line, f.EndLine)
+		}
+		if slices.ContainsFunc(secrets[f.File], sharesLine) {
+			f.Secret = true
+			f.Excerpt = ""
+			f.Suggestion = nil
+			f.Hashes.Words = ""
 		}
 	})
 }

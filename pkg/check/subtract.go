@@ -31,13 +31,15 @@ func (r *run) keepNew(ctx context.Context, c *change.Change, source Check) error
 			old++
 		}
 	}
-	r.Head, r.Suppressed = make([]finding.Finding, 0, len(head)-old), slices.Grow(r.Suppressed, old)
+	r.Head = make([]finding.Finding, 0, len(head)-old)
+	r.Suppressed = slices.Grow(r.Suppressed, old)
 	for i, match := range matches {
-		switch f := head[i]; {
+		f := head[i]
+		switch {
 		// Adding or removing an allow is news, even on an old line.
 		case match >= 0 && r.Base[match].Status == f.Status:
 			r.suppress(f, finding.Preexisting, "there before this change")
-		case f.Status == finding.Allowed:
+		case f.Status != finding.Open && f.Status != finding.Waived:
 			r.suppress(f, f.Status, f.Reason)
 		default:
 			r.Head = append(r.Head, f)
@@ -77,9 +79,12 @@ func describe(ctx context.Context, s *change.Snapshot, source Check, lists ...[]
 const describeBatch = 1000
 
 func complete(f *finding.Finding, source Check, lines []string) {
-	f.Source, f.Format = source.Name, cmp.Or(f.Format, source.Format)
-	f.Status, f.Subject = cmp.Or(f.Status, finding.Open), cmp.Or(f.Subject, f.Title)
-	f.Kind, f.Severity = cmp.Or(f.Kind, finding.Defect), cmp.Or(f.Severity, finding.Major)
+	f.Source = source.Name
+	f.Format = cmp.Or(f.Format, source.Format)
+	f.Status = cmp.Or(f.Status, finding.Open)
+	f.Subject = cmp.Or(f.Subject, f.Title)
+	f.Kind = cmp.Or(f.Kind, finding.Defect)
+	f.Severity = cmp.Or(f.Severity, finding.Major)
 	if f.Hashes.Subject == "" {
 		f.Hash(lines)
 	}

@@ -1,4 +1,9 @@
 // Package config reads .gatepost.yml.
+//
+// The [Config] struct is the grammar: its yaml tags are the keys, and its check tags name the rule
+// for each value. [Parse] starts from [Default], refuses what it does not know, and names the line
+// at fault. [Load] reads the file from the snapshot being judged, so an unstaged edit to the config
+// changes no verdict.
 package config
 
 import (
@@ -120,5 +125,5 @@ func Default() *Config {
 	}
 }
 
-// Excludes reports whether a path is not to be scanned.
-func (c *Config) Excludes(path string) bool { return glob.Any(c.Exclude, path) }
+// Excludes reports whether a path is not to be scanned. Like the defaults, a nil Config excludes nothing.
+func (c *Config) Excludes(path string) bool { return c != nil && glob.Any(c.Exclude, path) }

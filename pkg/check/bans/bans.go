@@ -13,7 +13,7 @@ import (
 )
 
 // Check is the bans check.
-var Check = check.Check{Name: "bans", Summary: "Stop banned lines and paths.", Run: run}
+var Check = check.Check{Name: "bans", Summary: "Stop banned lines and paths.", Run: run, SnapshotOnly: true}
 
 func run(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
 	rules, err := compile(pass.Config)

@@ -18,7 +18,7 @@ import (
 )
 
 // Check is the cycles check.
-var Check = check.Check{Name: "cycles", Summary: "Stop new import cycles and imports against the order of layers.", Run: run}
+var Check = check.Check{Name: "cycles", Summary: "Stop new import cycles and imports against the order of layers.", Run: run, SnapshotOnly: true}
 
 // The rules.
 const (

@@ -21,6 +21,10 @@ func ForMessage(message string) check.Check {
 		Name:    "move",
 		Summary: "Check that moved folders arrive unchanged.",
 		Run:     func(ctx context.Context, pass *check.Pass) (check.Outcome, error) { return run(ctx, pass, message) },
+
+		SnapshotOnly: true,
+		// Vendored folders are both what is excluded and what must arrive unchanged.
+		IgnoresExclude: true,
 	}
 }
 
