@@ -31,6 +31,9 @@ type Check struct {
 	Format finding.Format
 	// Run returns an error if it could not check everything. The findings beside it still count.
 	Run func(context.Context, *Pass) (Outcome, error)
+	// Anchor, if not nil, sets the Anchor of the new findings in untouched files. It is called
+	// only when commits are compared, as for a pull request. An error becomes a note.
+	Anchor func(context.Context, *Pass, []finding.Finding) error
 
 	// SnapshotOnly promises that Run only reads the change's snapshots, and starts no program that
 	// the repository controls. Only such a check may judge a fork's code in a job that has secrets.

@@ -157,7 +157,17 @@ func runOnce(ctx context.Context, pass *Pass, c Check) (r run) {
 	invalid := r.rejectInvalid()
 	unread := r.keepNew(ctx, pass.Change, c)
 	r.err = errors.Join(cmp.Or(r.err, unread), invalid)
+	r.anchor(ctx, pass, c)
 	return r
+}
+
+func (r *run) anchor(ctx context.Context, pass *Pass, c Check) {
+	if c.Anchor == nil || pass.Change.Comparison != change.Commits {
+		return
+	}
+	if err := c.Anchor(ctx, pass, r.Head); err != nil {
+		r.Notes = append(r.Notes, fmt.Sprintf("%s could not trace findings in untouched files to their cause: %v", c.Name, err))
+	}
 }
 
 // panicSite names the code that panicked, which tells whose bug it is. Only a deferred function

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/diagnostic"
+	"github.com/gatepost/gatepost/internal/importgraph/blame"
 	"github.com/gatepost/gatepost/pkg/check"
 )
 
@@ -61,7 +62,7 @@ func (r Reports) Checks(others ...check.Check) ([]check.Check, error) {
 			s.name += "-report"
 		}
 		s.files = append(s.files, labels(baseline, baseUnread)...)
-		checks = append(checks, check.Check{Name: s.name, Summary: "Findings from a report.", Format: s.runs[0].Reviewer, Run: s.run})
+		checks = append(checks, check.Check{Name: s.name, Summary: "Findings from a report.", Format: s.runs[0].Reviewer, Run: s.run, Anchor: blame.Anchor})
 	}
 	return append(checks, failing(slices.Concat(unread, baseUnread))...), nil
 }

@@ -13,12 +13,16 @@ import (
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/importgraph"
+	"github.com/gatepost/gatepost/internal/importgraph/blame"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/pkg/check"
 )
 
 // Check is the cycles check.
-var Check = check.Check{Name: "cycles", Summary: "Stop new import cycles and imports against the order of layers.", Run: run, SnapshotOnly: true}
+var Check = check.Check{
+	Name: "cycles", Summary: "Stop new import cycles and imports against the order of layers.",
+	Run: run, Anchor: blame.Anchor, SnapshotOnly: true,
+}
 
 // The rules.
 const (

@@ -4,6 +4,7 @@ package tools
 import (
 	"context"
 
+	"github.com/gatepost/gatepost/internal/importgraph/blame"
 	"github.com/gatepost/gatepost/internal/toolrun"
 	"github.com/gatepost/gatepost/internal/toolrun/command"
 	"github.com/gatepost/gatepost/pkg/check"
@@ -14,6 +15,7 @@ import (
 func Check(tool config.Tool) check.Check {
 	return check.Check{
 		Name: tool.Name, Summary: "Run " + tool.Name + " on exactly what is being committed.",
+		Anchor: blame.Anchor,
 		Run: func(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
 			return toolrun.Check(ctx, pass, command.Plan(tool), "the change touches none of its paths")
 		},

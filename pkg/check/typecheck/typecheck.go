@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/gatepost/gatepost/internal/importgraph/blame"
 	"github.com/gatepost/gatepost/internal/toolrun"
 	"github.com/gatepost/gatepost/internal/toolrun/command"
 	"github.com/gatepost/gatepost/internal/toolrun/compiler/cargo"
@@ -16,7 +17,7 @@ import (
 
 // Check reports the compiler errors that a change causes, in untouched files too. It starts
 // programs that the repository controls.
-var Check = check.Check{Name: "typecheck", Summary: "Typecheck exactly what is being committed.", Run: run}
+var Check = check.Check{Name: "typecheck", Summary: "Typecheck exactly what is being committed.", Run: run, Anchor: blame.Anchor}
 
 // hint stands in for the usual offer of an inline allow, which makes no code compile.
 const hint = "fix it; if it compiles for you, look in `git status` for what is missing from the change"
