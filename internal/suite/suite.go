@@ -1,4 +1,8 @@
 // Package suite lists every check and chooses among them by name.
+//
+// The members are the built-in checks, then those that the program has registered, then one for each
+// `tools:` entry of the config. The commands, the Action and completion all ask here, so a check that
+// is listed once works in each of them.
 package suite
 
 import (
@@ -27,19 +31,33 @@ type Member struct {
 	RunsCode bool
 }
 
-// Members lists the checks that exist under a config.
+// Members lists the checks that exist under a config. Where two have one name, the later takes the
+// earlier's place, so that a new built-in check disturbs no one who already uses its name.
 func Members(cfg *config.Config) []Member {
 	members := []Member{
 		{Check: bans.Check},
-		{Check: typecheck.Check, RunsCode: true},
+		{Check: typecheck.Check},
 		{Check: cycles.Check},
 		{Check: move.Check},
-		{Check: format.Check, OnRequest: cfg.Format == nil, RunsCode: true},
+		{Check: format.Check, OnRequest: cfg.Format == nil},
+	}
+	for _, c := range own {
+		members = append(without(members, c.Name), Member{Check: c})
 	}
 	for _, tool := range cfg.Tools {
-		members = append(members, Member{Check: tools.Check(tool), Group: "tools", RunsCode: true})
+		members = append(without(members, tool.Name), Member{Check: tools.Check(tool), Group: "tools"})
+	}
+	for i := range members {
+		members[i].RunsCode = !members[i].SnapshotOnly
 	}
 	return members
+}
+
+// without takes out the member that gives way to a newcomer of this name, if there is one.
+func without(members []Member, name string) []Member {
+	return slices.DeleteFunc(members, func(m Member) bool {
+		return m.Group == "" && !isReserved(m.Name) && strings.EqualFold(m.Name, name)
+	})
 }
 
 // Select returns the named checks: all that apply if there is no name, and none for "none".
@@ -49,12 +67,14 @@ func Select(cfg *config.Config, names []string) ([]check.Check, error) {
 	var known []string
 	for _, m := range members {
 		known = append(known, m.Name)
-		if len(names) == 0 && !m.OnRequest || slices.ContainsFunc(names, m.answersTo) {
+		byDefault := len(names) == 0 && !m.OnRequest
+		if byDefault || slices.ContainsFunc(names, m.answersTo) {
 			checks = append(checks, m.Check)
 		}
 	}
 	for _, name := range names {
-		if !strings.EqualFold(name, "none") && !slices.ContainsFunc(members, func(m Member) bool { return m.answersTo(name) }) {
+		exists := slices.ContainsFunc(members, func(m Member) bool { return m.answersTo(name) })
+		if !exists && !strings.EqualFold(name, "none") {
 			return nil, fmt.Errorf("unknown check %q: choose from %s, or none", name, strings.Join(known, ", "))
 		}
 	}

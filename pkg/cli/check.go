@@ -37,7 +37,7 @@ func (c *checkCmd) Run(ctx context.Context, streams terminal.Streams) error {
 		defer runtime.KeepAlive(make([]byte, 32<<20))
 	}
 	c.reports = ingest.Reports{Findings: c.Findings, Baseline: c.Baseline, Stdin: streams.In}
-	if c.Hook != nil && *c.Hook == "pre-push" {
+	if c.isPrePush() {
 		c.reports.Stdin = nil
 		return c.CheckPush(ctx, streams, c.selectChecks)
 	}
@@ -46,17 +46,17 @@ func (c *checkCmd) Run(ctx context.Context, streams terminal.Streams) error {
 
 func (c *checkCmd) selectChecks(_ context.Context, pass *check.Pass) ([]check.Check, error) {
 	checks, err := suite.Select(pass.Config, c.Names)
-	if c.Hook != nil && *c.Hook != "pre-push" && len(c.Names) == 0 {
-		// Moves are left to the commit-msg hook: only there is a Move-Allow trailer known.
-		checks = slices.DeleteFunc(checks, func(c check.Check) bool { return c.Name == "move" })
-	}
-	for i := range checks {
-		if checks[i].Name == "move" && len(c.Names) == 0 && insideCommit(pass.Change) {
-			checks[i].Run = previewMoves
-		}
-	}
 	if err != nil {
 		return nil, err
 	}
+	switch {
+	case len(c.Names) > 0:
+	case c.Hook != nil && !c.isPrePush():
+		checks = suite.WithoutMoves(checks)
+	default:
+		checks = suite.PreviewingMoves(checks, pass.Change)
+	}
 	return c.reports.Checks(checks...)
 }
+
+func (c *checkCmd) isPrePush() bool { return c.Hook != nil && *c.Hook == "pre-push" }
