@@ -66,7 +66,8 @@ func TestCommandReference(t *testing.T) {
 	describe = func(command ...string) {
 		help := string(r.Run(append(slices.Clone(command), "--help")...).Stdout)
 		page += "\n## " + strings.Join(command, " ") + "\n\n```text\n" + strings.TrimSpace(help) + "\n```\n"
-		_, list, _ := strings.Cut(help, "\nCommands:\n")
+		// Commands come after the flags, in one group or several.
+		_, list, _ := strings.Cut(help, "\nFlags:\n")
 		prefix := strings.Join(append(slices.Clone(command[1:]), ""), " ")
 		for _, sub := range regexp.MustCompile(`(?m)^  (?:`+prefix+`)?([a-z][\w-]*)`).FindAllStringSubmatch(list, -1) {
 			describe(append(slices.Clone(command), sub[1])...)

@@ -31,7 +31,12 @@ type scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, a
 func runScripts(t *testing.T, area string, own scriptCommands) {
 	t.Helper()
 	t.Parallel()
-	binaries := filepath.Dir(testenv.Binary(t, "gatepost"))
+	runScriptsWith(t, filepath.Dir(testenv.Binary(t, "gatepost")), area, own)
+}
+
+// runScriptsWith is runScripts with the binaries of another folder.
+func runScriptsWith(t *testing.T, binaries, area string, own scriptCommands) {
+	t.Helper()
 	commands := scriptCommands{"repo": cmdRepo, "commit": cmdCommit, "exits": cmdExits, "findings": cmdFindings, "need": cmdNeed, "put": cmdPut}
 	maps.Copy(commands, own)
 	testscript.Run(t, testscript.Params{

@@ -5,11 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
+
+	"github.com/alecthomas/kong"
 
 	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/config"
 	"github.com/gatepost/gatepost/pkg/finding"
+	"github.com/gatepost/gatepost/pkg/report"
 )
 
 // Comparison is the flags that choose the base and the head.
@@ -43,7 +47,7 @@ func (c *Comparison) Open(ctx context.Context) (*change.Change, error) {
 // Flags are common to `gatepost check` and the hook binaries.
 type Flags struct {
 	Comparison
-	Format  string `enum:"text,json,sarif,rdjson,markdown" default:"text" help:"Output format: ${enum}."`
+	Format  string `enum:"${report_formats}" default:"text" help:"Output format: ${enum}."`
 	Config  string `placeholder:"FILE" help:"Read this config in place of .gatepost.yml."`
 	FailOn  string `placeholder:"SEVERITY" help:"Block from this severity: critical, major, minor, trivial or none."`
 	NoCache bool   `help:"Bypass every cache."`
@@ -52,25 +56,37 @@ type Flags struct {
 	Quiet bool `kong:"-"`
 }
 
-// LoadConfig reads the config that the flags choose.
-func (f *Flags) LoadConfig(ctx context.Context, c *change.Change) (cfg *config.Config, err error) {
-	if f.Config == "" {
-		cfg, err = config.Load(ctx, c)
-	} else {
-		cfg, err = namedConfig(ctx, c, f.Config)
-	}
-	if err == nil && f.FailOn != "" {
-		if cfg.FailOn, err = finding.ParseSeverity(f.FailOn); err != nil {
-			err = fmt.Errorf("--fail-on: %w", err)
-		}
-	}
-	return cfg, err
+// Vars holds the variables that the tags of Flags name.
+func Vars() kong.Vars {
+	return kong.Vars{"report_formats": strings.Join(report.Formats(), ",")}
 }
 
-// namedConfig reads a config like the usual one: from the snapshot if it is there, else from disk.
-func namedConfig(ctx context.Context, c *change.Change, name string) (*config.Config, error) {
-	if path, err := git.RepositoryPath(c.Root, name); err == nil {
-		if cfg, err := config.FromSnapshot(ctx, c.Head, path); err != nil || cfg.Path != "" {
+// ParserOptions gives Vars to the parser of a binary whose grammar embeds Flags.
+func (*Flags) ParserOptions() []kong.Option { return []kong.Option{Vars()} }
+
+// LoadConfig reads the config that the flags choose.
+func (f *Flags) LoadConfig(ctx context.Context, c *change.Change) (*config.Config, error) {
+	cfg, err := readConfig(ctx, c, f.Config)
+	if err != nil || f.FailOn == "" {
+		return cfg, err
+	}
+	cfg.FailOn, err = finding.ParseSeverity(f.FailOn)
+	if err != nil {
+		return nil, fmt.Errorf("--fail-on: %w", err)
+	}
+	return cfg, nil
+}
+
+// readConfig reads a named config like the usual one: from the snapshot if it is there, else from disk.
+func readConfig(ctx context.Context, c *change.Change, name string) (*config.Config, error) {
+	if name == "" {
+		return config.Load(ctx, c)
+	}
+	path, err := git.RepositoryPath(c.Root, name)
+	inRepository := err == nil
+	if inRepository {
+		cfg, err := config.FromSnapshot(ctx, c.Head, path)
+		if err != nil || cfg.Path != "" {
 			return cfg, err
 		}
 	}

@@ -1,4 +1,9 @@
 // Package githook drives checks from a command line, for `gatepost check` and the hook binaries.
+//
+// Flags choose the change, the config and the format, and a Selector chooses the checks. Flags.Check
+// runs them, prints the result and returns the exit code. Flags.CheckPush does that once for each
+// tip that git is about to push. The folders below hold the command lines that a hook binary shares
+// with gatepost, and what is known of a repository's hook managers.
 package githook
 
 import (
@@ -53,14 +58,16 @@ func (f *Flags) Check(ctx context.Context, streams terminal.Streams, files []str
 }
 
 // judge is Check on a change that is already open.
-func (f *Flags) judge(ctx context.Context, streams terminal.Streams, c *change.Change, files []string, selector Selector) (err error) {
-	pass := check.Pass{Change: c, NoCache: f.NoCache}
-	if pass.Config, err = f.LoadConfig(ctx, c); err != nil {
+func (f *Flags) judge(ctx context.Context, streams terminal.Streams, c *change.Change, files []string, selector Selector) error {
+	cfg, err := f.LoadConfig(ctx, c)
+	if err != nil {
 		return err
 	}
-	if pass.Paths, err = narrowTo(ctx, c, files); err != nil {
+	paths, err := narrowTo(ctx, c, files)
+	if err != nil {
 		return err
 	}
+	pass := check.Pass{Change: c, Config: cfg, Paths: paths, NoCache: f.NoCache}
 	checks, err := selector(ctx, &pass)
 	if err != nil {
 		return err
@@ -72,7 +79,8 @@ func (f *Flags) judge(ctx context.Context, streams terminal.Streams, c *change.C
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
-	if f.Quiet && f.Format == "text" && result.Verdict == verdict.Pass && len(result.Findings)+len(result.Notes) == 0 {
+	nothingToSay := result.Verdict == verdict.Pass && len(result.Findings)+len(result.Notes) == 0
+	if f.Quiet && f.Format == "text" && nothingToSay {
 		return nil
 	}
 	return Print(streams, f.Format, result)
@@ -80,26 +88,10 @@ func (f *Flags) judge(ctx context.Context, streams terminal.Streams, c *change.C
 
 // Print writes a result in a --format and returns its exit code as an error.
 func Print(streams terminal.Streams, format string, result *verdict.Result) error {
-	if err := Write(streams, format, result); err != nil {
+	if err := report.Write(streams.Out, format, result, streams.Color()); err != nil {
 		return err
 	}
 	return terminal.Exit(result.Verdict.ExitCode())
-}
-
-// Write writes a result in a --format.
-func Write(streams terminal.Streams, format string, result *verdict.Result) error {
-	switch format {
-	case "json":
-		return report.JSON(streams.Out, result)
-	case "sarif":
-		return report.SARIF(streams.Out, result)
-	case "rdjson":
-		return report.RDJSON(streams.Out, result)
-	case "markdown":
-		return report.Markdown(streams.Out, result)
-	default:
-		return report.Text(streams.Out, result, streams.Color())
-	}
 }
 
 // withSkips stands in for each check that GATEPOST_SKIP names with one that says so.

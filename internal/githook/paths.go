@@ -14,12 +14,13 @@ import (
 func narrowTo(ctx context.Context, c *change.Change, names []string) ([]string, error) {
 	paths := make([]string, len(names))
 	for i, name := range names {
-		var err error
-		if paths[i], err = git.RepositoryPath(c.Root, name); err != nil {
+		path, err := git.RepositoryPath(c.Root, name)
+		if err != nil {
 			return nil, err
 		}
+		paths[i] = path
 		holds := func(s *change.Snapshot) bool {
-			entry, _ := s.Lookup(ctx, paths[i])
+			entry, _ := s.Lookup(ctx, path)
 			return entry.Path != ""
 		}
 		if _, err := os.Lstat(name); err != nil && !holds(c.Head) && !holds(c.Base) {

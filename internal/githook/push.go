@@ -55,7 +55,8 @@ func (f *Flags) CheckPush(ctx context.Context, streams terminal.Streams, selecto
 			streams.Warnf("gatepost: %s:\n", text.Printable(p.ref))
 		}
 		var exit terminal.Exit
-		if err := f.judgePush(ctx, streams, p, selector); !errors.As(err, &exit) {
+		err := f.judgePush(ctx, streams, p, selector)
+		if !errors.As(err, &exit) {
 			return fmt.Errorf("%s: %w", p.ref, err)
 		}
 		if exit != 0 && len(p.bases) == 0 {
@@ -98,7 +99,8 @@ func unpublished(ctx context.Context, updates []update) ([]push, error) {
 	for _, u := range updates {
 		tip, err := repo.Commit(ctx, u.to)
 		if err != nil {
-			if kind, _ := repo.ObjectType(ctx, u.to); kind == "blob" || kind == "tree" {
+			kind, _ := repo.ObjectType(ctx, u.to)
+			if kind == "blob" || kind == "tree" {
 				continue
 			}
 			return nil, err
@@ -121,7 +123,8 @@ func unpublished(ctx context.Context, updates []update) ([]push, error) {
 func readUpdates(in io.Reader) ([]update, error) {
 	// The pre-commit framework keeps git's lines to itself and names the first ref in variables.
 	to := cmp.Or(os.Getenv("PRE_COMMIT_TO_REF"), os.Getenv("PRE_COMMIT_LOCAL_BRANCH"))
-	if from := os.Getenv("PRE_COMMIT_FROM_REF"); to != "" && !strings.HasPrefix(from, "-") {
+	from := os.Getenv("PRE_COMMIT_FROM_REF")
+	if to != "" && !strings.HasPrefix(from, "-") {
 		return []update{{cmp.Or(os.Getenv("PRE_COMMIT_REMOTE_BRANCH"), to), from, to}}, nil
 	}
 	if terminal.IsTerminal(in) {

@@ -1,47 +1,89 @@
-// Package cli is the gatepost command line.
+// Package cli is the gatepost command, which a program can build with checks of its own:
+//
+//	func main() { cli.Main(todo.Check, license.Check) }
+//
+// They then work wherever the built-in checks do: by name, in the git hooks, in GATEPOST_SKIP, in
+// `gatepost action` and in completion.
+//
+// Each command is a struct of flags with a Run method, in a file of its name. It turns flags into
+// a call of the package that does the work, and that call's result into output and an exit code.
 package cli
 
 import (
 	"github.com/alecthomas/kong"
 
+	"github.com/gatepost/gatepost/internal/githook"
+	"github.com/gatepost/gatepost/internal/suite"
 	"github.com/gatepost/gatepost/internal/text/terminal"
+	"github.com/gatepost/gatepost/pkg/check"
 )
 
+// Main runs the command that the process's arguments name, and exits: with 0 to go on, 1 for
+// blocking findings and 2 for "could not check". The given checks join the built-in ones. Each
+// needs a Run function and a name of its own, made of letters, digits and - _ . / @.
+func Main(checks ...check.Check) {
+	if err := suite.Register(checks); err != nil {
+		terminal.Fatal(stockName, err)
+	}
+	terminal.Main(programName(), "One gate from git commit to merge. Exit 0: go on; 1: blocked; 2: could not check.", &commands{})
+}
+
+// commands is the grammar. --help lists the groups, and the commands in each, in this order.
 type commands struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
-	Check  checkCmd  `cmd:"" help:"Check a change and print the verdict."`
-	Report reportCmd `cmd:"" help:"Write a saved result as Markdown, HTML or another format."`
-	Graph  graphCmd  `cmd:"" help:"Draw the import graph."`
+	Check  checkCmd  `cmd:"" group:"everyday" help:"Check a change and print the verdict."`
+	Format formatCmd `cmd:"" group:"everyday" help:"Format files with the formatters that the project uses."`
+	Report reportCmd `cmd:"" group:"everyday" help:"Write a saved result as Markdown, HTML or another format."`
+	Graph  graphCmd  `cmd:"" group:"everyday" help:"Draw the import graph."`
 
-	Format    formatCmd    `cmd:"" help:"Format files with the formatters that the project uses."`
-	AgentHook agentHookCmd `cmd:"" help:"Answer a hook of Claude Code or Codex."`
+	Init       initCmd       `cmd:"" group:"setup" help:"Set this repository up: config, hooks and workflow."`
+	Install    installCmd    `cmd:"" group:"setup" help:"Install the git hooks."`
+	Uninstall  uninstallCmd  `cmd:"" group:"setup" help:"Remove what install added."`
+	Doctor     doctorCmd     `cmd:"" group:"setup" help:"Say whether a commit here would be checked."`
+	Completion completionCmd `cmd:"" group:"setup" help:"Print a shell's completion script."`
+	Complete   completeCmd   `cmd:"" group:"setup" name:"__complete" hidden:"" passthrough:""`
 
-	Audit auditCmd `cmd:"" help:"Audit the whole project, and remember every decision."`
+	Publish publishCmd `cmd:"" group:"pulls" help:"Post saved results to a pull request."`
+	Action  actionCmd  `cmd:"" group:"pulls" help:"Run as a step of a GitHub workflow."`
 
-	Move     moveCmd     `cmd:"" help:"Prove that a moved folder arrived unchanged."`
-	Gate     gateCmd     `cmd:"" help:"Run a gate by its long name: move-integrity."`
-	Worktree worktreeCmd `cmd:"" help:"Prove that a step left the working tree alone."`
-	Claims   claimsCmd   `cmd:"" help:"Hold a change to the paths it may touch."`
+	Review    reviewCmd    `cmd:"" group:"reviews" help:"Have a model review a change, and remember what it found."`
+	Findings  findingsCmd  `cmd:"" group:"reviews" help:"List, dismiss and reopen what reviews found."`
+	Learnings learningsCmd `cmd:"" group:"reviews" help:"Print the rules that reviewers have been taught."`
+	Audit     auditCmd     `cmd:"" group:"reviews" help:"Audit the whole project, and remember every decision."`
+	Auditor   auditorCmd   `cmd:"" group:"reviews" passthrough:"" help:"Ask an auditor for a verdict, as auditor-gate.sh does (FAIL exits 2)."`
+	Prompt    promptCmd    `cmd:"" group:"reviews" help:"Fence untrusted text for a prompt."`
 
-	Publish publishCmd `cmd:"" help:"Post saved results to a pull request."`
-	Action  actionCmd  `cmd:"" help:"Run as a step of a GitHub workflow."`
+	AgentHook agentHookCmd `cmd:"" group:"agents" help:"Answer a hook of Claude Code or Codex."`
+	Worktree  worktreeCmd  `cmd:"" group:"agents" help:"Prove that a step left the working tree alone."`
+	Claims    claimsCmd    `cmd:"" group:"agents" help:"Hold a change to the paths it may touch."`
 
-	Review    reviewCmd    `cmd:"" help:"Have a model review a change, and remember what it found."`
-	Findings  findingsCmd  `cmd:"" help:"List, dismiss and reopen what reviews found."`
-	Learnings learningsCmd `cmd:"" help:"Print the rules that reviewers have been taught."`
-	Prompt    promptCmd    `cmd:"" help:"Fence untrusted text for a prompt."`
-	Auditor   auditorCmd   `cmd:"" passthrough:"" help:"Ask an auditor for a verdict, as auditor-gate.sh does (FAIL exits 2)."`
-
-	Init       initCmd       `cmd:"" help:"Set this repository up: config, hooks and workflow."`
-	Install    installCmd    `cmd:"" help:"Install the git hooks."`
-	Uninstall  uninstallCmd  `cmd:"" help:"Remove what install added."`
-	Doctor     doctorCmd     `cmd:"" help:"Say whether a commit here would be checked."`
-	Completion completionCmd `cmd:"" help:"Print a shell's completion script."`
-	Complete   completeCmd   `cmd:"" name:"__complete" hidden:"" passthrough:""`
+	Move moveCmd `cmd:"" group:"moves" help:"Prove that a moved folder arrived unchanged."`
+	Gate gateCmd `cmd:"" group:"moves" help:"Run a gate by its long name: move-integrity."`
 }
 
-// Main runs the command that the arguments name, and exits.
-func Main() {
-	terminal.Main("gatepost", "One gate from git commit to merge. Exit 0: go on; 1: blocked; 2: could not check.", &commands{})
+// ParserOptions gives the groups their titles.
+func (*commands) ParserOptions() []kong.Option {
+	titles := kong.Groups{
+		"everyday": "Every day:",
+		"setup":    "Setting up:",
+		"pulls":    "Pull requests:",
+		"reviews":  "Model reviews:",
+		"agents":   "Coding agents:",
+		"moves":    "Moved folders:",
+	}
+	return []kong.Option{titles, githook.Vars(), kong.PostBuild(ungroupSubcommands)}
+}
+
+// ungroupSubcommands lists a command's own commands under the plain title, and not its group's.
+func ungroupSubcommands(parser *kong.Kong) error {
+	plain := &kong.Group{Key: "commands", Title: "Commands:"}
+	for _, command := range parser.Model.Children {
+		for _, subcommand := range command.Children {
+			if subcommand.Group == nil {
+				subcommand.Group = plain
+			}
+		}
+	}
+	return nil
 }

@@ -14,7 +14,11 @@ type completionCmd struct {
 }
 
 func (c *completionCmd) Run(streams terminal.Streams) error {
-	streams.Printf("%s", complete.Script(c.Shell))
+	script, err := complete.Script(c.Shell, programName())
+	if err != nil {
+		return err
+	}
+	streams.Printf("%s", script)
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"testing"
@@ -44,11 +45,10 @@ func TestManualCommandsExist(t *testing.T) {
 func trace(words []*syntax.Word) error {
 	args := make([]string, len(words))
 	for i, word := range words {
-		if args[i] = word.Lit(); args[i] == "" {
-			args[i] = "quoted"
-		}
+		args[i] = cmp.Or(word.Lit(), "quoted")
 	}
-	traced, err := kong.Trace(kong.Must(&commands{}), args)
+	grammar := &commands{}
+	traced, err := kong.Trace(kong.Must(grammar, grammar.ParserOptions()...), args)
 	if err != nil {
 		return err
 	}

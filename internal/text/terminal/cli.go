@@ -1,4 +1,8 @@
 // Package terminal is the frame of every binary: flags, signals, streams and the exit code.
+//
+// Main parses the arguments and runs a command, which writes to the Streams that it is given and
+// returns an error. No error is exit code 0, an Exit is its own number, and any other is printed and
+// is 2. This is the only place where a command's end becomes an exit code.
 package terminal
 
 import (
@@ -9,6 +13,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"reflect"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -24,10 +29,18 @@ var version string
 
 // Version is the release, or else what the Go toolchain knows of the build.
 func Version() string {
-	if info, ok := debug.ReadBuildInfo(); version == "" && ok {
-		return info.Main.Version
+	info, ok := debug.ReadBuildInfo()
+	if version != "" || !ok {
+		return version
 	}
-	return version
+	// In a build with checks of its own, the main module is someone else's.
+	ownPackage := reflect.TypeFor[Exit]().PkgPath()
+	for _, module := range info.Deps {
+		if strings.HasPrefix(ownPackage, module.Path+"/") {
+			return module.Version
+		}
+	}
+	return info.Main.Version
 }
 
 // Exit is the error of a command that has said all it has to say. Any other error is printed
@@ -86,11 +99,27 @@ func Main[G any](name, description string, grammar *G) {
 	os.Exit(exitCode(name, streams, run(ctx, name, description, grammar, streams)))
 }
 
+// Fatal ends a program that cannot start, as Main ends one whose command fails.
+func Fatal(name string, err error) {
+	os.Exit(exitCode(name, Streams{Err: os.Stderr}, err))
+}
+
+// configured is a grammar that needs more of the parser, such as the variables that its tags name.
+type configured interface {
+	ParserOptions() []kong.Option
+}
+
 func run[G any](ctx context.Context, name, description string, grammar *G, streams Streams) error {
-	parser, err := kong.New(grammar, kong.Name(name), kong.Description(description),
+	options := []kong.Option{
+		kong.Name(name), kong.Description(description),
 		kong.Vars{"version": name + " " + Version()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, WrapUpperBound: 100}),
-		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(streams))
+		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(streams),
+	}
+	if g, ok := any(grammar).(configured); ok {
+		options = append(options, g.ParserOptions()...)
+	}
+	parser, err := kong.New(grammar, options...)
 	if err != nil {
 		return err
 	}

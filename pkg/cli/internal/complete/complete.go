@@ -3,15 +3,27 @@
 package complete
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/alecthomas/kong"
 )
 
 // Script returns the completion script for bash, zsh or fish. Each offers file names where
-// gatepost has no candidate.
-func Script(shell string) string {
+// the program has no candidate.
+func Script(shell, program string) (string, error) {
+	special := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.", r)
+	}
+	if strings.ContainsFunc(program, special) {
+		return "", fmt.Errorf("cannot complete a program named %q: use only letters, digits and - _ . in its name", program)
+	}
+	return strings.ReplaceAll(stockScript(shell), "gatepost", program), nil
+}
+
+func stockScript(shell string) string {
 	switch shell {
 	case "zsh":
 		return `#compdef gatepost
@@ -44,7 +56,8 @@ func Candidates(app *kong.Node, words []string, known map[string][]string) []str
 	if len(words) == 0 {
 		words = []string{""}
 	}
-	typed, current := words[:len(words)-1], words[len(words)-1]
+	typed := words[:len(words)-1]
+	current := words[len(words)-1]
 	if current == "=" {
 		current = ""
 	}
@@ -55,7 +68,8 @@ func Candidates(app *kong.Node, words []string, known map[string][]string) []str
 	// bash makes three words of --flag=value; the other shells leave it whole.
 	var prefix string
 	if name, _, found := strings.Cut(current, "="); found && strings.HasPrefix(name, "--") {
-		at, prefix = at.after(name), name+"="
+		at = at.after(name)
+		prefix = name + "="
 	}
 	var candidates []string
 	for _, word := range at.offers(strings.HasPrefix(current, "-"), known) {
