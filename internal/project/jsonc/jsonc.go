@@ -1,4 +1,5 @@
-// Package jsonc reads JSON with comments and trailing commas, as tsconfig.json has them.
+// Package jsonc reads settings from JSON with comments and trailing commas, as tsconfig.json has them. The
+// syntax is hujson's business; this package is as forgiving as the tools that own such files.
 package jsonc
 
 import (
@@ -8,62 +9,74 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tailscale/hujson"
+
 	"github.com/gatepost/gatepost/internal/text"
 )
 
+// maxBrackets keeps hujson's recursive parser inside its stack. Plain JSON does not go through it.
+const maxBrackets = 100_000
+
 // Decode reads settings. Empty text and values of another type than expected are left out; only bad
-// syntax is an error.
-func Decode[T any](content string) (settings T, err error) {
-	data := plain(content)
-	if len(bytes.TrimSpace(data)) == 0 {
+// syntax is an error, which names its line.
+func Decode[T any](content string) (T, error) {
+	var settings T
+	if syntaxError(json.Unmarshal([]byte(content), &settings)) == nil {
 		return settings, nil
 	}
-	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, &settings)); ok {
+	data, err := standardize(content)
+	if err != nil || data == nil {
+		return settings, err
+	}
+	if syntax := syntaxError(json.Unmarshal(data, &settings)); syntax != nil {
 		return settings, fmt.Errorf("line %d: %w", text.LineAt(data, syntax.Offset), syntax)
 	}
 	return settings, nil
 }
 
-// plain blanks out comments and trailing commas.
-func plain(text string) []byte {
-	data := []byte(text)
-	comma := -1
-	for i := 0; i < len(data); i++ {
-		switch rest := text[i:]; {
-		case strings.HasPrefix(rest, "//"):
-			i += blankThrough(data[i:], "\n") - 1
-		case strings.HasPrefix(rest, "/*"):
-			i += blankThrough(data[i:], "*/") - 1
-		case data[i] == ',':
-			comma = i
-		case (data[i] == '}' || data[i] == ']') && comma >= 0:
-			data[comma], comma = ' ', -1
-		case data[i] == '"':
-			for i++; i < len(data) && data[i] != '"'; i++ {
-				if data[i] == '\\' {
-					i++
-				}
-			}
-			comma = -1
-		case data[i] > ' ':
-			comma = -1
-		}
-	}
-	return data
+func syntaxError(err error) *json.SyntaxError {
+	syntax, _ := errors.AsType[*json.SyntaxError](err)
+	return syntax
 }
 
-// blankThrough blanks the comment at the start of data, but for its line breaks, and returns its length.
-func blankThrough(data []byte, closer string) int {
-	length := len(data)
-	if n := bytes.Index(data[2:], []byte(closer)); n >= 0 {
-		length = 2 + n + len(closer)
+// standardize blanks out comments and trailing commas. It returns nil for text that holds no value.
+func standardize(content string) ([]byte, error) {
+	if strings.Count(content, "[")+strings.Count(content, "{") > maxBrackets {
+		return nil, fmt.Errorf("it is not plain JSON, and has more than %d opening brackets", maxBrackets)
 	}
-	for i, b := range data[:length] {
-		if b != '\n' {
-			data[i] = ' '
-		}
+	// Unlike tsc, hujson refuses a comment that is not UTF-8, and one that the end of the text closes.
+	content = strings.ToValidUTF8(content, "\ufffd")
+	lastLine := content[strings.LastIndexByte(content, '\n')+1:]
+	if strings.Contains(lastLine, "//") {
+		content += "\n"
 	}
-	return length
+	data, err := hujson.Standardize([]byte(content))
+	if err == nil {
+		return data, nil
+	}
+	if isBlank(content) {
+		return nil, nil
+	}
+	return nil, withLine(err)
+}
+
+// isBlank reports whether text holds only comments and white space.
+func isBlank(content string) bool {
+	data, err := hujson.Standardize([]byte(content + " null"))
+	return err == nil && string(bytes.TrimSpace(data)) == "null"
+}
+
+// withLine rewords one of hujson's errors, which give their line only as text.
+func withLine(err error) error {
+	var line int
+	_, _ = fmt.Sscanf(err.Error(), "hujson: line %d", &line)
+	cause := errors.Unwrap(err)
+	if line == 0 || cause == nil {
+		return err
+	}
+	// An unclosed string is quoted up to the next quote, however far away.
+	first, _, _ := strings.Cut(cause.Error(), "\n")
+	return fmt.Errorf("line %d: %s", line, text.Clip(strings.TrimSpace(first), 200))
 }
 
 // Strings is a list of strings that may be written as one string.
