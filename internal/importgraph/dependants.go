@@ -41,8 +41,8 @@ func (p *Project) Dependants(ctx context.Context, paths []string) ([]string, err
 // Importers is the imports of one family of languages, turned round: it tells which files depend on a path.
 //
 // Every import counts, be it for types only, dynamic or inside a function, and so do references, symlinks and
-// the imports of excluded files. A file that does not parse, or imports what should be in the repository and
-// is not, may depend on anything.
+// the imports of excluded files. A file whose imports cannot be read, or that imports what should be in the
+// repository and is not, may depend on anything.
 type Importers struct {
 	resolver *resolve.Resolver
 	// byPlace and byName hold the importers under each of their resolve.Leads.

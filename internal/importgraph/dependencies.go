@@ -21,7 +21,7 @@ type Reached struct {
 	Files []string
 	// Links are all the imports of Files. One with neither To nor Missing names an outside package.
 	Links []Link
-	// Incomplete is set if one of Files does not parse or has a Missing link, so that more may be reached.
+	// Incomplete is set if one of Files cannot be read or has a Missing link, so that more may be reached.
 	Incomplete bool
 }
 

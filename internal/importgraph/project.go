@@ -4,13 +4,14 @@
 // an import names. A [Project] joins the two for one snapshot, and answers two kinds of question:
 //
 //   - What runs when a file is loaded? [Project.Load], [Project.Reach] and [Project.Network] follow only the
-//     imports that can close a cycle, and never guess.
+//     imports that can close a cycle, and never guess. They need a [Store.Parser].
 //   - What can a change affect? [Project.Dependencies] and [Project.Dependants] follow imports of every
 //     kind, and what is in doubt counts.
 package importgraph
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"path"
 	"slices"
@@ -112,8 +113,12 @@ func (p *Project) Sources() []string {
 	return files
 }
 
-// Load reads and resolves the imports of the files. It passes over those that are not sources.
+// Load reads and resolves the imports of the files. It passes over those that are not sources. The
+// Store must have a Parser.
 func (p *Project) Load(ctx context.Context, files []string) error {
+	if p.store.Parser == nil {
+		return errors.New("the import graph has no parser to tell which imports are loaded")
+	}
 	entries := p.unloaded(files)
 	if err := p.store.fill(ctx, entries); err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/importgraph/imports"
+	"github.com/gatepost/gatepost/internal/importgraph/jsparse"
 	"github.com/gatepost/gatepost/internal/store/cache"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/pkg/change"
@@ -32,42 +33,54 @@ type Store struct {
 	// The cache holds two packs, a large one and a small one of recent scans.
 	settledKey, recentKey string
 	settled, recent       pack
+	reading               sync.Once
 	fresh                 map[string]string
 	// rounds counts the calls of fill that had something to parse.
 	rounds int
 
+	// Parser, if set before the first use, tells when a script's imports take effect and whether it parses.
+	// Questions about imports of every kind need none, and are much quicker without.
+	Parser jsparse.Parser
 	// Progress, if set, is told of a large parse.
 	Progress func(activity string)
 }
 
-// OpenStore returns the Store for the repository of a change. The caller should Save it.
+// OpenStore returns the Store for the repository of a change. It reads nothing until it is used. The caller
+// should Save it.
 func OpenStore(c *change.Change, noCache bool) *Store {
+	return &Store{change: c, cache: cache.Open("imports", noCache), fresh: map[string]string{}}
+}
+
+func (s *Store) readPacks() {
 	version := ""
 	if build, ok := debug.ReadBuildInfo(); ok {
 		version = build.Main.Version
 	}
-	repository := git.From(c.Git).CommonDir
-	s := &Store{
-		change: c, cache: cache.Open("imports", noCache), fresh: map[string]string{},
-		settledKey: cache.Key(packVersion, version, repository, "settled"),
-		recentKey:  cache.Key(packVersion, version, repository, "recent"),
+	repository := git.From(s.change.Git).CommonDir
+	depth := "lexed"
+	if s.Parser != nil {
+		depth = "parsed"
 	}
+	s.settledKey = cache.Key(packVersion, version, repository, depth, "settled")
+	s.recentKey = cache.Key(packVersion, version, repository, depth, "recent")
 	settled, _ := s.cache.Get(s.settledKey)
 	recent, _ := s.cache.Get(s.recentKey)
-	s.settled, s.recent = pack(settled), pack(recent)
-	return s
+	s.settled = pack(settled)
+	s.recent = pack(recent)
 }
 
 func entryKey(entry change.Entry) string { return keyOf(entry.ID, imports.LanguageOf(entry.Path)) }
 
 func (s *Store) find(entry change.Entry) (record string, ok bool) {
+	s.reading.Do(s.readPacks)
 	key := entryKey(entry)
-	if record, ok = s.fresh[key]; !ok {
-		if record, ok = s.settled.find(key); !ok {
-			record, ok = s.recent.find(key)
-		}
+	if record, ok := s.fresh[key]; ok {
+		return record, true
 	}
-	return record, ok
+	if record, ok := s.settled.find(key); ok {
+		return record, true
+	}
+	return s.recent.find(key)
 }
 
 // file returns the scan of an entry that has been through fill, without its exports.
@@ -92,16 +105,17 @@ func (s *Store) fill(ctx context.Context, entries []change.Entry) error {
 	if len(missing) == 0 {
 		return nil
 	}
-	if s.rounds++; s.Progress != nil && len(missing) > maxRecent {
+	s.rounds++
+	if s.Progress != nil && len(missing) > maxRecent {
 		s.Progress("reading the imports of " + text.Count(len(missing), "file"))
 	}
-	if len(missing) >= batchFiles {
+	if s.Parser != nil && len(missing) >= batchFiles {
 		// Syntax trees are garbage at once, and on a small heap the collector would run all the time. This
 		// memory is never touched; it only spaces the collections out, without a process-wide setting.
 		const ballast = 32 << 20
 		defer runtime.KeepAlive(make([]byte, ballast))
 	}
-	p := parser{records: make([]string, len(missing))}
+	p := batcher{parser: s.Parser, records: make([]string, len(missing))}
 	err := s.change.Head.Read(ctx, missing, func(i int, content change.Content) error {
 		p.add(i, imports.LanguageOf(missing[i].Path), content)
 		return nil
@@ -127,7 +141,8 @@ func (s *Store) Save(ctx context.Context) {
 		return
 	}
 	// Other branches' blobs are kept until they outnumber the head's files two to one.
-	if head, err := s.change.Head.Files(ctx); err != nil || s.settled.count() < 3*len(head) {
+	head, err := s.change.Head.Files(ctx)
+	if err != nil || s.settled.count() < 3*len(head) {
 		maps.Insert(s.fresh, s.settled.all())
 	} else {
 		for _, entry := range head {
@@ -140,8 +155,9 @@ func (s *Store) Save(ctx context.Context) {
 	s.cache.Put(s.recentKey, nil)
 }
 
-// parser gathers files from several goroutines. The one that completes a batch parses it.
-type parser struct {
+// batcher gathers files from several goroutines. The one that completes a batch parses it.
+type batcher struct {
+	parser  jsparse.Parser
 	records []string
 
 	mu      sync.Mutex
@@ -154,7 +170,7 @@ type batch struct {
 	bytes   int
 }
 
-func (p *parser) add(index int, language imports.Language, content change.Content) {
+func (p *batcher) add(index int, language imports.Language, content change.Content) {
 	decoded := text.Decode(content.Data)
 	switch {
 	case language == imports.TypeScript && isOtherTS(decoded):
@@ -168,16 +184,19 @@ func (p *parser) add(index int, language imports.Language, content change.Conten
 	source := imports.Source{Language: language, Text: string(decoded)}
 	p.mu.Lock()
 	b := &p.waiting
-	b.indexes, b.sources, b.bytes = append(b.indexes, index), append(b.sources, source), b.bytes+len(decoded)
+	b.indexes = append(b.indexes, index)
+	b.sources = append(b.sources, source)
+	b.bytes += len(decoded)
 	if len(b.indexes) >= batchFiles || b.bytes >= batchBytes {
-		full, *b = *b, batch{}
+		full = *b
+		*b = batch{}
 	}
 	p.mu.Unlock()
 	p.parse(full)
 }
 
-func (p *parser) parse(b batch) {
-	for i, file := range imports.Scan(b.sources) {
+func (p *batcher) parse(b batch) {
+	for i, file := range imports.Scan(b.sources, p.parser) {
 		p.records[b.indexes[i]] = encodeRecord(file)
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/importgraph"
+	"github.com/gatepost/gatepost/internal/importgraph/jsparse/esbuild"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/internal/text/terminal"
 	"github.com/gatepost/gatepost/pkg/change"
@@ -62,6 +63,7 @@ func (g *graphCmd) view(ctx context.Context, c *change.Change) (*importgraph.Vie
 		}
 	}
 	store := importgraph.OpenStore(c, g.NoCache)
+	store.Parser = esbuild.Parse
 	defer store.Save(ctx)
 	project, err := importgraph.Open(ctx, c.Head, store, cfg)
 	if err != nil {

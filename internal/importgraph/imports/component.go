@@ -5,14 +5,14 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/evanw/esbuild/pkg/api"
+	"github.com/gatepost/gatepost/internal/importgraph/jsparse"
 )
 
 // markup is a Vue or Svelte file taken apart.
 type markup struct {
 	// script is the file with all but its script blocks blanked out, so that positions stay true.
 	script  string
-	loader  api.Loader
+	syntax  jsparse.Syntax
 	sources []mention // <script src="…">
 	problem string
 
@@ -21,7 +21,7 @@ type markup struct {
 }
 
 func splitComponent(text string, language Language) *markup {
-	m := &markup{loader: api.LoaderJSX}
+	m := &markup{syntax: jsparse.JSX}
 	script := []byte(text)
 	blank := func(from, to int) {
 		m.outside = append(m.outside, text[from:to])
@@ -65,11 +65,11 @@ func (m *markup) accept(attributes map[string]string, offset int) bool {
 	switch language := strings.ToLower(attributes["lang"]); language {
 	case "", "js", "jsx", "javascript":
 	case "ts", "typescript":
-		if m.loader != api.LoaderTSX {
-			m.loader = api.LoaderTS
+		if m.syntax != jsparse.TSX {
+			m.syntax = jsparse.TS
 		}
 	case "tsx":
-		m.loader = api.LoaderTSX
+		m.syntax = jsparse.TSX
 	default:
 		m.problem = "scripts in " + language + " cannot be read"
 	}

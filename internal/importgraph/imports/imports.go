@@ -11,6 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/gatepost/gatepost/internal/importgraph/jsparse"
 	"github.com/gatepost/gatepost/internal/project"
 )
 
@@ -136,7 +137,10 @@ type Source struct {
 
 // Scan reads the imports of each source. JavaScript and its relatives are much cheaper in batches, and
 // the syntax trees of a batch are held in memory together.
-func Scan(sources []Source) []File {
+//
+// Without a parser, every module that a script names is still found, but not its errors of syntax, and an
+// import that the compiler would erase may have the kind Load.
+func Scan(sources []Source, parse jsparse.Parser) []File {
 	files := make([]File, len(sources))
 	var scripts []*script
 	for i, source := range sources {
@@ -150,7 +154,7 @@ func Scan(sources []Source) []File {
 			scripts = append(scripts, newScript(source, &files[i]))
 		}
 	}
-	scanScripts(scripts)
+	scanScripts(scripts, parse)
 	return files
 }
 

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/gatepost/gatepost/internal/importgraph/jsparse/esbuild"
 )
 
 type scanCase struct{ name, file, text, want string }
@@ -30,7 +32,7 @@ func runCases(t *testing.T, cases []scanCase) {
 		for _, c := range cases {
 			sources = append(sources, Source{LanguageOf(c.file), strings.ReplaceAll(c.text, "\n", lineBreak)})
 		}
-		for i, file := range Scan(sources) {
+		for i, file := range Scan(sources, esbuild.Parse) {
 			if got := describe(file); got != cases[i].want {
 				t.Errorf("%s, lines ending in %q:\n got %s\nwant %s", cases[i].name, lineBreak, got, cases[i].want)
 			}
@@ -113,7 +115,7 @@ export async function* f() {}; export const enum E {}; export default class {}`
 		{Name: "Zod"}, {Name: "Second"}, {Name: "k"}, {Name: "Picked"}, {Name: "f"}, {Name: "E"},
 		{Name: "default", Class: true},
 	}
-	if diff := cmp.Diff(want, Scan([]Source{{TypeScript, source}})[0].Exports); diff != "" {
+	if diff := cmp.Diff(want, Scan([]Source{{TypeScript, source}}, esbuild.Parse)[0].Exports); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -3,23 +3,15 @@ package imports
 import (
 	"strconv"
 	"strings"
-)
 
-// form is the syntax in which a module is mentioned.
-type form uint8
-
-const (
-	statementForm form = iota // import … from "m", import "m", export … from "m"
-	equalsForm                // import m = require("m")
-	requireForm               // require("m")
-	dynamicForm               // import("m"), in an expression or in a type
+	"github.com/gatepost/gatepost/internal/importgraph/jsparse"
 )
 
 // mention is a place where the text names a module, whether or not the compiler keeps it.
 type mention struct {
 	spec     string
 	offset   int
-	form     form
+	form     jsparse.Form
 	typeOnly bool    // "import type" or "export type"
 	nested   bool    // it stands in brackets or after an arrow
 	passesOn bool    // "export { … } from"
@@ -50,7 +42,7 @@ func readOutline(text string) (o outline) {
 			if m, ok := readMention(&ahead, t); ok {
 				m.nested = l.depth > 0 || before.is(">")
 				o.mentions = append(o.mentions, m)
-				if m.form == equalsForm {
+				if m.form == jsparse.Equals {
 					l.pos = ahead.pos
 				}
 			}
@@ -70,10 +62,10 @@ func readMention(l *jsLexer, keyword lexeme) (mention, bool) {
 	t := l.next()
 	switch {
 	case keyword.is("require"):
-		m.form = requireForm
+		m.form = jsparse.Require
 		return m, t.is("(") && m.readArgument(l)
 	case keyword.is("import") && t.is("("):
-		m.form = dynamicForm
+		m.form = jsparse.Dynamic
 		return m, m.readArgument(l)
 	case keyword.is("import") && t.kind == stringToken:
 		m.spec = unescape(t.text)
@@ -119,7 +111,7 @@ func (m *mention) readClause(l *jsLexer, t lexeme) bool {
 			m.spec = unescape(t.text)
 			return t.kind == stringToken
 		case t.is("="):
-			m.form = equalsForm
+			m.form = jsparse.Equals
 			return l.next().is("require") && l.next().is("(") && m.readArgument(l)
 		case t.is("from"):
 			if t = l.next(); t.kind == stringToken {

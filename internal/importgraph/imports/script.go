@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/evanw/esbuild/pkg/api"
+	"github.com/gatepost/gatepost/internal/importgraph/jsparse"
 )
 
 // maxNesting keeps the recursive parser well inside its stack.
@@ -18,7 +18,7 @@ const maxNesting = 5000
 type script struct {
 	language  Language
 	text      string
-	loader    api.Loader
+	syntax    jsparse.Syntax
 	markup    *markup // what surrounds the script in a Vue or Svelte file
 	mentions  []mention
 	requires  []mention
@@ -29,23 +29,27 @@ type script struct {
 }
 
 func newScript(source Source, result *File) *script {
-	s := &script{language: source.Language, text: source.Text, loader: api.LoaderJSX, result: result}
+	s := &script{language: source.Language, text: source.Text, syntax: jsparse.JSX, result: result}
 	switch source.Language {
 	case TypeScript, Declaration:
-		s.loader = api.LoaderTS
+		s.syntax = jsparse.TS
 	case TSX:
-		s.loader = api.LoaderTSX
+		s.syntax = jsparse.TSX
 	case Vue, Svelte:
 		s.markup = splitComponent(source.Text, source.Language)
-		s.text, s.loader, result.Problem = s.markup.script, s.markup.loader, s.markup.problem
+		s.text = s.markup.script
+		s.syntax = s.markup.syntax
+		result.Problem = s.markup.problem
 	}
 	o := readOutline(s.text)
-	if s.mentions = o.mentions; o.deepest > maxNesting {
+	s.mentions = o.mentions
+	if o.deepest > maxNesting {
 		result.Problem = fmt.Sprintf("brackets nest more than %d deep", maxNesting)
 	}
 	s.flow = source.Language == JavaScript && o.closed && hasFlowPragma(s.text)
 	if s.isTypeScript() {
-		result.Exports, s.decorates = withoutMergedTypes(o.exports), o.decorates
+		result.Exports = withoutMergedTypes(o.exports)
+		s.decorates = o.decorates
 	}
 	return s
 }
@@ -62,45 +66,49 @@ func hasFlowPragma(text string) bool {
 	return strings.Contains(text[:t.offset], "@flow") || strings.Contains(text[:t.offset], "@noflow")
 }
 
-func (s *script) isTypeScript() bool { return s.markup == nil && s.loader != api.LoaderJSX }
+func (s *script) isTypeScript() bool { return s.markup == nil && s.syntax != jsparse.JSX }
 
 // scanScripts fills in the result of each script. One that fails to parse gets a second try, with
 // standard decorators in place of TypeScript's older ones.
-func scanScripts(scripts []*script) {
+func scanScripts(scripts []*script, parse jsparse.Parser) {
 	var pending []*script
-	var jobs []*parseJob
+	var jobs []*jsparse.Job
 	for _, s := range scripts {
-		if s.result.Problem != "" {
-			s.finish(&parseJob{})
+		if parse == nil || s.result.Problem != "" {
+			s.finish(&jsparse.Job{})
 			continue
 		}
-		pending, jobs = append(pending, s), append(jobs, &parseJob{text: s.awaitRequires(), loader: s.loader})
+		pending = append(pending, s)
+		jobs = append(jobs, &jsparse.Job{Text: s.awaitRequires(), Syntax: s.syntax})
 	}
-	parseAll(jobs, true)
-	var retries []*parseJob
+	if len(pending) == 0 {
+		return
+	}
+	parse(jobs, true)
+	var retries []*jsparse.Job
 	for i, s := range pending {
-		if !jobs[i].parsed {
+		if !jobs[i].Parsed {
 			jobs[i] = s.secondTry()
 			retries = append(retries, jobs[i])
 		}
 	}
-	parseAll(retries, false)
+	parse(retries, false)
 	for i, s := range pending {
-		if !jobs[i].parsed && !s.flow {
-			s.result.Problem = jobs[i].problem()
+		if !jobs[i].Parsed && !s.flow {
+			s.result.Problem = problemOf(jobs[i])
 		}
 		s.finish(jobs[i])
 	}
 }
 
 // secondTry is the script with its require calls as they were written.
-func (s *script) secondTry() *parseJob {
+func (s *script) secondTry() *jsparse.Job {
 	s.requires = nil
 	if s.language == Declaration {
 		// esbuild takes all that a declaration file may hold only inside a declare block.
-		return &parseJob{text: `declare module "m" {` + s.text + "\n}", loader: s.loader}
+		return &jsparse.Job{Text: `declare module "m" {` + s.text + "\n}", Syntax: s.syntax}
 	}
-	return &parseJob{text: s.text, loader: s.loader}
+	return &jsparse.Job{Text: s.text, Syntax: s.syntax}
 }
 
 // awaitRequires returns the text with each require("m") spelled await  ("m"). esbuild does not say
@@ -108,7 +116,7 @@ func (s *script) secondTry() *parseJob {
 func (s *script) awaitRequires() string {
 	declared := map[string]bool{}
 	for _, m := range s.mentions {
-		if m.form == equalsForm {
+		if m.form == jsparse.Equals {
 			declared[m.spec] = true
 		}
 	}
@@ -129,7 +137,7 @@ type placed struct {
 	kind Kind
 }
 
-func (s *script) finish(job *parseJob) {
+func (s *script) finish(job *jsparse.Job) {
 	found := s.classify(job)
 	slices.SortStableFunc(found, func(a, b placed) int { return cmp.Compare(a.offset, b.offset) })
 	lines := cursor{text: s.text}
@@ -150,41 +158,42 @@ func (s *script) finish(job *parseJob) {
 		line, column := lines.at(p.offset)
 		s.result.Imports = append(s.result.Imports, Import{
 			Spec: p.spec, Name: strings.Join(names, " "), Line: line, Column: column, Kind: p.kind,
-			Require: p.form == requireForm || p.form == equalsForm,
+			Require: p.form == jsparse.Require || p.form == jsparse.Equals,
 		})
 	}
 	s.result.References = findReferences(s.text, s.result.Imports)
 }
 
 // classify joins what the lexer and the parser found.
-func (s *script) classify(job *parseJob) []placed {
+func (s *script) classify(job *jsparse.Job) []placed {
 	var found []placed
 	atLoad := map[int]bool{}
 	if len(s.requires) > 0 {
-		atLoad = job.topLevelAwaits()
+		atLoad = topLevelAwaits(job)
 	}
 	for _, call := range s.requires {
 		if atLoad[call.offset] {
 			found = append(found, placed{call, Load})
 		}
 	}
-	kept, mentioned := map[keptImport]bool{}, map[keptImport]bool{}
-	for _, k := range job.kept {
+	kept := map[jsparse.Import]bool{}
+	mentioned := map[jsparse.Import]bool{}
+	for _, k := range job.Kept {
 		kept[k] = true
 	}
 	for _, m := range s.mentions {
-		key := keptImport{m.spec, m.form}
-		if m.form == requireForm {
-			key.form = equalsForm
+		key := jsparse.Import{Spec: m.spec, Form: m.form}
+		if m.form == jsparse.Require {
+			key.Form = jsparse.Equals
 		}
 		mentioned[key] = mentioned[key] || !m.typeOnly
 		if !atLoad[m.offset] {
-			found = append(found, placed{m, s.kindOf(m, kept[key] || !job.parsed)})
+			found = append(found, placed{m, s.kindOf(m, kept[key] || !job.Parsed)})
 		}
 	}
-	for _, k := range job.kept {
+	for _, k := range job.Kept {
 		if !mentioned[k] { // the lexer lost its way before this one
-			m := mention{spec: k.spec, form: k.form, offset: max(strings.Index(s.text, k.spec), 0)}
+			m := mention{spec: k.Spec, form: k.Form, offset: max(strings.Index(s.text, k.Spec), 0)}
 			found = append(found, placed{m, s.kindOf(m, true)})
 		}
 	}
@@ -201,11 +210,11 @@ func (s *script) kindOf(m mention, kept bool) Kind {
 	switch {
 	case m.typeOnly:
 		return Type
-	case m.form == dynamicForm && !kept && s.loader != api.LoaderJSX:
+	case m.form == jsparse.Dynamic && !kept && s.syntax != jsparse.JSX:
 		return Type
-	case m.form == dynamicForm:
+	case m.form == jsparse.Dynamic:
 		return Lazy
-	case m.form == requireForm && (len(s.requires) > 0 || !kept || s.flow && m.nested):
+	case m.form == jsparse.Require && (len(s.requires) > 0 || !kept || s.flow && m.nested):
 		return Lazy
 	case m.allTypes:
 		return Unused

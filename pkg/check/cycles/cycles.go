@@ -14,6 +14,7 @@ import (
 
 	"github.com/gatepost/gatepost/internal/importgraph"
 	"github.com/gatepost/gatepost/internal/importgraph/blame"
+	"github.com/gatepost/gatepost/internal/importgraph/jsparse/esbuild"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/pkg/check"
 )
@@ -39,6 +40,7 @@ func run(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
 		return check.Outcome{Skipped: "no source file changed"}, nil
 	}
 	store := importgraph.OpenStore(pass.Change, pass.NoCache)
+	store.Parser = esbuild.Parse
 	store.Progress = pass.Progress
 	defer store.Save(ctx)
 	head, err := importgraph.Open(ctx, pass.Change.Head, store, pass.Config)
