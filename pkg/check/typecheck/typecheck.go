@@ -1,10 +1,15 @@
 // Package typecheck runs a repository's own compilers on exactly what is being committed.
+//
+// It finds the Go, TypeScript, Python and Rust projects that a change touches, and those that depend on them,
+// and checks each whole. If a compiler objects, it runs on the base too, and only new errors count. Entries
+// under `typecheck:` in the config take the place of this detection.
 package typecheck
 
 import (
 	"context"
 	"errors"
 
+	"github.com/gatepost/gatepost/internal/importgraph"
 	"github.com/gatepost/gatepost/internal/importgraph/blame"
 	"github.com/gatepost/gatepost/internal/toolrun"
 	"github.com/gatepost/gatepost/internal/toolrun/command"
@@ -26,14 +31,19 @@ const hint = "fix it; if it compiles for you, look in `git status` for what is m
 const wayOut = "typecheck finds projects by itself: `exclude` in the config leaves a folder out, and `typecheck:` replaces detection"
 
 func run(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
-	plan := toolrun.Planner(detect)
-	if entries := pass.Config.Typecheck; len(entries) > 0 {
-		plan = command.Plan(entries...)
-	} else if entries != nil {
+	entries := pass.Config.Typecheck
+	if entries != nil && len(entries) == 0 {
 		return check.Outcome{Skipped: "it is off in the config"}, nil
 	}
+	scans := importgraph.OpenStore(pass.Change, pass.NoCache)
+	scans.Progress = pass.Progress
+	defer scans.Save(ctx)
+	plan := detector(scans)
+	if entries != nil {
+		plan = command.Plan(entries...)
+	}
 	outcome, err := toolrun.Check(ctx, pass, plan, "the change touches no checked project")
-	if err != nil && pass.Config.Typecheck == nil {
+	if err != nil && entries == nil {
 		outcome.Notes = append(outcome.Notes, wayOut)
 	}
 	for i := range outcome.Head {
@@ -42,12 +52,19 @@ func run(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
 	return outcome, err
 }
 
-func detect(ctx context.Context, v *toolrun.View) ([]toolrun.Job, error) {
-	var all []toolrun.Job
-	var errs []error
-	for _, plan := range []toolrun.Planner{golang.Plan, typescript.Plan, python.Plan, cargo.Plan} {
-		jobs, err := plan(ctx, v)
-		all, errs = append(all, jobs...), append(errs, err)
+// detector plans the jobs of every compiler. The head and the base share their scans of imports.
+func detector(scans *importgraph.Store) toolrun.Planner {
+	return func(ctx context.Context, v *toolrun.View) ([]toolrun.Job, error) {
+		var all []toolrun.Job
+		var errs []error
+		add := func(jobs []toolrun.Job, err error) {
+			all = append(all, jobs...)
+			errs = append(errs, err)
+		}
+		add(golang.Plan(ctx, v))
+		add(typescript.Plan(ctx, v, scans))
+		add(python.Plan(ctx, v, scans))
+		add(cargo.Plan(ctx, v))
+		return all, errors.Join(errs...)
 	}
-	return all, errors.Join(errs...)
 }

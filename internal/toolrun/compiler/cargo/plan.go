@@ -1,4 +1,8 @@
 // Package cargo checks Rust workspaces with cargo check.
+//
+// [Plan] reads every Cargo.toml, and has a job for each workspace whose crates or path dependencies the
+// change touches. A job builds into a target folder of its own in the cache. A target that an error kept
+// from being checked to the end becomes a gap.
 package cargo
 
 import (
@@ -10,6 +14,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/toolrun"
 	"github.com/gatepost/gatepost/pkg/finding"
 )
@@ -27,13 +32,13 @@ type manifest struct {
 func Plan(ctx context.Context, v *toolrun.View) ([]toolrun.Job, error) {
 	touched := v.Triggers(func(file string) bool {
 		// A file of any kind may have been pulled in by include_str!.
-		return isInput(file) || v.Removes(ctx, file) && v.Nearest(ctx, path.Dir(file), "Cargo.toml") != ""
+		return isInput(file) || v.Removes(ctx, file) && v.Nearest(ctx, path.Dir(file), project.CargoToml) != ""
 	})
 	schemas := v.Triggers(func(file string) bool { return v.MayGenerate(ctx, file) })
 	if len(touched)+len(schemas) == 0 {
 		return nil, nil
 	}
-	files, err := v.Projects(ctx, func(name string) bool { return name == "Cargo.toml" })
+	files, err := v.Projects(ctx, func(name string) bool { return name == project.CargoToml })
 	manifests := map[string]*manifest{}
 	for _, file := range files {
 		data, err := v.Text(ctx, file)
@@ -49,8 +54,9 @@ func Plan(ctx context.Context, v *toolrun.View) ([]toolrun.Job, error) {
 			continue
 		}
 		uses := usedBy(manifests, root)
-		reasons := slices.DeleteFunc(slices.Clone(touched), func(file string) bool { return !isMovedBy(manifests, root, uses, file) })
-		if reasons = append(reasons, scriptsReading(ctx, v, uses, schemas)...); len(reasons) > 0 {
+		reasons := slices.DeleteFunc(slices.Clone(touched), func(file string) bool { return !isAffectedBy(manifests, root, uses, file) })
+		reasons = append(reasons, scriptsReading(ctx, v, uses, schemas)...)
+		if len(reasons) > 0 {
 			jobs = append(jobs, job(ctx, v, root, uses, reasons))
 		}
 	}
@@ -78,12 +84,15 @@ func scriptsReading(ctx context.Context, v *toolrun.View, crates, files []string
 	return scripts
 }
 
-func isInput(file string) bool { return path.Ext(file) == ".rs" || isSetting(file) }
+func isInput(file string) bool { return project.CompiledAs(file) == project.Rust || isSetting(file) }
 
 func isSetting(file string) bool {
-	name := path.Base(file)
-	return name == "Cargo.toml" || name == "Cargo.lock" || strings.HasPrefix(name, "rust-toolchain") || path.Base(path.Dir(file)) == ".cargo"
+	return project.PackagingOf(file) == project.Cargo || isToolchainPin(file) || isCargoConfig(file)
 }
+
+func isToolchainPin(file string) bool { return strings.HasPrefix(path.Base(file), "rust-toolchain") }
+
+func isCargoConfig(file string) bool { return path.Base(path.Dir(file)) == ".cargo" }
 
 // parseManifest leaves a file that does not parse to cargo to explain.
 func parseManifest(dir string, data []byte) *manifest {
@@ -110,20 +119,27 @@ func (m *manifest) collectPaths(value any) {
 		}
 	case map[string]any:
 		for key, item := range value {
-			if written, ok := item.(string); ok && key == "path" && filepath.IsAbs(written) {
-				m.paths = append(m.paths, "..")
-			} else if ok && key == "path" {
-				m.paths = append(m.paths, path.Join(m.dir, filepath.ToSlash(written)))
+			if written, ok := item.(string); ok && key == "path" {
+				m.paths = append(m.paths, m.resolve(written))
 			}
 			m.collectPaths(item)
 		}
 	}
 }
 
+// resolve turns a path in the manifest into one from the root. One outside the repository starts with "..".
+func (m *manifest) resolve(written string) string {
+	if filepath.IsAbs(written) {
+		return ".."
+	}
+	return path.Join(m.dir, filepath.ToSlash(written))
+}
+
 // workspaceOf returns the folder of the workspace that a crate belongs to, or else the crate's own.
 func workspaceOf(manifests map[string]*manifest, crate string) string {
 	for _, dir := range toolrun.Upward(crate) {
-		if m := manifests[dir]; m != nil && m.isWorkspace && !slices.ContainsFunc(m.excluded, func(out string) bool { return toolrun.Under(out, crate) }) {
+		m := manifests[dir]
+		if m != nil && m.isWorkspace && !toolrun.UnderAny(m.excluded, crate) {
 			return dir
 		}
 	}
@@ -151,15 +167,18 @@ func usedBy(manifests map[string]*manifest, root string) []string {
 	return uses
 }
 
-func isMovedBy(manifests map[string]*manifest, root string, uses []string, file string) bool {
-	if dir := path.Dir(file); path.Base(dir) == ".cargo" && toolrun.Under(path.Dir(dir), root) ||
-		strings.HasPrefix(path.Base(file), "rust-toolchain") && toolrun.Under(dir, root) {
+// isAffectedBy reports whether a change to a file can alter how the workspace at root builds.
+func isAffectedBy(manifests map[string]*manifest, root string, uses []string, file string) bool {
+	configuresIt := isCargoConfig(file) && toolrun.Under(path.Dir(path.Dir(file)), root)
+	pinsItsToolchain := isToolchainPin(file) && toolrun.Under(path.Dir(file), root)
+	if configuresIt || pinsItsToolchain {
 		return true
 	}
 	for _, dir := range toolrun.Upward(file) {
 		if slices.Contains(uses, dir) {
 			return true
-		} else if manifests[dir] != nil {
+		}
+		if manifests[dir] != nil {
 			break
 		}
 	}
@@ -168,7 +187,7 @@ func isMovedBy(manifests map[string]*manifest, root string, uses []string, file 
 }
 
 func job(ctx context.Context, v *toolrun.View, root string, uses, touched []string) toolrun.Job {
-	lock := path.Join(root, "Cargo.lock")
+	lock := path.Join(root, project.CargoLock)
 	editsSettings := slices.ContainsFunc(touched, isSetting)
 	j := toolrun.Job{
 		Name: toolrun.Label("cargo", root), Dirs: []string{root},
@@ -185,7 +204,7 @@ func job(ctx context.Context, v *toolrun.View, root string, uses, touched []stri
 	}
 	// No key covers code outside the repository.
 	if !slices.ContainsFunc(uses, func(dir string) bool { return toolrun.Under("..", dir) }) {
-		j.CacheKey = func(ctx context.Context) ([]string, error) { return identify(ctx, v.OnDisk(root)) }
+		j.CacheKey = func(ctx context.Context) ([]string, error) { return cacheKey(ctx, v.OnDisk(root)) }
 	}
 	return j
 }

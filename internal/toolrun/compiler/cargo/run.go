@@ -20,14 +20,15 @@ const noInstall = "RUSTUP_AUTO_INSTALL=0"
 
 var errNoCargo = errors.New("cargo is not installed, or not on PATH")
 
-func identify(ctx context.Context, dir string) ([]string, error) {
+func cacheKey(ctx context.Context, dir string) ([]string, error) {
 	if _, err := os.Stat(dir); err != nil {
 		dir = os.TempDir()
 	}
 	result, err := proc.Run(ctx, proc.Command{Args: []string{"cargo", "--version"}, Dir: dir, Env: append(proc.ToolEnv(), noInstall)})
 	if errors.Is(err, proc.ErrNotFound) {
 		return nil, errNoCargo
-	} else if err != nil || result.Code != 0 {
+	}
+	if err != nil || result.Code != 0 {
 		return nil, err
 	}
 	return []string{string(result.Stdout), os.Getenv("RUSTFLAGS"), os.Getenv("CARGO_BUILD_TARGET")}, nil
@@ -57,7 +58,8 @@ func check(ctx context.Context, checkout *toolrun.Checkout, dir string) (toolrun
 // Read makes a report of what cargo printed in dir with --message-format=json.
 func Read(ctx context.Context, checkout *toolrun.Checkout, dir string, out toolrun.Output) (toolrun.Report, error) {
 	events := parseEvents(out.Stdout)
-	if out.Stdout = nil; out.Code == 0 && !slices.ContainsFunc(events, event.isDiagnostic) {
+	out.Stdout = nil // of no use in an error
+	if out.Code == 0 && !slices.ContainsFunc(events, event.isDiagnostic) {
 		return toolrun.Report{}, nil
 	}
 	workspace, err := describe(ctx, checkout, dir)
@@ -70,7 +72,8 @@ func Read(ctx context.Context, checkout *toolrun.Checkout, dir string, out toolr
 	reached := map[string][]finding.Finding{}
 	for _, e := range events {
 		if f, ok := e.finding(checkout, root); ok {
-			report.Findings, reached[e.Target.Source] = append(report.Findings, f), append(reached[e.Target.Source], f)
+			report.Findings = append(report.Findings, f)
+			reached[e.Target.Source] = append(reached[e.Target.Source], f)
 		} else if e.Reason == "compiler-artifact" && reached[e.Target.Source] == nil {
 			reached[e.Target.Source] = nil
 		}
@@ -80,13 +83,15 @@ func Read(ctx context.Context, checkout *toolrun.Checkout, dir string, out toolr
 	}
 	for _, p := range workspace.Packages {
 		for _, t := range p.Targets {
-			causes, ok := reached[t.Source]
-			if causes = slices.DeleteFunc(slices.Clone(causes), func(f finding.Finding) bool { return !stopsEarly(f) }); !ok && len(t.RequiredFeatures) == 0 {
+			own, wasReached := reached[t.Source]
+			causes := slices.DeleteFunc(slices.Clone(own), func(f finding.Finding) bool { return !stopsEarly(f) })
+			if !wasReached && len(t.RequiredFeatures) == 0 {
 				causes = report.Findings
 			}
 			if len(causes) > 0 {
 				gap := toolrun.GapOf(fmt.Sprintf("%s was not wholly checked because of an old error in %s: fix that first", p.Name, causes[0].File), causes)[0]
-				gap.Dirs, gap.Deep = workspace.reach(checkout, p), true
+				gap.Dirs = workspace.reach(checkout, p)
+				gap.Deep = true
 				report.Gaps = append(report.Gaps, gap)
 			}
 		}

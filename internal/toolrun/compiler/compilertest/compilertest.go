@@ -1,4 +1,4 @@
-// Package compilertest helps to test the readers of compilers' output.
+// Package compilertest helps to test the compilers' planners, and the readers of their output.
 package compilertest
 
 import (

@@ -89,7 +89,8 @@ func (b *build) report() (toolrun.Report, error) {
 		if p.Export != "" || strings.HasSuffix(p.ImportPath, ".test") {
 			continue
 		}
-		if len(own) > 0 && !slices.ContainsFunc(own, func(f finding.Finding) bool { return f.Rule != ruleCompile }) {
+		stoppedEarly := slices.ContainsFunc(own, func(f finding.Finding) bool { return f.Rule != ruleCompile })
+		if len(own) > 0 && !stoppedEarly {
 			continue
 		}
 		causes := slices.Concat(inherited, own)
@@ -106,7 +107,8 @@ func (b *build) report() (toolrun.Report, error) {
 			errors.Join(b.failures[:min(len(b.failures), 3)]...)
 	}
 	slices.Sort(report.Skipped)
-	report.Findings, report.Skipped = b.findings, slices.Compact(report.Skipped)
+	report.Findings = b.findings
+	report.Skipped = slices.Compact(report.Skipped)
 	report.SkippedWhy = "on this platform, with these tags"
 	return report, nil
 }
@@ -122,8 +124,10 @@ func (b *build) reach(p *listed) []string {
 		}
 		dirs = append(dirs, dir)
 		for _, name := range queue[0].Imports {
-			if next := b.byPath[name]; next != nil && !seen[next] && !next.Standard {
-				seen[next], queue = true, append(queue, next)
+			next := b.byPath[name]
+			if next != nil && !seen[next] && !next.Standard {
+				seen[next] = true
+				queue = append(queue, next)
 			}
 		}
 	}
@@ -164,7 +168,8 @@ func (b *build) findingsIn(p *listed, e *listError) []finding.Finding {
 			b.failures = append(b.failures, errors.New(b.checkout.Scrub(strings.TrimSpace(e.Err))))
 		}
 	}
-	b.read[key], b.findings = found, append(b.findings, found...)
+	b.read[key] = found
+	b.findings = append(b.findings, found...)
 	return found
 }
 

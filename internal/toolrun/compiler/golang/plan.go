@@ -1,4 +1,8 @@
 // Package golang checks Go modules with the go command.
+//
+// [Plan] has a job for each module that the change touches, or that builds on a touched folder through a
+// replace directive or a go.work. A job runs go list -export, which compiles every package and test and goes
+// on past those that fail. A package that an error kept from being compiled becomes a gap.
 package golang
 
 import (
@@ -11,6 +15,7 @@ import (
 
 	"golang.org/x/mod/modfile"
 
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/toolrun"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/finding"
@@ -35,10 +40,16 @@ func Plan(ctx context.Context, v *toolrun.View) ([]toolrun.Job, error) {
 		}
 		return embedding[dir]
 	}
+	inModule := func(file string) bool { return v.Nearest(ctx, path.Dir(file), project.GoMod) != "" }
 	touched := v.Triggers(func(file string) bool {
+		switch {
+		case isManifest(file):
+			return true
+		case isSource(file):
+			return inModule(file)
+		}
 		// A file of any kind may have been embedded.
-		return isManifest(file) || (isInput(file) || v.Removes(ctx, file)) &&
-			v.Nearest(ctx, path.Dir(file), "go.mod") != "" && (isInput(file) || slices.ContainsFunc(toolrun.Upward(path.Dir(file)), embeds))
+		return v.Removes(ctx, file) && inModule(file) && slices.ContainsFunc(toolrun.Upward(path.Dir(file)), embeds)
 	})
 	if len(touched) == 0 {
 		return nil, nil
@@ -50,7 +61,7 @@ func Plan(ctx context.Context, v *toolrun.View) ([]toolrun.Job, error) {
 	var jobs []toolrun.Job
 	for _, m := range modules {
 		uses := m.uses(modules)
-		reasons := slices.DeleteFunc(slices.Clone(touched), func(file string) bool { return !m.isMovedBy(ctx, v, file, uses) })
+		reasons := slices.DeleteFunc(slices.Clone(touched), func(file string) bool { return !m.isAffectedBy(ctx, v, file, uses) })
 		if len(reasons) > 0 && !isHidden(m.dir) {
 			jobs = append(jobs, m.job(v, uses, reasons))
 		}
@@ -58,16 +69,14 @@ func Plan(ctx context.Context, v *toolrun.View) ([]toolrun.Job, error) {
 	return jobs, nil
 }
 
-func isInput(file string) bool {
-	switch path.Ext(file) {
-	case ".go", ".c", ".h", ".cc", ".cpp", ".s":
-		return true
-	}
-	return isManifest(file)
+// isSource reports whether the go command compiles a file, itself or through cgo.
+func isSource(file string) bool {
+	return project.CompiledAs(file) == project.Go || slices.Contains([]string{".c", ".h", ".cc", ".cpp", ".s"}, path.Ext(file))
 }
 
+// isManifest reports whether a file decides which modules are built on. modules.txt lists the vendored ones.
 func isManifest(file string) bool {
-	return slices.Contains([]string{"go.mod", "go.sum", "go.work", "go.work.sum", "modules.txt"}, path.Base(file))
+	return project.PackagingOf(file) == project.GoModules || path.Base(file) == "modules.txt"
 }
 
 // isHidden reports whether the go command's patterns pass over a folder.
@@ -78,51 +87,72 @@ func isHidden(dir string) bool {
 // hasEmbed reports whether a Go file in a folder has an embed directive, or cannot be read.
 func hasEmbed(ctx context.Context, v *toolrun.View, dir string) bool {
 	entries, err := v.Snapshot.FilesIn(ctx, dir)
-	entries = slices.DeleteFunc(entries, func(e change.Entry) bool { return path.Ext(e.Path) != ".go" || !e.Mode.IsFile() })
-	return err != nil || v.Snapshot.Read(ctx, entries, func(_ int, c change.Content) error {
+	if err != nil {
+		return true
+	}
+	entries = slices.DeleteFunc(entries, func(e change.Entry) bool { return project.CompiledAs(e.Path) != project.Go || !e.Mode.IsFile() })
+	err = v.Snapshot.Read(ctx, entries, func(_ int, c change.Content) error {
 		if strings.Contains(string(c.Data), "//go:embed") {
 			return errors.New("found one")
 		}
 		return nil
-	}) != nil
+	})
+	return err != nil
 }
 
-// findModules reads every module. A go.mod or go.work that does not parse is left to the go command to explain.
 func findModules(ctx context.Context, v *toolrun.View) ([]*module, error) {
-	files, err := v.Projects(ctx, func(name string) bool { return name == "go.mod" })
+	files, err := v.Projects(ctx, func(name string) bool { return name == project.GoMod })
+	if err != nil {
+		return nil, err
+	}
 	var modules []*module
 	for _, file := range files {
-		m := &module{dir: path.Dir(file)}
+		m, err := readModule(ctx, v, file)
+		if err != nil {
+			return nil, err
+		}
 		modules = append(modules, m)
-		data, err := v.Text(ctx, file)
-		if err != nil {
-			return nil, err
-		}
-		if parsed, err := modfile.Parse(file, data, nil); err == nil && parsed.Module != nil {
-			m.replacements = folders(m.dir, parsed.Replace)
-		} else {
-			// Only the strict parser keeps replacements, so these are unknown.
-			m.replacements = []string{".."}
-		}
-		if m.work = v.Nearest(ctx, m.dir, "go.work"); m.work == "" {
-			continue
-		}
-		if data, err = v.Text(ctx, m.work); err != nil {
-			return nil, err
-		}
-		work, err := modfile.ParseWork(m.work, data, nil)
-		if err != nil {
-			m.peers = []string{m.dir}
-			continue
-		}
-		for _, use := range work.Use {
-			m.peers = append(m.peers, folder(path.Dir(m.work), use.Path))
-		}
-		if m.inWorkspace() {
-			m.replacements = append(m.replacements, folders(path.Dir(m.work), work.Replace)...)
-		}
 	}
-	return modules, err
+	return modules, nil
+}
+
+// readModule leaves a go.mod or go.work that does not parse to the go command to explain.
+func readModule(ctx context.Context, v *toolrun.View, file string) (*module, error) {
+	data, err := v.Text(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	m := &module{dir: path.Dir(file)}
+	if parsed, err := modfile.Parse(file, data, nil); err == nil && parsed.Module != nil {
+		m.replacements = folders(m.dir, parsed.Replace)
+	} else {
+		// Only the strict parser keeps replacements, so these are unknown.
+		m.replacements = []string{".."}
+	}
+	m.work = v.Nearest(ctx, m.dir, project.GoWork)
+	if m.work == "" {
+		return m, nil
+	}
+	data, err = v.Text(ctx, m.work)
+	if err != nil {
+		return nil, err
+	}
+	m.readWork(data)
+	return m, nil
+}
+
+func (m *module) readWork(data []byte) {
+	work, err := modfile.ParseWork(m.work, data, nil)
+	if err != nil {
+		m.peers = []string{m.dir}
+		return
+	}
+	for _, use := range work.Use {
+		m.peers = append(m.peers, folder(path.Dir(m.work), use.Path))
+	}
+	if m.inWorkspace() {
+		m.replacements = append(m.replacements, folders(path.Dir(m.work), work.Replace)...)
+	}
 }
 
 func folders(dir string, replacements []*modfile.Replace) (dirs []string) {
@@ -159,15 +189,19 @@ func (m *module) uses(modules []*module) []string {
 	return dirs
 }
 
-// isMovedBy reports whether a change to a file can alter how the module builds.
-func (m *module) isMovedBy(ctx context.Context, v *toolrun.View, file string, uses []string) bool {
-	if name := path.Base(file); name == "go.work" || name == "go.work.sum" {
+// isAffectedBy reports whether a change to a file can alter how the module builds.
+func (m *module) isAffectedBy(ctx context.Context, v *toolrun.View, file string, uses []string) bool {
+	name := path.Base(file)
+	if name == project.GoWork || name == project.GoWorkSum {
 		return toolrun.Under(path.Dir(file), m.dir) || slices.Contains(uses, path.Dir(file))
 	}
-	home := path.Dir(v.Nearest(ctx, path.Dir(file), "go.mod"))
+	home := path.Dir(v.Nearest(ctx, path.Dir(file), project.GoMod))
+	// A new go.mod takes its folder out of the module above.
+	splitsOff := file == path.Join(home, project.GoMod) && !v.HasAtBase(ctx, file)
 	return slices.ContainsFunc(uses, func(dir string) bool {
-		// A used folder may have lost its go.mod, or lie in a submodule.
-		return toolrun.Under(file, dir) || toolrun.Under(dir, file) && (home == dir || !toolrun.Under(dir, home) || file == path.Join(home, "go.mod") && !v.HasAtBase(ctx, file))
+		isSubmoduleAbove := toolrun.Under(file, dir)
+		inNestedModule := home != dir && toolrun.Under(dir, home)
+		return isSubmoduleAbove || toolrun.Under(dir, file) && (!inNestedModule || splitsOff)
 	})
 }
 
@@ -181,17 +215,18 @@ func (m *module) job(v *toolrun.View, uses, touched []string) toolrun.Job {
 		// In a workspace, the go command adds to go.work.sum unasked.
 		Writes: m.inWorkspace(),
 		InvalidatesBase: func(file string, _ []finding.Finding) bool {
-			return file == m.work+".sum" || path.Base(file) == "go.sum" && slices.Contains(uses, path.Dir(file))
+			return file == m.work+".sum" || path.Base(file) == project.GoSum && slices.Contains(uses, path.Dir(file))
 		},
 		Compiles: func(file string) bool { return toolrun.UnderAny(uses, file) },
 		Run:      c.check,
 	}
-	if !slices.ContainsFunc(touched, func(file string) bool { return isManifest(file) || slices.Contains(v.Submodules(), file) }) {
+	reachesAllPackages := func(file string) bool { return isManifest(file) || slices.Contains(v.Submodules(), file) }
+	if !slices.ContainsFunc(touched, reachesAllPackages) {
 		job.Touched = touched
 	}
 	// No key covers code outside the repository.
 	if !slices.ContainsFunc(uses, func(dir string) bool { return toolrun.Under("..", dir) }) {
-		job.CacheKey = func(ctx context.Context) ([]string, error) { return c.identify(ctx, v, m.inWorkspace()) }
+		job.CacheKey = func(ctx context.Context) ([]string, error) { return c.cacheKey(ctx, v, m.inWorkspace()) }
 	}
 	return job
 }

@@ -26,7 +26,7 @@ var errNoGo = errors.New("go is not installed, or not on PATH")
 // settings are those that change what compiles.
 var settings = []string{"GOVERSION", "GOOS", "GOARCH", "GOFLAGS", "GOEXPERIMENT", "CGO_ENABLED", "CGO_CFLAGS", "CC"}
 
-func (c *command) identify(ctx context.Context, v *toolrun.View, inWorkspace bool) ([]string, error) {
+func (c *command) cacheKey(ctx context.Context, v *toolrun.View, inWorkspace bool) ([]string, error) {
 	dir := v.OnDisk(c.dir)
 	if _, err := os.Stat(dir); err != nil {
 		dir = os.TempDir()
@@ -41,7 +41,8 @@ func (c *command) identify(ctx context.Context, v *toolrun.View, inWorkspace boo
 	}
 	work, rest, _ := strings.Cut(string(result.Stdout), "\n")
 	// No key covers a workspace that the snapshot does not hold.
-	if err != nil || result.Code != 0 || work != "" && work != "off" && !inWorkspace {
+	inOutsideWorkspace := work != "" && work != "off" && !inWorkspace
+	if err != nil || result.Code != 0 || inOutsideWorkspace {
 		return nil, err
 	}
 	return []string{rest, os.Getenv("GOTOOLCHAIN")}, nil
@@ -102,11 +103,14 @@ func (c *command) check(ctx context.Context, checkout *toolrun.Checkout) (toolru
 
 func decodeList(data []byte) ([]*listed, error) {
 	var packages []*listed
-	for decoder := json.NewDecoder(bytes.NewReader(data)); ; {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	for {
 		p := &listed{}
-		if err := decoder.Decode(p); errors.Is(err, io.EOF) {
+		err := decoder.Decode(p)
+		if errors.Is(err, io.EOF) {
 			return packages, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		packages = append(packages, p)

@@ -29,7 +29,8 @@ type environment struct {
 func findEnvironment(v *toolrun.View, dir, checker string) environment {
 	var env environment
 	if venv := findVirtualenv(v, dir); venv != "" {
-		env.checker, env.python = inVirtualenv(venv, checker), inVirtualenv(venv, "python")
+		env.checker = inVirtualenv(venv, checker)
+		env.python = inVirtualenv(venv, "python")
 		env.virtual = env.python != ""
 	}
 	if env.checker == "" {
@@ -75,14 +76,19 @@ func (e environment) searchPath(ctx context.Context) ([]string, error) {
 		return nil, nil
 	}
 	result, err := proc.Run(ctx, proc.Command{Args: []string{e.python, "-E", "-B", "-c", "import sys; del sys.path[0]; import json; print(json.dumps(sys.path))"}})
-	var dirs []string
-	if lines := strings.Split(strings.TrimSpace(string(result.Stdout)), "\n"); err == nil && json.Unmarshal([]byte(lines[len(lines)-1]), &dirs) != nil {
-		err = fmt.Errorf("%s does not run: %s", e.python, strings.TrimSpace(string(result.Stderr)))
+	if err != nil {
+		return nil, err
 	}
-	return dirs, err
+	// A site hook may have printed something first.
+	lines := strings.Split(strings.TrimSpace(string(result.Stdout)), "\n")
+	var dirs []string
+	if err := json.Unmarshal([]byte(lines[len(lines)-1]), &dirs); err != nil {
+		return nil, fmt.Errorf("%s does not run: %s", e.python, strings.TrimSpace(string(result.Stderr)))
+	}
+	return dirs, nil
 }
 
-func (e environment) identify(ctx context.Context, v *toolrun.View) ([]string, error) {
+func (e environment) cacheKey(ctx context.Context, v *toolrun.View) ([]string, error) {
 	dirs, err := e.searchPath(ctx)
 	parts := []string{v.ProgramVersion(e.checker), v.ProgramVersion(e.python), os.Getenv("PYTHONPATH"), os.Getenv("MYPYPATH")}
 	for _, dir := range dirs {
@@ -99,9 +105,11 @@ func (e environment) identify(ctx context.Context, v *toolrun.View) ([]string, e
 
 // prepare returns the checker's folder in the cache, and the result of pythonAt.
 func (e environment) prepare(ctx context.Context, checkout *toolrun.Checkout) (state, python string, err error) {
-	if state, err = checkout.CacheDir(); err == nil {
-		python, err = e.pythonAt(ctx, checkout, state)
+	state, err = checkout.CacheDir()
+	if err != nil {
+		return "", "", err
 	}
+	python, err = e.pythonAt(ctx, checkout, state)
 	return state, python, err
 }
 
@@ -115,7 +123,8 @@ func (e environment) pythonAt(ctx context.Context, checkout *toolrun.Checkout, s
 	if checkout.InPlace() {
 		return python, nil
 	}
-	if mirrored := checkout.Reroot(python); mirrored != python && toolrun.FileVersion(mirrored) != "" {
+	mirrored := checkout.Reroot(python)
+	if mirrored != python && toolrun.FileVersion(mirrored) != "" {
 		return mirrored, nil
 	}
 	dirs, err := e.searchPath(ctx)

@@ -53,7 +53,10 @@ func parseMypy(checkout toolrun.Locator, dir string, output []byte) []finding.Fi
 		f = toolrun.Place(checkout, dir, match[1], f)
 		if match[4] == "error" {
 			found = append(found, f)
-		} else if last := len(found) - 1; last >= 0 && found[last].File == f.File && found[last].Line == f.Line {
+			continue
+		}
+		last := len(found) - 1
+		if last >= 0 && found[last].File == f.File && found[last].Line == f.Line {
 			found[last].Body = strings.TrimPrefix(found[last].Body+"\n"+f.Title, "\n")
 		}
 	}
@@ -83,7 +86,8 @@ func ReadPyright(_ context.Context, checkout *toolrun.Checkout, dir string, out 
 
 func parsePyright(checkout toolrun.Locator, dir string, output []byte) (found []finding.Finding, ok bool) {
 	var parsed pyrightOutput
-	if json.Unmarshal(output[max(bytes.IndexByte(output, '{'), 0):], &parsed) != nil || parsed.Summary == nil {
+	start := max(bytes.IndexByte(output, '{'), 0)
+	if err := json.Unmarshal(output[start:], &parsed); err != nil || parsed.Summary == nil {
 		return nil, false
 	}
 	for _, d := range parsed.GeneralDiagnostics {
@@ -100,7 +104,9 @@ func parsePyright(checkout toolrun.Locator, dir string, output []byte) (found []
 // module for Any, so they see no fault in how it is used.
 func missingImports(found []finding.Finding) (gaps []toolrun.Gap) {
 	for _, f := range found {
-		if f.Rule == "import-not-found" || f.Rule == "reportMissingImports" || f.Rule == "import-untyped" && strings.Contains(f.Title, "not installed") {
+		lacksModule := f.Rule == "import-not-found" || f.Rule == "reportMissingImports"
+		lacksStubs := f.Rule == "import-untyped" && strings.Contains(f.Title, "not installed")
+		if lacksModule || lacksStubs {
 			gaps = append(gaps, toolrun.GapOf("dependencies are not installed: "+f.Title, []finding.Finding{f})...)
 		}
 	}

@@ -46,7 +46,7 @@ func TestConfigure(t *testing.T) {
 		{"setup.cfg", "[flake8]\n", found{}},
 		{"mypy.ini", "[mypy]\npackages = shop\n", found{Mypy: true, Targets: true}},
 	} {
-		var p project
+		var p pyProject
 		p.configure(c.name, []byte(c.text))
 		if got := (found{p.mypy != "", p.hasTargets, p.pyright != ""}); got != c.want {
 			t.Errorf("%s %q: got %+v, want %+v", c.name, c.text, got, c.want)

@@ -1,4 +1,9 @@
 // Package python checks Python projects with mypy or pyright, whichever they configure.
+//
+// A project is a folder with a checker's config, and owns the sources below it that no nearer project does.
+// [Plan] finds the projects that a change touches and asks the import graph which others depend on them.
+// A checker runs with the project's virtual environment; in the mirror, editable installs are redirected so
+// that none leads back to the working tree.
 package python
 
 import (
@@ -9,13 +14,15 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/gatepost/gatepost/internal/importgraph"
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/text/lazy"
 	"github.com/gatepost/gatepost/internal/toolrun"
 	"github.com/gatepost/gatepost/pkg/change"
 )
 
-// project is a folder that configures a checker.
-type project struct {
+// pyProject is a folder that configures a checker.
+type pyProject struct {
 	dir string
 	// mypy and pyright are the names of their config files, if any.
 	mypy, pyright string
@@ -26,24 +33,24 @@ type project struct {
 	nested []string
 }
 
-// configNames are in the order in which the checkers look for them.
-var configNames = []string{"mypy.ini", ".mypy.ini", "pyrightconfig.json", "pyproject.toml", "setup.cfg"}
+var configNames = project.PythonCheckerConfigs()
 
-func isSource(file string) bool { return path.Ext(file) == ".py" || path.Ext(file) == ".pyi" }
+func isSource(file string) bool {
+	// The checkers do not read Windows' .pyw scripts.
+	return project.CompiledAs(file) == project.Python && path.Ext(file) != ".pyw"
+}
 
+// isInput reports whether a file can change what a checker says.
 func isInput(file string) bool {
-	return isSource(file) || IsLock(file) || slices.Contains(configNames, path.Base(file)) || path.Base(file) == "py.typed"
+	name := path.Base(file)
+	return isSource(file) || IsLock(file) || slices.Contains(configNames, name) || name == "py.typed"
 }
 
 // IsLock reports whether a file pins Python packages.
-func IsLock(file string) bool {
-	name := path.Base(file)
-	return slices.Contains([]string{"uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock", "pylock.toml"}, name) ||
-		path.Ext(name) == ".txt" && (strings.Contains(name, "requirements") || path.Base(path.Dir(file)) == "requirements")
-}
+func IsLock(file string) bool { return project.LockOf(file) == project.PyPI }
 
 // Plan has a job for each project that the change touches, or that imports what it touches.
-func Plan(ctx context.Context, v *toolrun.View) ([]toolrun.Job, error) {
+func Plan(ctx context.Context, v *toolrun.View, scans *importgraph.Store) ([]toolrun.Job, error) {
 	touched := v.Triggers(isInput)
 	if len(touched) == 0 {
 		return nil, nil
@@ -52,7 +59,7 @@ func Plan(ctx context.Context, v *toolrun.View) ([]toolrun.Job, error) {
 	if err != nil || len(projects) == 0 {
 		return nil, err
 	}
-	affected, err := findAffected(ctx, v, projects, touched)
+	affected, err := findAffected(ctx, v, scans, projects, touched)
 	var jobs []toolrun.Job
 	for _, p := range affected {
 		jobs = append(jobs, p.jobs(v)...)
@@ -60,7 +67,7 @@ func Plan(ctx context.Context, v *toolrun.View) ([]toolrun.Job, error) {
 	return jobs, err
 }
 
-func findProjects(ctx context.Context, v *toolrun.View) ([]*project, error) {
+func findProjects(ctx context.Context, v *toolrun.View) ([]*pyProject, error) {
 	files, err := v.Projects(ctx, func(name string) bool { return slices.Contains(configNames, name) })
 	if err != nil {
 		return nil, err
@@ -68,20 +75,21 @@ func findProjects(ctx context.Context, v *toolrun.View) ([]*project, error) {
 	slices.SortStableFunc(files, func(a, b string) int {
 		return slices.Index(configNames, path.Base(a)) - slices.Index(configNames, path.Base(b))
 	})
-	var projects []*project
+	var projects []*pyProject
 	for _, file := range files {
 		data, err := v.Text(ctx, file)
 		if err != nil {
 			return nil, err
 		}
-		at := slices.IndexFunc(projects, func(p *project) bool { return p.dir == path.Dir(file) })
-		if at < 0 {
-			at, projects = len(projects), append(projects, &project{dir: path.Dir(file)})
+		p := projectAt(projects, path.Dir(file))
+		if p == nil {
+			p = &pyProject{dir: path.Dir(file)}
+			projects = append(projects, p)
 		}
-		projects[at].configure(path.Base(file), data)
+		p.configure(path.Base(file), data)
 	}
-	projects = slices.DeleteFunc(projects, func(p *project) bool { return p.mypy == "" && p.pyright == "" })
-	slices.SortFunc(projects, func(a, b *project) int { return strings.Compare(a.dir, b.dir) })
+	projects = slices.DeleteFunc(projects, func(p *pyProject) bool { return p.mypy == "" && p.pyright == "" })
+	slices.SortFunc(projects, func(a, b *pyProject) int { return strings.Compare(a.dir, b.dir) })
 	all, err := v.Files(ctx)
 	for _, file := range all {
 		if isSource(file.Path) && file.Mode.IsFile() {
@@ -91,7 +99,8 @@ func findProjects(ctx context.Context, v *toolrun.View) ([]*project, error) {
 		}
 	}
 	for _, p := range projects {
-		if above := owner(projects, p.dir); above != nil && above != p {
+		above := owner(projects, p.dir)
+		if above != nil && above != p {
 			above.nested = append(above.nested, p.dir)
 		}
 	}
@@ -99,10 +108,19 @@ func findProjects(ctx context.Context, v *toolrun.View) ([]*project, error) {
 }
 
 // owner returns the nearest project above a path.
-func owner(projects []*project, file string) *project {
+func owner(projects []*pyProject, file string) *pyProject {
 	for _, dir := range toolrun.Upward(path.Dir(file)) {
-		if at := slices.IndexFunc(projects, func(p *project) bool { return p.dir == dir }); at >= 0 {
-			return projects[at]
+		if p := projectAt(projects, dir); p != nil {
+			return p
+		}
+	}
+	return nil
+}
+
+func projectAt(projects []*pyProject, dir string) *pyProject {
+	for _, p := range projects {
+		if p.dir == dir {
+			return p
 		}
 	}
 	return nil
@@ -114,32 +132,47 @@ var (
 )
 
 // configure takes from a file the checkers that no earlier file has configured.
-func (p *project) configure(name string, data []byte) {
-	var hasMypy, hasTargets, hasPyright bool
+func (p *pyProject) configure(name string, data []byte) {
+	c := readConfig(name, data)
+	if c.hasMypy && p.mypy == "" {
+		p.mypy = name
+		p.hasTargets = c.hasTargets
+	}
+	if c.hasPyright && p.pyright == "" {
+		p.pyright = name
+	}
+}
+
+// checkerConfig is what one file says of the checkers.
+type checkerConfig struct{ hasMypy, hasTargets, hasPyright bool }
+
+func readConfig(name string, data []byte) checkerConfig {
+	if name == "pyrightconfig.json" {
+		return checkerConfig{hasPyright: true}
+	}
+	// The headings tell of INI files, of empty tables, which decode to nothing, and of TOML that does not parse.
+	section := mypySection().FindSubmatch(data)
+	c := checkerConfig{
+		hasMypy:    section != nil || strings.HasSuffix(name, "mypy.ini"),
+		hasTargets: section != nil && mypyTargets().Match(section[1]),
+		hasPyright: strings.Contains("\n"+string(data), "\n[tool.pyright]"),
+	}
+	if name != project.PyProject {
+		return c
+	}
 	var settings struct {
 		Tool struct{ Mypy, Pyright *map[string]any }
 	}
-	switch {
-	case name == "pyrightconfig.json":
-		hasPyright = true
-	case name == "pyproject.toml" && toml.Unmarshal(data, &settings) == nil:
-		hasMypy, hasPyright = settings.Tool.Mypy != nil, settings.Tool.Pyright != nil
-		if hasMypy {
-			mypy := *settings.Tool.Mypy
-			hasTargets = mypy["files"] != nil || mypy["packages"] != nil || mypy["modules"] != nil
-		}
-		// An empty table decodes to nothing.
-		fallthrough
-	default:
-		section := mypySection().FindSubmatch(data)
-		hasMypy = hasMypy || section != nil || strings.HasSuffix(name, "mypy.ini")
-		hasTargets = hasTargets || section != nil && mypyTargets().Match(section[1])
-		hasPyright = hasPyright || strings.Contains("\n"+string(data), "\n[tool.pyright]")
+	if err := toml.Unmarshal(data, &settings); err != nil {
+		return c
 	}
-	if hasMypy && p.mypy == "" {
-		p.mypy, p.hasTargets = name, hasTargets
+	if settings.Tool.Pyright != nil {
+		c.hasPyright = true
 	}
-	if hasPyright && p.pyright == "" {
-		p.pyright = name
+	if settings.Tool.Mypy != nil {
+		mypy := *settings.Tool.Mypy
+		c.hasMypy = true
+		c.hasTargets = c.hasTargets || mypy["files"] != nil || mypy["packages"] != nil || mypy["modules"] != nil
 	}
+	return c
 }

@@ -18,7 +18,7 @@ import (
 
 // jobs runs each configured checker that is installed. Many projects configure one for CI and the
 // other only for an editor, so it is enough that one is.
-func (p *project) jobs(v *toolrun.View) []toolrun.Job {
+func (p *pyProject) jobs(v *toolrun.View) []toolrun.Job {
 	var jobs, missing []toolrun.Job
 	for _, checker := range []struct {
 		name, config string
@@ -36,7 +36,7 @@ func (p *project) jobs(v *toolrun.View) []toolrun.Job {
 					return nil, fmt.Errorf("%s configures %s, which is not installed: install it in the project's environment or on PATH",
 						path.Join(p.dir, checker.config), checker.name)
 				}
-				return env.identify(ctx, v)
+				return env.cacheKey(ctx, v)
 			},
 			Run: func(ctx context.Context, checkout *toolrun.Checkout) (toolrun.Report, error) {
 				return checker.run(ctx, checkout, env)
@@ -54,7 +54,7 @@ func (p *project) jobs(v *toolrun.View) []toolrun.Job {
 	return jobs
 }
 
-func (p *project) runMypy(ctx context.Context, checkout *toolrun.Checkout, env environment) (toolrun.Report, error) {
+func (p *pyProject) runMypy(ctx context.Context, checkout *toolrun.Checkout, env environment) (toolrun.Report, error) {
 	state, python, err := env.prepare(ctx, checkout)
 	if err != nil {
 		return toolrun.Report{}, err
@@ -82,7 +82,7 @@ func (p *project) runMypy(ctx context.Context, checkout *toolrun.Checkout, env e
 
 // foreignFolders lists, from the project's folder, those that hold none of its sources: other
 // projects, and build output that would give each module a twin.
-func (p *project) foreignFolders(checkout *toolrun.Checkout) []string {
+func (p *pyProject) foreignFolders(checkout *toolrun.Checkout) []string {
 	var dirs []string
 	for _, nested := range p.nested {
 		dirs = append(dirs, strings.TrimPrefix(nested, p.dir+"/"))
@@ -115,7 +115,7 @@ func AwaitNextSecond(ctx context.Context, checkout *toolrun.Checkout) {
 	}
 }
 
-func (p *project) runPyright(ctx context.Context, checkout *toolrun.Checkout, env environment) (toolrun.Report, error) {
+func (p *pyProject) runPyright(ctx context.Context, checkout *toolrun.Checkout, env environment) (toolrun.Report, error) {
 	_, python, err := env.prepare(ctx, checkout)
 	if err != nil {
 		return toolrun.Report{}, err

@@ -13,19 +13,20 @@ import (
 // from whatever lay there at the last build, so it makes them afresh from the snapshot.
 type build struct {
 	*workspace
-	checked []*project
+	checked []*tsProject
 	// libraries are to be built first, in this order.
 	libraries []*library
 }
 
-// takeOn chooses among the affected projects those that need the build.
-func (b *build) takeOn(affected []*project) error {
+// choose picks among the affected projects those that need the build.
+func (b *build) choose(affected []*tsProject) error {
 	finder, err := b.newLibraryFinder()
 	if err != nil {
 		return err
 	}
 	for _, p := range affected {
-		if needs := finder.visitProject(p); needs || len(p.references) > 0 || len(p.sources) == 0 {
+		needsLibrary := finder.visitProject(p)
+		if needsLibrary || p.takesBuildMode() {
 			b.checked = append(b.checked, p)
 		}
 	}
@@ -35,8 +36,11 @@ func (b *build) takeOn(affected []*project) error {
 			b.compilers[l.project] = b.compilerFor(l.project)
 		}
 	}
-	return nil
+	return finder.err
 }
+
+// takesBuildMode reports whether only tsc --build can check a project.
+func (p *tsProject) takesBuildMode() bool { return len(p.references) > 0 || len(p.sources) == 0 }
 
 // run builds on the last run's outputs where it can. A referenced project with errors may emit
 // nothing, and what it emitted before would then pass for its declarations: that takes a clean build.
@@ -61,8 +65,8 @@ func (b *build) run(ctx context.Context, checkout *toolrun.Checkout) (toolrun.Re
 }
 
 // referring lists the checked projects that take tsc --build.
-func (b *build) referring() []*project {
-	return slices.DeleteFunc(slices.Clone(b.checked), func(p *project) bool { return len(p.references) == 0 && len(p.sources) > 0 })
+func (b *build) referring() []*tsProject {
+	return slices.DeleteFunc(slices.Clone(b.checked), func(p *tsProject) bool { return !p.takesBuildMode() })
 }
 
 // isUpstream reports whether an error may lie in a project that another builds on.
@@ -80,12 +84,15 @@ func (b *build) checkAll(ctx context.Context, checkout *toolrun.Checkout) (toolr
 	}
 	var errs []error
 	add := func(more toolrun.Report, err error) {
-		report.Findings, report.Gaps, errs = append(report.Findings, more.Findings...), append(report.Gaps, more.Gaps...), append(errs, err)
+		report.Findings = append(report.Findings, more.Findings...)
+		report.Gaps = append(report.Gaps, more.Gaps...)
+		errs = append(errs, err)
 	}
 	for left := b.referring(); len(left) > 0; {
 		c := b.compilers[left[0]]
-		sharesCompiler := func(p *project) bool { return slices.Equal(b.compilers[p].args, c.args) }
-		add(b.buildAll(ctx, checkout, c, slices.DeleteFunc(slices.Clone(left), func(p *project) bool { return !sharesCompiler(p) })))
+		sharesCompiler := func(p *tsProject) bool { return slices.Equal(b.compilers[p].args, c.args) }
+		group := slices.DeleteFunc(slices.Clone(left), func(p *tsProject) bool { return !sharesCompiler(p) })
+		add(b.buildAll(ctx, checkout, c, group))
 		left = slices.DeleteFunc(left, sharesCompiler)
 	}
 	built := withReferences(b.referring())
@@ -98,18 +105,19 @@ func (b *build) checkAll(ctx context.Context, checkout *toolrun.Checkout) (toolr
 }
 
 // isReferenced reports whether a project with sources refers to p.
-func (b *build) isReferenced(p *project) bool {
-	return slices.ContainsFunc(b.projects, func(other *project) bool {
+func (b *build) isReferenced(p *tsProject) bool {
+	return slices.ContainsFunc(b.projects, func(other *tsProject) bool {
 		return len(other.sources) > 0 && slices.Contains(withReferences(other.references), p)
 	})
 }
 
 // buildAll runs tsc --build. Only with --verbose does it say which projects it skips.
-func (b *build) buildAll(ctx context.Context, checkout *toolrun.Checkout, c compiler, projects []*project) (toolrun.Report, error) {
+func (b *build) buildAll(ctx context.Context, checkout *toolrun.Checkout, c compiler, projects []*tsProject) (toolrun.Report, error) {
 	args := []string{"--build", "--verbose"}
 	var dirs []string
 	for _, p := range projects {
-		args, dirs = append(args, "./"+p.file), append(dirs, p.Dir)
+		args = append(args, "./"+p.file)
+		dirs = append(dirs, p.Dir)
 	}
 	out, err := c.run(ctx, checkout, args...)
 	if err != nil {
@@ -129,13 +137,16 @@ func (b *build) buildAll(ctx context.Context, checkout *toolrun.Checkout, c comp
 		if err == nil {
 			report.Gaps, err = addEarlyStop(ctx, checkout, c, p, own, report.Gaps)
 		}
-		if own = slices.DeleteFunc(own, func(f finding.Finding) bool { return !stopsDeclarations(f) }); len(own) > 0 && b.isReferenced(p) {
-			report.Gaps = append(report.Gaps, toolrun.GapOf("an old error keeps tsc from writing the declarations of "+own[0].File, own)...)
+		blockers := slices.DeleteFunc(own, func(f finding.Finding) bool { return !stopsDeclarations(f) })
+		if len(blockers) > 0 && b.isReferenced(p) {
+			reason := "an old error keeps tsc from writing the declarations of " + blockers[0].File
+			report.Gaps = append(report.Gaps, toolrun.GapOf(reason, blockers)...)
 		}
 	}
 	// Without the declarations of a project that could not emit, all that is imported from it is any.
 	lacksOutput := func(f finding.Finding) bool { return f.Rule == "TS6305" }
-	if causes := slices.DeleteFunc(slices.Clone(report.Findings), lacksOutput); len(causes) > 0 && len(causes) < len(report.Findings) {
+	causes := slices.DeleteFunc(slices.Clone(report.Findings), lacksOutput)
+	if len(causes) > 0 && len(causes) < len(report.Findings) {
 		report.Findings = causes
 		report.Gaps = append(report.Gaps, toolrun.GapOf("old errors, such as in "+causes[0].File+", keep a referenced project from being built", causes)...)
 	}

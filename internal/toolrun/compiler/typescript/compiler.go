@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gatepost/gatepost/internal/proc"
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/toolrun"
 )
 
@@ -19,26 +20,27 @@ type compiler struct {
 }
 
 // compilerFor finds the project's own compiler, which for Vue files is vue-tsc.
-func (w *workspace) compilerFor(p *project) compiler {
+func (w *workspace) compilerFor(p *tsProject) compiler {
 	var components []string
 	for _, source := range p.sources {
-		if path.Ext(source.Path) == ".vue" {
+		if project.CompiledAs(source.Path) == project.Vue {
 			components = append(components, source.Path)
 		}
 	}
 	if len(components) > 0 {
 		if args := w.installed(p, "vue-tsc"); args != nil {
 			return compiler{args: args}
-		} else if slices.Contains(notInstalled(w.ctx, w.View, p.Dir), "vue-tsc") {
+		}
+		if slices.Contains(notInstalled(w.ctx, w.View, p.Dir), "vue-tsc") {
 			return compiler{err: errNotInstalled([]string{"vue-tsc"})}
 		}
 	}
 	args, err := w.plainCompiler(p)
-	return compiler{args, err, components}
+	return compiler{args: args, err: err, unread: components}
 }
 
 // plainCompiler finds tsc. Only a project that asks for none gets the one on PATH.
-func (w *workspace) plainCompiler(p *project) ([]string, error) {
+func (w *workspace) plainCompiler(p *tsProject) ([]string, error) {
 	for _, program := range []string{"tsc", "tsgo"} {
 		if args := w.installed(p, program); args != nil {
 			return args, nil
@@ -58,12 +60,13 @@ func (w *workspace) plainCompiler(p *project) ([]string, error) {
 }
 
 // installed returns the command for a program in the nearest node_modules that has it, or nil.
-func (w *workspace) installed(p *project, program string) []string {
+func (w *workspace) installed(p *tsProject, program string) []string {
 	for _, dir := range toolrun.Upward(p.Dir) {
 		if found, err := proc.LookPath(w.OnDisk(path.Join(dir, "node_modules/.bin", program))); err == nil {
 			return []string{found}
 		}
-		if script := w.OnDisk(path.Join(dir, "node_modules/typescript/bin/tsc")); program == "tsc" && toolrun.FileVersion(script) != "" {
+		script := w.OnDisk(path.Join(dir, "node_modules/typescript/bin/tsc"))
+		if program == "tsc" && toolrun.FileVersion(script) != "" {
 			return []string{"node", script}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/store"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/internal/toolrun"
@@ -27,9 +28,13 @@ func declareHoisted(ctx context.Context, checkout *toolrun.Checkout, found []fin
 		if checkout.InPlace() || f.Rule != "TS2742" && f.Rule != "TS2883" {
 			continue
 		}
-		if file := checkout.Nearest(ctx, path.Dir(f.File), "package.json"); file != "" && !done[file] {
-			done[file] = true
-			declared = declareAll(checkout, file) || declared
+		file := checkout.Nearest(ctx, path.Dir(f.File), project.PackageJSON)
+		if file == "" || done[file] {
+			continue
+		}
+		done[file] = true
+		if declareAll(checkout, file) {
+			declared = true
 		}
 	}
 	return declared
@@ -80,7 +85,8 @@ func packagesIn(dir string) (names []string) {
 // workspaceFolder returns the folder of the repository that an entry of node_modules links to, or "".
 func workspaceFolder(checkout *toolrun.Checkout, entry string) string {
 	target, err := filepath.EvalSymlinks(checkout.Path(entry))
-	if dir, inside := checkout.Locate(".", target); err == nil && inside && !isInstalled(dir) {
+	dir, inside := checkout.Locate(".", target)
+	if err == nil && inside && !project.IsInstalled(dir) {
 		return dir
 	}
 	return ""

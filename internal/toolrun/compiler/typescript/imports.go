@@ -1,87 +1,87 @@
 package typescript
 
 import (
-	"bytes"
 	"path"
+	"slices"
 	"strings"
 
-	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/internal/importgraph"
+	"github.com/gatepost/gatepost/internal/importgraph/imports"
 	"github.com/gatepost/gatepost/pkg/change"
 )
 
-// target is where an import may lead: a file with any ending, or anything in a folder.
-type target struct {
-	place string
-	// isPackage is set if place is a workspace package that was imported by its name.
-	isPackage bool
+// findImporters asks the import graph who imports what. The graph knows only the snapshot, so it is told
+// where aliases in installed or generated configs, and links in node_modules, lead.
+func (w *workspace) findImporters() (*importgraph.Importers, error) {
+	graph, err := w.graph()
+	if err != nil {
+		return nil, err
+	}
+	return graph.Importers(w.ctx, imports.JavaScript, func(file, spec string) []string {
+		return w.placesOf(path.Dir(file), spec, w.governing(file))
+	})
 }
 
-// scan finds where every script's imports may lead. It only decides which projects to check, so it
-// errs towards too many: the compiler does the real resolving.
-func (w *workspace) scan() error {
-	if w.imports != nil {
-		return nil
+// governing lists the projects whose settings may apply to a script's imports.
+func (w *workspace) governing(file string) []*tsProject {
+	projects, known := w.governors[file]
+	if !known {
+		projects = slices.Concat(w.owners(file), w.nearest(file))
+		w.governors[file] = projects
 	}
-	specs := make([][]string, len(w.scripts))
-	err := w.Snapshot.Read(w.ctx, w.scripts, func(i int, c change.Content) error {
-		specs[i] = specifiers(text.Decode(c.Data))
-		return nil
-	})
-	w.imports = make(map[string][]target, len(w.scripts))
-	for i, script := range w.scripts {
-		if len(specs[i]) == 0 {
+	return projects
+}
+
+// placesOf lists where a module that is named in dir may be: a file with any ending, or anything in a folder.
+func (w *workspace) placesOf(dir, spec string, governing []*tsProject) []string {
+	if strings.HasPrefix(spec, ".") {
+		return []string{path.Join(dir, spec)}
+	}
+	var places []string
+	for _, p := range governing {
+		configured, _ := p.Places(spec)
+		places = append(places, configured...)
+	}
+	name, _ := splitPackage(spec)
+	if home := w.linked(dir, name); home != "" {
+		places = append(places, home)
+	}
+	return places
+}
+
+// importedPackages lists the folders of the workspace packages that the scripts import by name, and not
+// through an alias.
+func (w *workspace) importedPackages(scripts []change.Entry) ([]string, error) {
+	graph, err := w.graph()
+	if err != nil {
+		return nil, err
+	}
+	links, err := graph.AllLinks(w.ctx, pathsOf(scripts))
+	var homes []string
+	for _, link := range links {
+		if strings.HasPrefix(link.Spec, ".") {
 			continue
 		}
-		governing := append(w.owners(script.Path), w.nearest(script.Path)...)
-		for _, spec := range specs[i] {
-			w.imports[script.Path] = append(w.imports[script.Path], w.targets(path.Dir(script.Path), spec, governing)...)
+		name, _ := splitPackage(link.Spec)
+		home := w.linked(path.Dir(link.From), name)
+		if home != "" && !slices.Contains(homes, home) && !w.isAlias(link.From, link.Spec) {
+			homes = append(homes, home)
 		}
 	}
-	return err
+	return homes, err
 }
 
-func (w *workspace) targets(dir, spec string, governing []*project) (targets []target) {
-	if strings.HasPrefix(spec, ".") {
-		return []target{{place: path.Join(dir, spec)}}
-	}
-	aliased := false
-	for _, p := range governing {
-		places, pattern := p.Aliased(spec)
-		if aliased = aliased || pattern != "" && pattern != "*"; p.BaseURL != "" {
-			places = append(places, path.Join(p.Expand(p.BaseURL), spec))
-		}
-		for _, place := range places {
-			targets = append(targets, target{place: place})
-		}
-	}
-	if name, _ := splitPackage(spec); w.linked(dir, name) != "" {
-		targets = append(targets, target{w.linked(dir, name), !aliased})
-	}
-	return targets
+func (w *workspace) isAlias(file, spec string) bool {
+	return slices.ContainsFunc(w.governing(file), func(p *tsProject) bool {
+		_, pattern := p.Aliased(spec)
+		return pattern != "" && pattern != "*"
+	})
 }
 
-// specifiers lists the quoted strings that follow from, import, require or a reference's path or
-// types, be it in code or in a comment.
-func specifiers(source []byte) (specs []string) {
-	for at := 0; ; {
-		open := bytes.IndexAny(source[at:], `"'`)
-		if open < 0 {
-			return specs
-		}
-		open += at
-		at = open + 1
-		before := bytes.TrimRight(source[max(open-64, 0):open], "(= \t\r\n")
-		for _, word := range [...]string{"from", "import", "require", "module", "reference path", "reference types"} {
-			if !bytes.HasSuffix(before, []byte(word)) {
-				continue
-			}
-			if length := bytes.IndexAny(source[at:], "\"'\n"); length > 0 && source[at+length] == source[open] {
-				spec := string(source[at : at+length])
-				if word == "reference path" {
-					spec = "./" + spec
-				}
-				specs = append(specs, spec)
-			}
-		}
+func pathsOf(entries []change.Entry) []string {
+	paths := make([]string, len(entries))
+	for i, entry := range entries {
+		paths[i] = entry.Path
 	}
+	return paths
 }

@@ -2,7 +2,6 @@ package typescript
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -10,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/toolrun"
 	"github.com/gatepost/gatepost/pkg/change"
 )
@@ -18,7 +18,7 @@ import (
 // reference to say so.
 type library struct {
 	dir     string
-	project *project
+	project *tsProject
 	// declarations are the files through which it is imported, and outDir the folder that holds them.
 	declarations []string
 	outDir       string
@@ -32,34 +32,50 @@ type libraryFinder struct {
 	// visited tells of each package whether it is stale or leads to one that is.
 	visited map[string]bool
 	stale   []*library
+	// hasPackages is set if the repository has a package below its root.
+	hasPackages bool
+	// err is the first failure to read imports.
+	err error
 }
 
 func (w *workspace) newLibraryFinder() (*libraryFinder, error) {
 	f := &libraryFinder{workspace: w, visited: map[string]bool{}}
-	manifests, err := w.Projects(w.ctx, func(name string) bool { return name == "package.json" })
-	if err != nil || len(manifests) == 0 || slices.Equal(manifests, []string{"package.json"}) {
+	manifests, err := w.Projects(w.ctx, func(name string) bool { return name == project.PackageJSON })
+	f.hasPackages = slices.ContainsFunc(manifests, func(file string) bool { return path.Dir(file) != "." })
+	if err != nil || !f.hasPackages {
 		return f, err
 	}
 	unstaged, err := w.Unstaged()
 	f.differing = slices.Concat(unstaged, w.Touched)
-	return f, errors.Join(err, w.scan())
+	return f, err
 }
 
 // visitProject reports whether a project, or one that it refers to, imports a stale library.
-func (f *libraryFinder) visitProject(p *project) (needs bool) {
-	referenced := withReferences([]*project{p})
+func (f *libraryFinder) visitProject(p *tsProject) (needs bool) {
+	if !f.hasPackages {
+		return false
+	}
+	referenced := withReferences([]*tsProject{p})
 	for _, p := range referenced {
-		needs = f.visitImports(p.sources, referenced) || needs
+		if f.visitImports(p.sources, referenced) {
+			needs = true
+		}
 	}
 	return needs
 }
 
-func (f *libraryFinder) visitImports(sources []change.Entry, referenced []*project) (needs bool) {
-	for _, source := range sources {
-		for _, t := range f.imports[source.Path] {
-			if t.isPackage && !slices.ContainsFunc(referenced, func(p *project) bool { return p.Dir == t.place }) {
-				needs = f.visitPackage(t.place) || needs
-			}
+// visitImports visits the packages that the sources import, but for those that tsc --build makes itself.
+func (f *libraryFinder) visitImports(sources []change.Entry, referenced []*tsProject) (needs bool) {
+	homes, err := f.importedPackages(sources)
+	if f.err == nil {
+		f.err = err
+	}
+	for _, home := range homes {
+		if slices.ContainsFunc(referenced, func(p *tsProject) bool { return p.Dir == home }) {
+			continue
+		}
+		if f.visitPackage(home) {
+			needs = true
 		}
 	}
 	return needs
@@ -72,44 +88,37 @@ func (f *libraryFinder) visitPackage(dir string) bool {
 	f.visited[dir] = false
 	inside := slices.DeleteFunc(slices.Clone(f.scripts), func(e change.Entry) bool { return !toolrun.Under(dir, e.Path) })
 	needs := f.visitImports(inside, nil)
-	if l := f.library(dir); l != nil {
-		differs := slices.ContainsFunc(f.differing, func(file string) bool { return toolrun.Under(dir, file) && (isInput(file) || path.Ext(file) == "") })
-		if needs = needs || differs || f.IsOtherCommit() || !l.isNewerThan(f.View, inside); needs {
-			f.stale = append(f.stale, l)
-		}
+	l := f.library(dir)
+	if l != nil && (needs || f.isStale(l, inside)) {
+		needs = true
+		f.stale = append(f.stale, l)
 	}
 	f.visited[dir] = needs
 	return needs
 }
 
+// isStale reports whether a library's declarations on disk may come from other sources than the snapshot's.
+func (f *libraryFinder) isStale(l *library, sources []change.Entry) bool {
+	differs := slices.ContainsFunc(f.differing, func(file string) bool {
+		mayBeFolder := path.Ext(file) == ""
+		return toolrun.Under(l.dir, file) && (isInput(file) || mayBeFolder)
+	})
+	return differs || f.IsOtherCommit() || !l.isNewerThan(f.View, sources)
+}
+
 // library describes a package, or returns nil if its types come straight from tracked files.
 func (w *workspace) library(dir string) *library {
-	var declared, implied []string
-	for i, entry := range w.manifest(dir).entries() {
-		file := path.Join(dir, entry)
-		ending := path.Ext(file)
-		switch {
-		case isTyped(file) && (i == 0 && w.Has(w.ctx, file) || !strings.HasSuffix(strings.TrimSuffix(file, ending), ".d")):
-			return nil
-		case strings.Contains(file, "*") || w.Has(w.ctx, file):
-		case isTyped(file):
-			declared = append(declared, file)
-		case isPlain(file):
-			implied = append(implied, strings.TrimSuffix(file, ending)+".d"+strings.Replace(strings.TrimSuffix(ending, "x"), "js", "ts", 1))
-		}
-	}
-	l := &library{dir: dir, declarations: declared}
-	if len(declared) == 0 {
-		l.declarations = implied
-	}
+	l := &library{dir: dir, declarations: w.builtDeclarations(dir)}
 	if len(l.declarations) == 0 {
 		return nil
 	}
 	l.outDir = path.Dir(l.declarations[0])
-	if at := slices.IndexFunc(w.projects, func(p *project) bool { return p.Dir == dir && len(p.sources) > 0 }); at >= 0 {
+	at := slices.IndexFunc(w.projects, func(p *tsProject) bool { return p.Dir == dir && len(p.sources) > 0 })
+	if at >= 0 {
 		l.project = w.projects[at]
-		for _, configured := range []string{l.project.OutDir, l.project.DeclarationDir} {
-			if configured = l.project.Expand(configured); configured != "" && toolrun.Under(configured, l.declarations[0]) {
+		for _, setting := range []string{l.project.OutDir, l.project.DeclarationDir} {
+			configured := l.project.Expand(setting)
+			if configured != "" && toolrun.Under(configured, l.declarations[0]) {
 				l.outDir = configured
 			}
 		}
@@ -118,6 +127,30 @@ func (w *workspace) library(dir string) *library {
 		return nil
 	}
 	return l
+}
+
+// builtDeclarations lists the declaration files that a package offers and the snapshot lacks: those that it
+// names, or else those beside the JavaScript that it names.
+func (w *workspace) builtDeclarations(dir string) []string {
+	var named, implied []string
+	for i, entry := range w.manifest(dir).entries() {
+		file := path.Join(dir, entry)
+		isTracked := w.Has(w.ctx, file)
+		isSource := !project.IsDeclaration(file)
+		switch {
+		case isTyped(file) && (isSource || i == 0 && isTracked):
+			return nil
+		case isTracked, strings.Contains(file, "*"):
+		case isTyped(file):
+			named = append(named, file)
+		case isPlain(file):
+			implied = append(implied, project.DeclarationOf(file))
+		}
+	}
+	if len(named) > 0 {
+		return named
+	}
+	return implied
 }
 
 // isNewerThan reports whether the declarations on disk were written after each of the sources.
@@ -133,7 +166,8 @@ func (l *library) isNewerThan(v *toolrun.View, sources []change.Entry) bool {
 // than tsc does, the ones from the disk have to do.
 func (b *build) rebuild(ctx context.Context, checkout *toolrun.Checkout, l *library, report *toolrun.Report) error {
 	if l.project != nil {
-		if done, err := b.emit(ctx, checkout, l); done || err != nil {
+		done, err := b.emit(ctx, checkout, l)
+		if done || err != nil {
 			return err
 		}
 	}
@@ -160,7 +194,8 @@ func (b *build) emit(ctx context.Context, checkout *toolrun.Checkout, l *library
 	if err != nil {
 		return false, err
 	}
-	c, fresh := b.compilers[l.project], filepath.Join(state, "declarations")
+	c := b.compilers[l.project]
+	fresh := filepath.Join(state, "declarations")
 	if err := os.RemoveAll(fresh); err != nil {
 		return false, err
 	}
@@ -179,10 +214,7 @@ func (b *build) emit(ctx context.Context, checkout *toolrun.Checkout, l *library
 	}
 	// With tests or a config file in the project, tsc keeps the folder of the sources in the paths.
 	for _, top := range []string{fresh, filepath.Join(fresh, "src")} {
-		if !slices.ContainsFunc(l.declarations, func(file string) bool {
-			rel, inside := strings.CutPrefix(file, l.outDir+"/")
-			return !inside || toolrun.FileVersion(filepath.Join(top, rel)) == ""
-		}) {
+		if l.isCompleteIn(top) {
 			if err := checkout.PrepareOutput(l.outDir, true); err != nil {
 				return false, err
 			}
@@ -190,4 +222,15 @@ func (b *build) emit(ctx context.Context, checkout *toolrun.Checkout, l *library
 		}
 	}
 	return false, nil
+}
+
+// isCompleteIn reports whether a folder on disk holds all the declarations that belong in outDir.
+func (l *library) isCompleteIn(dir string) bool {
+	for _, file := range l.declarations {
+		rel, inside := strings.CutPrefix(file, l.outDir+"/")
+		if !inside || toolrun.FileVersion(filepath.Join(dir, rel)) == "" {
+			return false
+		}
+	}
+	return true
 }

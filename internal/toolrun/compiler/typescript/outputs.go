@@ -13,7 +13,6 @@ import (
 	"github.com/gatepost/gatepost/internal/store"
 	"github.com/gatepost/gatepost/internal/store/cache"
 	"github.com/gatepost/gatepost/internal/toolrun"
-	"github.com/gatepost/gatepost/pkg/change"
 )
 
 // outputs are the places that tsc --build writes to. Between runs they wait outside the mirror,
@@ -31,7 +30,7 @@ type outputs struct {
 // claimOutputs empties the projects' outputs in the mirror, and brings back the last run's if tsc
 // can tell what in them is out of date. It cannot tell after a source has gone, or after a change to
 // a package or to a file that no project lists.
-func (b *build) claimOutputs(checkout *toolrun.Checkout, projects []*project) (*outputs, error) {
+func (b *build) claimOutputs(checkout *toolrun.Checkout, projects []*tsProject) (*outputs, error) {
 	state, err := checkout.CacheDir()
 	if err != nil {
 		return nil, err
@@ -51,7 +50,7 @@ func (b *build) claimOutputs(checkout *toolrun.Checkout, projects []*project) (*
 			if !filepath.IsLocal(place) {
 				return nil, fmt.Errorf("%s writes to %s, outside the repository: name a command under `typecheck:` in the config", p.file, place)
 			}
-			holdsTracked := !strings.HasSuffix(place, ".tsbuildinfo") && slices.ContainsFunc(files, func(e change.Entry) bool { return toolrun.Under(place, e.Path) })
+			holdsTracked := !strings.HasSuffix(place, ".tsbuildinfo") && anyUnder(place, files)
 			if err := checkout.PrepareOutput(place, !holdsTracked); err != nil {
 				return nil, err
 			}
@@ -79,7 +78,7 @@ func (b *build) claimOutputs(checkout *toolrun.Checkout, projects []*project) (*
 }
 
 // outputs lists where a project's build writes, apart from files that go beside their sources.
-func (p *project) outputs() []string {
+func (p *tsProject) outputs() []string {
 	info := p.Expand(p.BuildInfo)
 	if info == "" {
 		info = strings.TrimSuffix(p.file, ".json") + ".tsbuildinfo"
@@ -95,36 +94,53 @@ func (p *project) outputs() []string {
 	return slices.DeleteFunc(places, func(place string) bool { return place == "" })
 }
 
-func (o *outputs) shelf() string { return filepath.Join(o.state, "outputs") }
+// savedDir is where the outputs wait between runs.
+func (o *outputs) savedDir() string { return filepath.Join(o.state, "outputs") }
 
 func (o *outputs) restore(sources map[string]bool) error {
 	// The label goes first and comes back last, so that a kill leaves no half of a build to trust.
-	labelFile := filepath.Join(o.shelf(), "label")
+	labelFile := filepath.Join(o.savedDir(), "label")
 	data, _ := os.ReadFile(labelFile)
 	last := strings.Split(string(data), "\x00")
-	reusable := os.Remove(labelFile) == nil && last[0] == o.label[0] &&
-		!slices.ContainsFunc(last[1:], func(source string) bool { return !sources[source] })
-	o.restored = reusable
+	removeErr := os.Remove(labelFile)
+	lostSource := slices.ContainsFunc(last[1:], func(source string) bool { return !sources[source] })
+	o.restored = removeErr == nil && last[0] == o.label[0] && !lostSource
 	var errs []error
-	// Last shelved is first restored: an outer place took what was left in it after the inner had gone.
+	// Last saved is first restored: an outer place took what was left in it after the inner had gone.
 	for i, place := range slices.Backward(o.places) {
-		if shelved := filepath.Join(o.shelf(), strconv.Itoa(i)); reusable && toolrun.FileVersion(shelved) != "" {
-			errs = append(errs, os.RemoveAll(o.checkout.Path(place)), os.MkdirAll(filepath.Dir(o.checkout.Path(place)), 0o777), os.Rename(shelved, o.checkout.Path(place)))
+		saved := filepath.Join(o.savedDir(), strconv.Itoa(i))
+		if o.restored && toolrun.FileVersion(saved) != "" {
+			errs = append(errs, moveOver(saved, o.checkout.Path(place)))
 		}
 	}
-	return errors.Join(append(errs, os.RemoveAll(o.shelf()))...)
+	errs = append(errs, os.RemoveAll(o.savedDir()))
+	return errors.Join(errs...)
 }
 
-// keep shelves the outputs for the next run, if it can.
+// moveOver moves a file or folder to a path, in place of whatever is there.
+func moveOver(from, to string) error {
+	if err := os.RemoveAll(to); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+		return err
+	}
+	return os.Rename(from, to)
+}
+
+// keep saves the outputs for the next run, if it can.
 func (o *outputs) keep() {
-	if len(o.places) == 0 || os.MkdirAll(o.shelf(), 0o700) != nil {
+	if len(o.places) == 0 {
+		return
+	}
+	if err := os.MkdirAll(o.savedDir(), 0o700); err != nil {
 		return
 	}
 	for i, place := range o.places {
 		// One that lay within another has gone with it.
-		if err := os.Rename(o.checkout.Path(place), filepath.Join(o.shelf(), strconv.Itoa(i))); err != nil && !os.IsNotExist(err) {
+		if err := os.Rename(o.checkout.Path(place), filepath.Join(o.savedDir(), strconv.Itoa(i))); err != nil && !os.IsNotExist(err) {
 			return
 		}
 	}
-	_ = store.WriteScratch(filepath.Join(o.shelf(), "label"), []byte(strings.Join(o.label, "\x00")))
+	_ = store.WriteScratch(filepath.Join(o.savedDir(), "label"), []byte(strings.Join(o.label, "\x00")))
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/project/jsonc"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/internal/toolrun"
@@ -23,23 +24,24 @@ type manifest struct {
 	Dependencies, DevDependencies map[string]string
 }
 
-var lockNames = []string{"package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"}
-
-// IsLock reports whether a file pins npm packages.
-func IsLock(file string) bool { return slices.Contains(lockNames, path.Base(file)) }
+func isLock(file string) bool { return project.LockOf(file) == project.NPM }
 
 // Repins reports whether a changed file alters which packages are installed: a lock file or, where
 // there is none, a package.json that asks for other versions.
 func Repins(ctx context.Context, v *toolrun.View, file string) bool {
-	if path.Base(file) != "package.json" || v.Nearest(ctx, path.Dir(file), lockNames...) != "" {
-		return IsLock(file)
+	if project.ManifestOf(file) != project.NPM {
+		return isLock(file)
+	}
+	if v.Nearest(ctx, path.Dir(file), project.Locks(project.NPM)...) != "" {
+		return false
 	}
 	wanted := func(s *change.Snapshot) map[string]string {
 		data, _ := s.ReadFile(ctx, file)
 		m, _ := jsonc.Decode[manifest](string(text.Decode(data)))
 		return m.wanted()
 	}
-	before, after := wanted(v.Change.Base), wanted(v.Change.Head)
+	before := wanted(v.Change.Base)
+	after := wanted(v.Change.Head)
 	return len(before) > 0 && len(after) > 0 && !maps.Equal(before, after)
 }
 
@@ -77,7 +79,7 @@ func (m *manifest) entries() []string {
 // manifest returns the package.json in a folder; an empty one if there is none.
 func (w *workspace) manifest(dir string) *manifest {
 	if w.manifests[dir] == nil {
-		m, _ := jsonc.Decode[manifest](w.text(path.Join(dir, "package.json")))
+		m, _ := jsonc.Decode[manifest](w.text(path.Join(dir, project.PackageJSON)))
 		w.manifests[dir] = &m
 	}
 	return w.manifests[dir]
@@ -96,11 +98,13 @@ func splitPackage(spec string) (name, rest string) {
 
 // installedAt returns the path from the root at which Node would find a package from dir, or "".
 func installedAt(v *toolrun.View, dir, name string) string {
+	if v.Change.Root == "" {
+		return ""
+	}
 	for _, dir := range toolrun.Upward(dir) {
-		if file := path.Join(dir, "node_modules", name); v.Change.Root != "" {
-			if _, err := os.Lstat(v.OnDisk(file)); err == nil {
-				return file
-			}
+		file := path.Join(dir, "node_modules", name)
+		if _, err := os.Lstat(v.OnDisk(file)); err == nil {
+			return file
 		}
 	}
 	return ""
@@ -108,34 +112,47 @@ func installedAt(v *toolrun.View, dir, name string) string {
 
 // linked returns the folder of the repository that a package's name leads to from dir, or "".
 func (w *workspace) linked(dir, name string) string {
+	if name == "" {
+		return ""
+	}
 	key := [2]string{dir, name}
 	home, known := w.links[key]
 	if known {
 		return home
 	}
-	if _, err := os.Lstat(w.OnDisk(path.Join(dir, "node_modules", name))); err != nil {
-		if dir != "." {
-			home = w.linked(path.Dir(dir), name)
-		}
-	} else if link := w.OnDisk(path.Join(dir, "node_modules", name)); name != "" {
-		if target, err := os.Readlink(link); err == nil {
-			if !filepath.IsAbs(target) {
-				target = filepath.Join(link, "..", target)
-			}
-			if rel, inside := mirror.Within(w.Change.Root, target); inside && !isInstalled(rel) {
-				home = rel
-			}
-		}
+	entry := w.OnDisk(path.Join(dir, "node_modules", name))
+	_, err := os.Lstat(entry)
+	switch {
+	case err == nil:
+		home = w.linkTarget(entry)
+	case dir != ".":
+		home = w.linked(path.Dir(dir), name)
 	}
 	w.links[key] = home
 	return home
+}
+
+// linkTarget returns the repository's own folder that a link on disk leads to, or "".
+func (w *workspace) linkTarget(link string) string {
+	target, err := os.Readlink(link)
+	if err != nil {
+		return ""
+	}
+	if !filepath.IsAbs(target) {
+		target = filepath.Join(link, "..", target)
+	}
+	dir, inside := mirror.Within(w.Change.Root, target)
+	if !inside || project.IsInstalled(dir) {
+		return ""
+	}
+	return dir
 }
 
 // notInstalled lists the packages that the package.json files at and above dir ask for in vain.
 func notInstalled(ctx context.Context, v *toolrun.View, dir string) []string {
 	var missing []string
 	for _, dir := range toolrun.Upward(dir) {
-		data, _ := v.Text(ctx, path.Join(dir, "package.json"))
+		data, _ := v.Text(ctx, path.Join(dir, project.PackageJSON))
 		m, _ := jsonc.Decode[manifest](string(data))
 		for name := range m.wanted() {
 			if installedAt(v, dir, name) == "" {

@@ -23,7 +23,8 @@ func parse(checkout toolrun.Locator, dir string, output []byte) []finding.Findin
 	var found []finding.Finding
 	continues := false
 	for _, line := range text.Lines(colours().ReplaceAll(output, nil)) {
-		if continues = continues && strings.HasPrefix(line, "  "); continues {
+		continues = continues && strings.HasPrefix(line, "  ")
+		if continues {
 			last := &found[len(found)-1]
 			last.Body = strings.TrimPrefix(last.Body+"\n"+checkout.Scrub(line[2:]), "\n")
 		} else if match := diagnostic().FindStringSubmatch(line); match != nil {
@@ -31,7 +32,8 @@ func parse(checkout toolrun.Locator, dir string, output []byte) []finding.Findin
 			f.Subject = withSortedUnions(f.Title)
 			f.Line, _ = strconv.Atoi(cmp.Or(match[2], match[4]))
 			f.Column, _ = strconv.Atoi(cmp.Or(match[3], match[5]))
-			found, continues = append(found, toolrun.Place(checkout, dir, match[1], f)), true
+			found = append(found, toolrun.Place(checkout, dir, match[1], f))
+			continues = true
 		}
 	}
 	return found

@@ -38,34 +38,12 @@ func TestTheOrderOfAUnionIsNoPartOfAnError(t *testing.T) {
 	}
 }
 
-const source = `/// <reference path="globals.d.ts" />
-// it's a comment
-import type { A } from
-  '../a';
-import "side-effect"; export * from "@scope/b/sub";
-const c = await import( "./c.js" ), d = require('d'), text = "not one";
-declare module "augmented" {}
-`
-
-func TestSpecifiers(t *testing.T) {
-	want := []string{"./globals.d.ts", "../a", "side-effect", "@scope/b/sub", "./c.js", "d", "augmented"}
-	if diff := cmp.Diff(want, specifiers([]byte(source))); diff != "" {
-		t.Error(diff)
-	}
-}
-
-func FuzzParseAndSpecifiers(f *testing.F) {
+func FuzzParse(f *testing.F) {
 	f.Add(sample)
-	f.Add(source)
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, found := range parse(tree, ".", []byte(text)) {
 			if !strings.HasPrefix(found.Rule, "TS") {
 				t.Fatalf("the rule %q in %q", found.Rule, text)
-			}
-		}
-		for _, spec := range specifiers([]byte(text)) {
-			if !strings.Contains(text, strings.TrimPrefix(spec, "./")) {
-				t.Fatalf("%q is not in %q", spec, text)
 			}
 		}
 	})

@@ -5,19 +5,20 @@ import (
 	"path"
 	"slices"
 
+	"github.com/gatepost/gatepost/internal/importgraph"
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/toolrun"
-	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/finding"
 )
 
 // Plan has a job for each project that the change touches or that depends on one that it touches.
 // Those that need other projects' declarations share one job, which builds these in the mirror.
-func Plan(ctx context.Context, v *toolrun.View) ([]toolrun.Job, error) {
+func Plan(ctx context.Context, v *toolrun.View, scans *importgraph.Store) ([]toolrun.Job, error) {
 	touched := v.Triggers(isInput)
 	if len(touched) == 0 {
 		return nil, nil
 	}
-	w, err := openWorkspace(ctx, v)
+	w, err := openWorkspace(ctx, v, scans)
 	if err != nil || len(w.projects) == 0 {
 		return nil, err
 	}
@@ -26,20 +27,21 @@ func Plan(ctx context.Context, v *toolrun.View) ([]toolrun.Job, error) {
 		return nil, err
 	}
 	b := &build{workspace: w}
-	if err := b.takeOn(affected); err != nil {
+	if err := b.choose(affected); err != nil {
 		return nil, err
 	}
 	var jobs []toolrun.Job
-	if len(b.checked) > 0 {
-		jobs = append(jobs, w.job("tsc --build", withReferences(b.checked), b.run))
-		jobs[0].Writes = true
-	}
 	built := withReferences(b.checked)
+	if len(built) > 0 {
+		job := w.job("tsc --build", built, b.run)
+		job.Writes = true
+		jobs = append(jobs, job)
+	}
 	for _, p := range affected {
 		if slices.Contains(built, p) {
 			continue
 		}
-		jobs = append(jobs, w.job(p.label(), []*project{p}, func(ctx context.Context, checkout *toolrun.Checkout) (toolrun.Report, error) {
+		jobs = append(jobs, w.job(p.label(), []*tsProject{p}, func(ctx context.Context, checkout *toolrun.Checkout) (toolrun.Report, error) {
 			return w.checkAlone(ctx, checkout, w.compilers[p], p)
 		}))
 	}
@@ -49,27 +51,30 @@ func Plan(ctx context.Context, v *toolrun.View) ([]toolrun.Job, error) {
 	return jobs, nil
 }
 
-func (p *project) label() string {
-	if path.Base(p.file) == "tsconfig.json" {
+func (p *tsProject) label() string {
+	if path.Base(p.file) == project.TSConfig {
 		return toolrun.Label("tsc", p.Dir)
 	}
 	return "tsc -p " + p.file
 }
 
-func (w *workspace) job(name string, projects []*project, run func(context.Context, *toolrun.Checkout) (toolrun.Report, error)) toolrun.Job {
+func (w *workspace) job(name string, projects []*tsProject, run func(context.Context, *toolrun.Checkout) (toolrun.Report, error)) toolrun.Job {
 	job := toolrun.Job{Name: name, Reads: isInput, Compiles: w.compiles}
 	var unread []string
 	for _, p := range projects {
 		w.compilers[p] = w.compilerFor(p)
-		job.Dirs, unread = append(job.Dirs, p.Dir), append(unread, w.compilers[p].unread...)
+		job.Dirs = append(job.Dirs, p.Dir)
+		unread = append(unread, w.compilers[p].unread...)
 	}
 	job.Run = func(ctx context.Context, checkout *toolrun.Checkout) (toolrun.Report, error) {
 		report, err := run(ctx, checkout)
-		report.Skipped, report.SkippedWhy = unread, "without vue-tsc"
+		report.Skipped = unread
+		report.SkippedWhy = "without vue-tsc"
 		return report, err
 	}
 	job.InvalidatesBase = func(file string, _ []finding.Finding) bool {
-		return slices.ContainsFunc(job.Dirs, func(dir string) bool { return toolrun.Under(path.Dir(file), dir) }) && Repins(w.ctx, w.View, file)
+		isGoverned := func(dir string) bool { return toolrun.Under(path.Dir(file), dir) }
+		return slices.ContainsFunc(job.Dirs, isGoverned) && Repins(w.ctx, w.View, file)
 	}
 	job.CacheKey = func(context.Context) ([]string, error) {
 		parts, err := w.Installed()
@@ -87,9 +92,9 @@ func (w *workspace) job(name string, projects []*project, run func(context.Conte
 
 // compiles reports whether a project includes a file, or a script imports it by its path.
 func (w *workspace) compiles(file string) bool {
-	if len(w.owners(file)) > 0 || w.scan() != nil {
+	if len(w.owners(file)) > 0 {
 		return true
 	}
-	leadsThere := func(t target) bool { return !t.isPackage && (stem(t.place) == stem(file) || t.place == path.Dir(file)) }
-	return slices.ContainsFunc(w.scripts, func(script change.Entry) bool { return slices.ContainsFunc(w.imports[script.Path], leadsThere) })
+	importers, err := w.importers()
+	return err != nil || importers.Imported(file)
 }

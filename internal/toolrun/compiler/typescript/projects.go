@@ -1,4 +1,9 @@
 // Package typescript checks TypeScript projects with their own compiler.
+//
+// A project is a tsconfig, and a workspace is all the projects of one snapshot. [Plan] finds the projects
+// that a change touches and asks the import graph which others depend on them. Most are then checked alone
+// with tsc --noEmit. Those that see other projects through built declarations share one build in the mirror,
+// because the declarations on disk may have been made from other code than the snapshot's.
 package typescript
 
 import (
@@ -7,18 +12,21 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/gatepost/gatepost/internal/importgraph"
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/project/tsconfig"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/internal/toolrun"
 	"github.com/gatepost/gatepost/pkg/change"
 )
 
-// project is a tsconfig.json, or a config that one refers to.
-type project struct {
+// tsProject is a tsconfig.json, or a config that one refers to.
+type tsProject struct {
 	*tsconfig.Config
 	file       string
-	references []*project
+	references []*tsProject
 	// sources are the files that it is to check. One that has none only lists or lends settings.
 	sources []change.Entry
 	// reachesOut is set if it may include files outside its folder.
@@ -30,32 +38,46 @@ type workspace struct {
 	*toolrun.View
 	// ctx serves the lookups that the workspace makes on demand.
 	ctx      context.Context
-	projects []*project
+	projects []*tsProject
 	// scripts are all the snapshot's source files, in a project or not.
 	scripts   []change.Entry
 	manifests map[string]*manifest
 	links     map[[2]string]string
-	// imports holds, once scan has run, where each script's imports may lead.
-	imports map[string][]target
+	governors map[string][]*tsProject
+	// graph and importers are made on first use: a change within one project needs neither.
+	graph     func() (*importgraph.Project, error)
+	importers func() (*importgraph.Importers, error)
 	// compilers is filled while planning: a job runs beside others, and the workspace is not safe for that.
-	compilers map[*project]compiler
+	compilers map[*tsProject]compiler
 }
 
+// isTyped reports whether a file is one that every project can include.
 func isTyped(file string) bool {
-	return slices.Contains([]string{".ts", ".tsx", ".mts", ".cts", ".vue"}, path.Ext(file))
+	language := project.CompiledAs(file)
+	return language == project.TypeScript || language == project.Vue
 }
 
-func isPlain(file string) bool {
-	return slices.Contains([]string{".js", ".jsx", ".mjs", ".cjs"}, path.Ext(file))
-}
+// isPlain reports whether a file is one that only a project with allowJs includes.
+func isPlain(file string) bool { return project.CompiledAs(file) == project.JavaScript }
 
+func isScript(file string) bool { return isTyped(file) || isPlain(file) }
+
+// isInput reports whether a file can change what the compiler says.
 func isInput(file string) bool {
-	return isTyped(file) || isPlain(file) || path.Ext(file) == ".json" || IsLock(file)
+	return isScript(file) || path.Ext(file) == ".json" || isLock(file)
 }
 
-func openWorkspace(ctx context.Context, v *toolrun.View) (*workspace, error) {
-	w := &workspace{View: v, ctx: ctx, manifests: map[string]*manifest{}, links: map[[2]string]string{}, compilers: map[*project]compiler{}}
-	files, err := v.Projects(ctx, func(name string) bool { return name == "tsconfig.json" })
+func openWorkspace(ctx context.Context, v *toolrun.View, scans *importgraph.Store) (*workspace, error) {
+	w := &workspace{
+		View: v, ctx: ctx,
+		manifests: map[string]*manifest{},
+		links:     map[[2]string]string{},
+		governors: map[string][]*tsProject{},
+		compilers: map[*tsProject]compiler{},
+	}
+	w.graph = sync.OnceValues(func() (*importgraph.Project, error) { return importgraph.Open(ctx, v.Snapshot, scans, v.Config) })
+	w.importers = sync.OnceValues(w.findImporters)
+	files, err := v.Projects(ctx, func(name string) bool { return name == project.TSConfig })
 	if err != nil || len(files) == 0 {
 		return w, err
 	}
@@ -71,7 +93,7 @@ func openWorkspace(ctx context.Context, v *toolrun.View) (*workspace, error) {
 	}
 	all, err := v.Files(ctx)
 	for _, file := range all {
-		if (isTyped(file.Path) || isPlain(file.Path)) && !isInstalled(file.Path) {
+		if isScript(file.Path) && !project.IsInstalled(file.Path) {
 			w.scripts = append(w.scripts, file)
 			for _, p := range w.owners(file.Path) {
 				p.sources = append(p.sources, file)
@@ -81,13 +103,11 @@ func openWorkspace(ctx context.Context, v *toolrun.View) (*workspace, error) {
 	return w, err
 }
 
-func isInstalled(file string) bool {
-	return strings.HasPrefix(file, "node_modules/") || strings.Contains(file, "/node_modules/")
-}
-
 // isOnlyOnDisk reports whether a config is installed, or generated in a folder such as .nuxt.
 func (w *workspace) isOnlyOnDisk(file string) bool {
-	if !isInstalled(file) && !strings.Contains("/"+path.Dir(file), "/.") || path.Dir(file) == "." {
+	dir := path.Dir(file)
+	inHiddenFolder := dir != "." && strings.Contains("/"+dir, "/.")
+	if !project.IsInstalled(file) && !inHiddenFolder {
 		return false
 	}
 	info, err := os.Stat(w.OnDisk(file))
@@ -120,12 +140,15 @@ func (w *workspace) inPackage(dir, spec string) (places []string) {
 	return places
 }
 
-func (w *workspace) load(loader *tsconfig.Loader, file string) *project {
-	if at := slices.IndexFunc(w.projects, func(p *project) bool { return p.file == file }); at >= 0 {
-		return w.projects[at]
+func (w *workspace) load(loader *tsconfig.Loader, file string) *tsProject {
+	for _, p := range w.projects {
+		if p.file == file {
+			return p
+		}
 	}
-	p := &project{Config: loader.Load(file), file: file}
-	p.reachesOut = slices.ContainsFunc(slices.Concat(p.Files, p.Include), func(pattern string) bool { return !toolrun.Under(p.Dir, p.Expand(pattern)) })
+	p := &tsProject{Config: loader.Load(file), file: file}
+	isOutside := func(pattern string) bool { return !toolrun.Under(p.Dir, p.Expand(pattern)) }
+	p.reachesOut = slices.ContainsFunc(slices.Concat(p.Files, p.Include), isOutside)
 	w.projects = append(w.projects, p)
 	for _, reference := range p.References {
 		p.references = append(p.references, w.load(loader, reference))
@@ -134,33 +157,36 @@ func (w *workspace) load(loader *tsconfig.Loader, file string) *project {
 }
 
 // isCatchAll reports whether a project takes in everything below it only for want of saying otherwise.
-func (p *project) isCatchAll() bool { return p.Files == nil && p.Include == nil }
+func (p *tsProject) isCatchAll() bool { return p.Files == nil && p.Include == nil }
 
-func (p *project) allowsJS() bool { return p.AllowJS != nil && *p.AllowJS }
+func (p *tsProject) allowsJS() bool { return p.AllowJS != nil && *p.AllowJS }
 
 // owners lists the projects that include a script. A catch-all yields to any project below it:
 // it is often only there to be extended.
-func (w *workspace) owners(file string) []*project {
-	var owners []*project
+func (w *workspace) owners(file string) []*tsProject {
+	var owners []*tsProject
+	isJS := isPlain(file)
 	for _, p := range w.projects {
-		if (p.reachesOut || toolrun.Under(p.Dir, file)) && (!isPlain(file) || p.allowsJS()) && p.Includes(file) {
+		inReach := p.reachesOut || toolrun.Under(p.Dir, file)
+		takesLanguage := !isJS || p.allowsJS()
+		if inReach && takesLanguage && p.Includes(file) {
 			owners = append(owners, p)
 		}
 	}
 	if len(owners) < 2 {
 		return owners
 	}
-	return slices.DeleteFunc(slices.Clone(owners), func(p *project) bool {
+	return slices.DeleteFunc(slices.Clone(owners), func(p *tsProject) bool {
 		return p.isCatchAll() && slices.ContainsFunc(owners, p.isAbove)
 	})
 }
 
-func (p *project) isAbove(other *project) bool {
+func (p *tsProject) isAbove(other *tsProject) bool {
 	return p.Dir != other.Dir && toolrun.Under(p.Dir, other.Dir)
 }
 
 // nearest lists the projects in the closest folder above a file that has any.
-func (w *workspace) nearest(file string) (found []*project) {
+func (w *workspace) nearest(file string) (found []*tsProject) {
 	for _, dir := range toolrun.Upward(path.Dir(file)) {
 		for _, p := range w.projects {
 			if p.Dir == dir {
@@ -175,11 +201,11 @@ func (w *workspace) nearest(file string) (found []*project) {
 }
 
 // withReferences lists projects and all that they refer to, each after its references.
-func withReferences(projects []*project) []*project {
-	var order []*project
-	seen := map[*project]bool{}
-	var visit func(*project)
-	visit = func(p *project) {
+func withReferences(projects []*tsProject) []*tsProject {
+	var order []*tsProject
+	seen := map[*tsProject]bool{}
+	var visit func(*tsProject)
+	visit = func(p *tsProject) {
 		if seen[p] {
 			return
 		}

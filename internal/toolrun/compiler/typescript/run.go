@@ -35,7 +35,7 @@ func (c compiler) run(ctx context.Context, checkout *toolrun.Checkout, args ...s
 }
 
 // checkAlone checks a project that needs no other built, and writes nothing beside it.
-func (w *workspace) checkAlone(ctx context.Context, checkout *toolrun.Checkout, c compiler, p *project) (toolrun.Report, error) {
+func (w *workspace) checkAlone(ctx context.Context, checkout *toolrun.Checkout, c compiler, p *tsProject) (toolrun.Report, error) {
 	state, err := checkout.CacheDir()
 	if err != nil {
 		return toolrun.Report{}, err
@@ -60,11 +60,9 @@ func (w *workspace) checkAlone(ctx context.Context, checkout *toolrun.Checkout, 
 	return report, err
 }
 
-func isScript(file string) bool { return isTyped(file) || isPlain(file) }
-
 // addEarlyStop adds a gap if the compiler stopped before it checked types, as it does after an error
 // of syntax or of settings. Codes alone cannot tell: the checker gives some of the parser's.
-func addEarlyStop(ctx context.Context, checkout *toolrun.Checkout, c compiler, p *project, found []finding.Finding, gaps []toolrun.Gap) ([]toolrun.Gap, error) {
+func addEarlyStop(ctx context.Context, checkout *toolrun.Checkout, c compiler, p *tsProject, found []finding.Finding, gaps []toolrun.Gap) ([]toolrun.Gap, error) {
 	if len(found) == 0 || slices.ContainsFunc(found, isFromChecker) {
 		return gaps, nil
 	}
@@ -107,8 +105,10 @@ func read(ctx context.Context, checkout *toolrun.Checkout, dir string, projects 
 	unresolved := map[string]bool{}
 	for _, f := range found {
 		if name := unresolvedPackage(f); name != "" {
-			unresolved[name], projects = true, append(projects, path.Dir(f.File))
-			if entry := installedAt(checkout.View, path.Dir(f.File), name); entry != "" && f.Rule == "TS2307" {
+			unresolved[name] = true
+			projects = append(projects, path.Dir(f.File))
+			entry := installedAt(checkout.View, path.Dir(f.File), name)
+			if entry != "" && f.Rule == "TS2307" {
 				report.Gaps = append(report.Gaps, unbuilt(checkout, f, name, entry)...)
 			}
 		}
@@ -137,7 +137,8 @@ func unbuilt(checkout *toolrun.Checkout, f finding.Finding, name, entry string) 
 		return nil
 	}
 	gaps := toolrun.GapOf(fmt.Sprintf("%s is not built, so its use in %s cannot be checked", name, f.File), []finding.Finding{f})
-	gaps[0].Dirs, gaps[0].Deep = []string{home, path.Dir(f.File)}, true
+	gaps[0].Dirs = []string{home, path.Dir(f.File)}
+	gaps[0].Deep = true
 	return gaps
 }
 
