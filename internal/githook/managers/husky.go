@@ -11,18 +11,20 @@ func isHuskyStub(path, script string) bool {
 	return filepath.Base(filepath.Dir(path)) == "_" && strings.Contains(script, `/h"`)
 }
 
-func (s site) husky() Status {
+func (h hookFile) huskyStatus() Status {
 	if os.Getenv("HUSKY") == "0" {
 		return problem("HUSKY=0 switches husky off", "unset HUSKY")
 	}
-	if !isHuskyStub(s.path, s.script) {
-		// Before version 9 git runs the user's script, whose first command starts it again under -e.
-		return s.shell(s.shown(s.path), s.script, strings.Contains(s.script, "husky.sh"))
+	if !isHuskyStub(h.path, h.script) {
+		// Before version 9, git runs the user's script. It sources husky.sh, which runs it again under -e.
+		errexit := strings.Contains(h.script, "husky.sh")
+		return h.scriptStatus(h.display(h.path), h.script, errexit)
 	}
-	path := filepath.Join(filepath.Dir(filepath.Dir(s.path)), s.hook)
+	huskyDir := filepath.Dir(filepath.Dir(h.path))
+	path := filepath.Join(huskyDir, h.name)
 	script, err := os.ReadFile(path)
 	if err != nil {
-		return problem("there is no "+s.shown(path), runInstall)
+		return problem("there is no "+h.display(path), runInstall)
 	}
-	return s.shell(s.shown(path), string(script), true)
+	return h.scriptStatus(h.display(path), string(script), true)
 }

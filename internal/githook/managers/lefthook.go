@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"maps"
 	"os"
 	"slices"
@@ -33,84 +34,118 @@ type lefthookJob struct {
 	FileTypes json.RawMessage `json:"file_types"`
 }
 
-func (s site) lefthook(ctx context.Context) Status {
-	if value := os.Getenv("LEFTHOOK"); value == "0" || value == "false" {
-		return problem("LEFTHOOK="+value+" switches lefthook off", "unset LEFTHOOK")
+func (h hookFile) lefthookStatus(ctx context.Context) Status {
+	enabled := os.Getenv("LEFTHOOK")
+	if enabled == "0" || enabled == "false" {
+		return problem("LEFTHOOK="+enabled+" switches lefthook off", "unset LEFTHOOK")
 	}
-	// The hook's own launcher finds lefthook as a commit would, and lefthook merges its own
-	// configs: local, extended and remote ones, in any of its formats.
-	launcher := s.script[:strings.LastIndex(s.script, "call_lefthook run")]
-	dump, err := proc.Run(ctx, proc.Command{
-		Args: proc.Shell(launcher + "call_lefthook dump --format json"), Dir: s.root, Timeout: 20 * time.Second,
-	})
-	if bytes.Contains(dump.Stdout, []byte("Can't find lefthook")) {
+	hook, err := h.lefthookConfig(ctx)
+	if errors.Is(err, errNoLefthook) {
 		return problem("the hook cannot find lefthook, so nothing is checked", "install lefthook, then run `lefthook install`")
-	}
-	var config map[string]json.RawMessage
-	var hook lefthookJob
-	if err == nil {
-		err = json.Unmarshal(dump.Stdout, &config)
-	}
-	if raw := config[s.hook]; err == nil && raw != nil {
-		err = json.Unmarshal(raw, &hook)
 	}
 	if err != nil {
 		return problem("lefthook cannot read its config", "lefthook validate")
 	}
 	excluded := append(strings.Split(os.Getenv("LEFTHOOK_EXCLUDE"), ","), hook.Excluded...)
-	return combine(s.lefthookRuns(hook, "", excluded), "lefthook's "+s.hook)
+	return combine(h.lefthookJobStatuses(hook, "", excluded), "lefthook's "+h.name)
 }
 
-// lefthookRuns judges each command in or below job that names Gatepost. limit is a key above it
-// that makes lefthook pass over some commits.
-func (s site) lefthookRuns(job lefthookJob, limit string, excluded []string) (found []Status) {
-	limit = cmp.Or(limit, job.limit(excluded))
+var errNoLefthook = errors.New("lefthook is not installed")
+
+// lefthookConfig asks lefthook for this hook's settings. The hook's own launcher finds lefthook as
+// a commit would, and lefthook merges its local, extended and remote configs, in any format.
+func (h hookFile) lefthookConfig(ctx context.Context) (lefthookJob, error) {
+	launcher := h.script[:strings.LastIndex(h.script, "call_lefthook run")]
+	dump, err := proc.Run(ctx, proc.Command{
+		Args: proc.Shell(launcher + "call_lefthook dump --format json"), Dir: h.root, Timeout: 20 * time.Second,
+	})
+	if bytes.Contains(dump.Stdout, []byte("Can't find lefthook")) {
+		return lefthookJob{}, errNoLefthook
+	}
+	if err != nil {
+		return lefthookJob{}, err
+	}
+	var config map[string]json.RawMessage
+	if err := json.Unmarshal(dump.Stdout, &config); err != nil {
+		return lefthookJob{}, err
+	}
+	var hook lefthookJob
+	if settings, ok := config[h.name]; ok {
+		err = json.Unmarshal(settings, &hook)
+	}
+	return hook, err
+}
+
+// lefthookJobStatuses returns a Status for each command in or below job that names Gatepost.
+// inherited is the skipCondition of the jobs above it.
+func (h hookFile) lefthookJobStatuses(job lefthookJob, inherited string, excluded []string) []Status {
+	condition := cmp.Or(inherited, job.skipCondition(excluded))
+	var found []Status
 	if strings.Contains(job.Run, "gatepost") {
-		status := s.shell("lefthook's "+s.hook, job.Run, false)
-		switch {
-		case !status.Runs():
-		case limit != "":
-			status = problem("lefthook may skip gatepost because of `"+limit+"`", "remove `"+limit+"` from what runs gatepost")
-		case s.hook == "pre-push" && strings.Contains(job.Run, "--hook") && !job.UseStdin:
-			status = problem("lefthook does not tell gatepost what is pushed", "add `use_stdin: true` to its command")
-		}
-		found = append(found, status)
+		found = append(found, h.lefthookCommandStatus(job, condition))
 	}
-	children := slices.Clone(job.Jobs)
-	for _, name := range slices.Sorted(maps.Keys(job.Commands)) {
-		command := job.Commands[name]
-		command.Name = name
-		children = append(children, command)
-	}
-	if job.Group != nil {
-		children = append(children, *job.Group)
-	}
-	for _, child := range children {
-		found = append(found, s.lefthookRuns(child, limit, excluded)...)
+	for _, child := range job.children() {
+		found = append(found, h.lefthookJobStatuses(child, condition, excluded)...)
 	}
 	return found
 }
 
-func (j lefthookJob) limit(excluded []string) string {
-	if slices.ContainsFunc(excluded, func(tag string) bool { return tag != "" && (tag == j.Name || slices.Contains(j.Tags, tag)) }) {
-		return "exclude_tags or LEFTHOOK_EXCLUDE"
+func (h hookFile) lefthookCommandStatus(job lefthookJob, skipCondition string) Status {
+	status := h.scriptStatus("lefthook's "+h.name, job.Run, false)
+	needsStdin := h.name == "pre-push" && strings.Contains(job.Run, "--hook")
+	switch {
+	case !status.Runs():
+		return status
+	case skipCondition != "":
+		return problem("lefthook may skip gatepost because of `"+skipCondition+"`", "remove `"+skipCondition+"` from what runs gatepost")
+	case needsStdin && !job.UseStdin:
+		return problem("lefthook does not tell gatepost what is pushed", "add `use_stdin: true` to its command")
 	}
-	keys := map[string]json.RawMessage{
+	return status
+}
+
+func (j lefthookJob) children() []lefthookJob {
+	children := slices.Clone(j.Jobs)
+	for _, name := range slices.Sorted(maps.Keys(j.Commands)) {
+		command := j.Commands[name]
+		command.Name = name
+		children = append(children, command)
+	}
+	if j.Group != nil {
+		children = append(children, *j.Group)
+	}
+	return children
+}
+
+// skipCondition names a setting that makes lefthook skip the job for some commits, or returns "".
+func (j lefthookJob) skipCondition(excluded []string) string {
+	for _, tag := range excluded {
+		if tag != "" && (tag == j.Name || slices.Contains(j.Tags, tag)) {
+			return "exclude_tags or LEFTHOOK_EXCLUDE"
+		}
+	}
+	settings := map[string]json.RawMessage{
 		"skip": j.Skip, "only": j.Only, "glob": j.Glob, "root": j.Root, "exclude": j.Exclude, "file_types": j.FileTypes,
 	}
-	for _, key := range slices.Sorted(maps.Keys(keys)) {
-		if value := keys[key]; value != nil && string(value) != "false" && (key != "skip" || !skipsOnlyReplays(value)) {
+	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		value := settings[key]
+		isSet := value != nil && string(value) != "false"
+		isHarmless := key == "skip" && skipsOnlyMergesAndRebases(value)
+		if isSet && !isHarmless {
 			return key
 		}
 	}
 	return ""
 }
 
-// skipsOnlyReplays reports whether a skip names only merges and rebases, and so no ordinary commit.
-func skipsOnlyReplays(skip json.RawMessage) bool {
-	states := make([]string, 1)
-	if json.Unmarshal(skip, &states[0]) != nil && json.Unmarshal(skip, &states) != nil {
-		return false
+// skipsOnlyMergesAndRebases reports whether a skip, which is one state or a list, spares ordinary commits.
+func skipsOnlyMergesAndRebases(skip json.RawMessage) bool {
+	skipsCommits := func(state string) bool { return state != "merge" && state != "rebase" }
+	var state string
+	if err := json.Unmarshal(skip, &state); err == nil {
+		return !skipsCommits(state)
 	}
-	return !slices.ContainsFunc(states, func(state string) bool { return state != "merge" && state != "rebase" })
+	var states []string
+	err := json.Unmarshal(skip, &states)
+	return err == nil && !slices.ContainsFunc(states, skipsCommits)
 }

@@ -1,5 +1,9 @@
-// Package managers says whether a git hook would really run Gatepost, by following it from git's
-// hooks folder through whichever manager owns it. In doubt the answer is no.
+// Package managers says whether a git hook would really run Gatepost and fail when Gatepost fails.
+//
+// Inspect reads the script in git's hooks folder and recognises who wrote it: Gatepost, the user,
+// or a hook manager (lefthook, husky or the pre-commit framework). For a manager it goes on into
+// that manager's config, and in the end it reads the shell commands that name Gatepost. The result
+// is a Status, with the problem and its fix. When in doubt, the answer is that Gatepost does not run.
 package managers
 
 import (
@@ -14,7 +18,7 @@ import (
 	"github.com/gatepost/gatepost/internal/git"
 )
 
-// Manager is what stands between git and Gatepost.
+// Manager is the program that owns a repository's hooks.
 type Manager string
 
 // The managers.
@@ -38,7 +42,7 @@ type Status struct {
 	Problem, Fix string
 }
 
-// Runs reports whether the hook would run Gatepost and heed its verdict.
+// Runs reports whether the hook would run Gatepost and fail when it fails.
 func (s Status) Runs() bool { return s.Problem == "" }
 
 // Commit is the Status of an ordinary `git commit` in the present environment.
@@ -53,26 +57,30 @@ func Inspect(ctx context.Context, repo *git.Repo, hook string) (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
-	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+	info, err := os.Stat(dir)
+	if err == nil && !info.IsDir() {
 		value, scope, err := repo.Setting(ctx, "core.hooksPath")
 		return problem(fmt.Sprintf("core.hooksPath is %q, so git runs no hooks", value), "unset it in your "+scope+" git config"), err
 	}
-	s := site{root: repo.Root, hook: hook, path: filepath.Join(dir, hook)}
-	script, err := os.ReadFile(s.path)
+	path := filepath.Join(dir, hook)
+	script, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return problem("there is no "+s.shown(s.path), runInstall), nil
-	} else if err != nil {
+		return problem("there is no "+DisplayPath(repo.Root, path), runInstall), nil
+	}
+	if err != nil {
 		return Status{}, fmt.Errorf("read the %s hook: %w", hook, err)
 	}
-	s.script = string(script)
-	status := s.follow(ctx)
-	status.Manager = ManagerOf(s.path, script)
+	manager := ManagerOf(path, script)
+	file := hookFile{root: repo.Root, name: hook, path: path, script: string(script)}
+	status := file.inspect(ctx, manager)
+	status.Manager = manager
 	return status, nil
 }
 
 // ManagerOf tells who wrote the hook at path.
 func ManagerOf(path string, script []byte) Manager {
-	switch text := string(script); {
+	text := string(script)
+	switch {
 	case IsOurs(script):
 		return Native
 	case strings.Contains(text, "call_lefthook run"):
@@ -91,12 +99,17 @@ func IsOurs(script []byte) bool { return strings.Contains(string(script), "\n"+M
 // IsExecutable reports whether git would run the file at path as a hook.
 func IsExecutable(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && !info.IsDir() && (filepath.Separator == '\\' || info.Mode()&0o100 != 0)
+	if err != nil || info.IsDir() {
+		return false
+	}
+	onWindows := filepath.Separator == '\\'
+	return onWindows || info.Mode()&0o100 != 0
 }
 
-// Shown is a path as the user knows it: from the root, if it is below.
-func Shown(root, path string) string {
-	if rel, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(rel) {
+// DisplayPath spells a path for a message: from the root, if it is below it.
+func DisplayPath(root, path string) string {
+	rel, err := filepath.Rel(root, path)
+	if err == nil && filepath.IsLocal(rel) {
 		return filepath.ToSlash(rel)
 	}
 	return path
@@ -106,23 +119,31 @@ const runInstall = "gatepost install"
 
 func problem(what, fix string) Status { return Status{Problem: what, Fix: fix} }
 
-// site is a hook file that git would start.
-type site struct{ root, hook, path, script string }
+// hookFile is the script that git would start for a hook.
+type hookFile struct {
+	// root is the top of the working tree, where git starts hooks.
+	root string
+	// name is git's name for the hook, such as pre-commit.
+	name   string
+	path   string
+	script string
+}
 
-func (s site) shown(path string) string { return Shown(s.root, path) }
+func (h hookFile) display(path string) string { return DisplayPath(h.root, path) }
 
-func (s site) follow(ctx context.Context) Status {
-	if !IsExecutable(s.path) {
-		return problem(s.shown(s.path)+" is not executable, so git ignores it", "chmod +x "+s.shown(s.path))
+func (h hookFile) inspect(ctx context.Context, manager Manager) Status {
+	name := h.display(h.path)
+	if !IsExecutable(h.path) {
+		return problem(name+" is not executable, so git ignores it", "chmod +x "+name)
 	}
-	switch ManagerOf(s.path, []byte(s.script)) {
+	switch manager {
 	case Lefthook:
-		return s.lefthook(ctx)
+		return h.lefthookStatus(ctx)
 	case Husky:
-		return s.husky()
+		return h.huskyStatus()
 	case PreCommit:
-		return s.preCommit()
+		return h.preCommitStatus()
 	default:
-		return s.shell(s.shown(s.path), s.script, false)
+		return h.scriptStatus(name, h.script, false)
 	}
 }

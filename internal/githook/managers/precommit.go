@@ -46,69 +46,102 @@ func published(id string) (stages, only []string) {
 	return nil, nil
 }
 
-func (s site) preCommit() Status {
-	if python := s.assigned("INSTALL_PYTHON="); !s.finds(python) && !s.finds("pre-commit") {
+func (h hookFile) preCommitStatus() Status {
+	python := h.wordAfter("INSTALL_PYTHON=")
+	if !h.canRun(python) && !h.canRun("pre-commit") {
 		return problem("the hook cannot find pre-commit, so it fails", "install pre-commit, then run `pre-commit install`")
 	}
-	// pre-commit moves the hook that it finds aside, and goes on running it.
-	if legacy, err := os.ReadFile(s.path + ".legacy"); err == nil && IsExecutable(s.path+".legacy") {
-		if status := s.shell(s.shown(s.path)+".legacy", string(legacy), false); status.Runs() {
-			return status
-		}
+	if status, ok := h.legacyStatus(); ok && status.Runs() {
+		return status
 	}
-	name := cmp.Or(s.assigned("--config="), preCommitConfigName)
-	var config preCommitConfig
-	data, err := os.ReadFile(filepath.Join(s.root, name))
-	if err == nil {
-		err = yaml.Unmarshal(text.Decode(data), &config)
-	}
+	name := cmp.Or(h.wordAfter("--config="), preCommitConfigName)
+	config, err := readPreCommitConfig(filepath.Join(h.root, name))
 	if err != nil {
 		return problem("pre-commit cannot read "+name, "pre-commit validate-config "+name)
 	}
 	var found []Status
 	for _, repo := range config.Repos {
-		for _, hook := range repo.Hooks {
-			if status, ok := s.preCommitHook(hook, repo.Repo == "local", config.DefaultStages); ok {
+		for _, entry := range repo.Hooks {
+			if status, ok := h.preCommitEntryStatus(entry, repo.Repo == "local", config.DefaultStages); ok {
 				found = append(found, status)
 			}
 		}
 	}
-	return combine(found, name+" at stage "+s.hook)
+	return combine(found, name+" at stage "+h.name)
 }
 
-// preCommitHook judges one entry. ok is false if it is not Gatepost at this stage.
-func (s site) preCommitHook(hook preCommitHook, local bool, defaultStages []string) (status Status, ok bool) {
-	stages, only := published(hook.ID)
+// legacyStatus is the Status of the hook that pre-commit moved aside and still runs, if there is one.
+func (h hookFile) legacyStatus() (status Status, ok bool) {
+	path := h.path + ".legacy"
+	script, err := os.ReadFile(path)
+	if err != nil || !IsExecutable(path) {
+		return Status{}, false
+	}
+	return h.scriptStatus(h.display(path), string(script), false), true
+}
+
+func readPreCommitConfig(path string) (preCommitConfig, error) {
+	var config preCommitConfig
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return config, err
+	}
+	err = yaml.Unmarshal(text.Decode(data), &config)
+	return config, err
+}
+
+// preCommitEntryStatus is the Status of one entry. ok is false if it is not Gatepost at this stage.
+func (h hookFile) preCommitEntryStatus(entry preCommitHook, local bool, defaultStages []string) (status Status, ok bool) {
+	stages, only := published(entry.ID)
 	switch {
-	case local && strings.Contains(hook.Entry, "gatepost"):
-		stages, status = defaultStages, s.shell("the entry of "+hook.ID, hook.Entry+" "+strings.Join(hook.Args, " "), false)
+	case local && strings.Contains(entry.Entry, "gatepost"):
+		stages = defaultStages
+		status = h.scriptStatus("the entry of "+entry.ID, entry.Entry+" "+strings.Join(entry.Args, " "), false)
 	case local || stages == nil:
 		return Status{}, false
 	default:
-		status.Only = append(only, checkNames(hook.Args)...)
+		status.Only = append(only, checkNames(entry.Args)...)
 	}
-	if hook.Stages != nil {
-		stages = hook.Stages
+	if entry.Stages != nil {
+		stages = entry.Stages
 	}
-	// Older configs say "commit" and "push".
-	if stages != nil && !slices.Contains(stages, s.hook) && !slices.Contains(stages, strings.TrimPrefix(s.hook, "pre-")) {
+	if !h.isAmong(stages) {
 		return Status{}, false
 	}
+	skipped := strings.Fields(strings.ReplaceAll(os.Getenv("SKIP"), ",", " "))
 	switch {
-	case slices.Contains(strings.Fields(strings.ReplaceAll(os.Getenv("SKIP"), ",", " ")), hook.ID):
-		status = problem("SKIP names "+hook.ID, "unset SKIP")
-	case hook.AlwaysRun == nil && local, hook.AlwaysRun != nil && !*hook.AlwaysRun:
-		status = problem("pre-commit skips "+hook.ID+" when no staged file matches, as for a deletion", "add `always_run: true` to it")
+	case slices.Contains(skipped, entry.ID):
+		status = problem("SKIP names "+entry.ID, "unset SKIP")
+	case !entry.alwaysRuns(local):
+		status = problem("pre-commit skips "+entry.ID+" when no staged file matches, as for a deletion", "add `always_run: true` to it")
 	}
 	return status, true
 }
 
-// assigned returns the word that follows prefix in the script that pre-commit wrote.
-func (s site) assigned(prefix string) string {
-	_, rest, _ := strings.Cut(s.script, prefix)
+// alwaysRuns is the entry's always_run. Our published hooks set it, and a local one lacks it by default.
+func (entry preCommitHook) alwaysRuns(local bool) bool {
+	if entry.AlwaysRun == nil {
+		return !local
+	}
+	return *entry.AlwaysRun
+}
+
+// isAmong reports whether this hook is one of pre-commit's stages. Nil stands for all of them.
+func (h hookFile) isAmong(stages []string) bool {
+	oldName := strings.TrimPrefix(h.name, "pre-") // Older configs say "commit" and "push".
+	return stages == nil || slices.Contains(stages, h.name) || slices.Contains(stages, oldName)
+}
+
+// wordAfter returns the shell word that follows prefix in the script that pre-commit wrote.
+func (h hookFile) wordAfter(prefix string) string {
+	_, rest, _ := strings.Cut(h.script, prefix)
 	if quoted, ok := strings.CutPrefix(rest, "'"); ok {
 		value, _, _ := strings.Cut(quoted, "'")
 		return value
 	}
-	return rest[:max(strings.IndexAny(rest, " \n)"), 0)]
+	end := strings.IndexAny(rest, " \n)")
+	if end < 0 {
+		return ""
+	}
+	return rest[:end]
 }

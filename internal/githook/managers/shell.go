@@ -11,51 +11,64 @@ import (
 	"github.com/gatepost/gatepost/internal/proc"
 )
 
-// shell judges a script, which the user knows as name. errexit is whether it runs under `sh -e`.
-func (s site) shell(name, script string, errexit bool) Status {
+// scriptStatus is the Status of a shell script, which messages call name. errexit is whether it is
+// started with `sh -e`.
+func (h hookFile) scriptStatus(name, script string, errexit bool) Status {
 	file, err := syntax.NewParser().Parse(strings.NewReader(script), name)
 	if err != nil {
 		return problem(name+" is no shell script that runs gatepost", runInstall)
 	}
 	if IsOurs([]byte(script)) {
-		return s.ours(file)
+		return h.ownScriptStatus(file)
 	}
-	shebang, _, _ := strings.Cut(script, "\n")
-	errexit = errexit || strings.HasPrefix(shebang, "#!") && setsErrexit(strings.Fields(shebang))
-	var found []Status
-	for i, stmt := range file.Stmts {
-		for _, words := range heeded(stmt, errexit, i == len(file.Stmts)-1) {
-			if status, ok := s.invocation(words); ok {
-				found = append(found, status)
-			}
-		}
-		words := wordsOf(stmt)
-		if len(words) > 0 && words[0] == "set" {
-			errexit = setsErrexit(words) || errexit && !slices.Contains(words, "+e")
-		}
-		if len(words) > 0 && words[0] == "exit" || mayEndWell(stmt) {
-			break
-		}
+	firstLine, _, _ := strings.Cut(script, "\n")
+	if strings.HasPrefix(firstLine, "#!") && setsErrexit(strings.Fields(firstLine)) {
+		errexit = true
 	}
+	found := h.statementStatuses(file.Stmts, errexit)
 	if len(found) == 0 && strings.Contains(script, "gatepost") {
 		return problem(name+" names gatepost, but may skip it, aim it elsewhere or ignore its exit code", runInstall)
 	}
 	return combine(found, name)
 }
 
-// ours judges a hook that Gatepost wrote: all that can be wrong is that the binary has gone.
-func (s site) ours(file *syntax.File) Status {
+// statementStatuses returns a Status for each call of Gatepost that is sure to be reached, and
+// whose failure fails the script.
+func (h hookFile) statementStatuses(stmts []*syntax.Stmt, errexit bool) []Status {
+	var found []Status
+	for i, stmt := range stmts {
+		isLast := i == len(stmts)-1
+		for _, words := range decisiveCommands(stmt, errexit, isLast) {
+			if status, ok := h.commandStatus(words); ok {
+				found = append(found, status)
+			}
+		}
+		words := wordsOf(stmt)
+		if programOf(words) == "set" {
+			staysOn := errexit && !slices.Contains(words, "+e")
+			errexit = staysOn || setsErrexit(words)
+		}
+		if programOf(words) == "exit" || mayExitZero(stmt) {
+			break
+		}
+	}
+	return found
+}
+
+// ownScriptStatus is the Status of a hook that Gatepost wrote. Only its binary can be missing.
+func (h hookFile) ownScriptStatus(file *syntax.File) Status {
 	for _, stmt := range file.Stmts {
 		call, ok := stmt.Cmd.(*syntax.CallExpr)
 		if !ok || len(call.Assigns) != 1 || call.Assigns[0].Name.Value != "gatepost" {
 			continue
 		}
-		if binary := literal(call.Assigns[0].Value); !s.finds(binary) && !s.finds("gatepost") {
+		binary := literal(call.Assigns[0].Value)
+		if !h.canRun(binary) && !h.canRun("gatepost") {
 			return problem(binary+" is gone and no gatepost is on PATH, so the hook fails", runInstall)
 		}
 		return Status{}
 	}
-	return problem(s.shown(s.path)+" was edited and no longer names the binary", runInstall)
+	return problem(h.display(h.path)+" was edited and no longer names the binary", runInstall)
 }
 
 // combine is the Status of several commands that each run Gatepost, or would but for a problem.
@@ -77,44 +90,55 @@ func combine(found []Status, where string) Status {
 	return Status{Only: slices.Compact(only)}
 }
 
-// heeded returns the commands in a statement that must all succeed for the script to succeed.
-func heeded(stmt *syntax.Stmt, errexit, last bool) [][]string {
+// decisiveCommands returns the commands in a statement whose failure fails the script. last is
+// whether the statement's exit code becomes the script's.
+func decisiveCommands(stmt *syntax.Stmt, errexit, last bool) [][]string {
 	if stmt.Negated || stmt.Background {
 		return nil
 	}
-	chain, ok := stmt.Cmd.(*syntax.BinaryCmd)
-	if !ok {
-		if words := wordsOf(stmt); len(words) > 0 && (errexit || last || words[0] == "exec") {
+	chain, isChain := stmt.Cmd.(*syntax.BinaryCmd)
+	if !isChain {
+		words := wordsOf(stmt)
+		failsScript := errexit || last || programOf(words) == "exec"
+		if len(words) > 0 && failsScript {
 			return [][]string{words}
 		}
 		return nil
 	}
 	switch chain.Op {
 	case syntax.Pipe:
-		return heeded(chain.Y, errexit, last)
+		return decisiveCommands(chain.Y, errexit, last)
 	case syntax.AndStmt:
-		// -e overlooks a failure on the left, which also skips the right.
+		// -e ignores a failure on the left, which also skips the right.
 		if last {
-			return append(heeded(chain.X, false, true), heeded(chain.Y, false, true)...)
+			return append(decisiveCommands(chain.X, false, true), decisiveCommands(chain.Y, false, true)...)
 		}
 	case syntax.OrStmt:
-		if words := wordsOf(chain.Y); len(words) > 0 && words[0] == "exit" && !slices.Contains(words, "0") {
-			return heeded(chain.X, false, true)
+		onFailure := wordsOf(chain.Y)
+		if programOf(onFailure) == "exit" && !slices.Contains(onFailure, "0") {
+			return decisiveCommands(chain.X, false, true)
 		}
 	}
 	return nil
 }
 
-// mayEndWell reports whether a statement could end the script with success.
-func mayEndWell(stmt *syntax.Stmt) (ends bool) {
+// mayExitZero reports whether a statement could end the script with success.
+func mayExitZero(stmt *syntax.Stmt) bool {
+	found := false
 	syntax.Walk(stmt, func(node syntax.Node) bool {
-		if inner, ok := node.(*syntax.Stmt); ok {
-			words := wordsOf(inner)
-			ends = ends || len(words) > 1 && (words[0] == "exec" || words[0] == "exit" && words[1] == "0")
+		if inner, ok := node.(*syntax.Stmt); ok && isExecOrExitZero(wordsOf(inner)) {
+			found = true
 		}
 		return true
 	})
-	return ends
+	return found
+}
+
+func isExecOrExitZero(words []string) bool {
+	if len(words) < 2 {
+		return false
+	}
+	return words[0] == "exec" || words[0] == "exit" && words[1] == "0"
 }
 
 func setsErrexit(words []string) bool {
@@ -123,54 +147,75 @@ func setsErrexit(words []string) bool {
 	})
 }
 
-// invocation judges one command. ok is false if it is not Gatepost checking this hook's change.
-func (s site) invocation(words []string) (status Status, ok bool) {
+// commandStatus is the Status of one command. ok is false if it is not Gatepost checking this hook's change.
+func (h hookFile) commandStatus(words []string) (status Status, ok bool) {
 	for len(words) > 1 && (words[0] == "exec" || words[0] == "command") {
 		words = words[1:]
 	}
 	program, args := words[0], words[1:]
 	name := strings.TrimSuffix(path.Base(program), ".exe")
-	switch check, small := strings.CutPrefix(name, "gatepost-"); {
-	case small && check != "agent" && check != "format":
-		status.Only = []string{check}
-	case name == "gatepost" && len(args) > 0 && args[0] == "move":
-		status.Only = []string{"move"}
-	case name == "gatepost" && len(args) > 0 && args[0] == "check":
-		status.Only = checkNames(args[1:])
-	default:
+	only, isGatepost := checksRunBy(name, args)
+	if !isGatepost || slices.Contains(only, "none") || !h.checksRightChange(strings.Join(args, " ")) {
 		return Status{}, false
 	}
-	if slices.Contains(status.Only, "none") || !s.judgesOwnChange(strings.Join(args, " ")) {
-		return Status{}, false
-	}
-	if !s.finds(program) {
+	if !h.canRun(program) {
 		return problem(program+" is not on PATH, so the hook fails", "put the folder that holds "+name+" on PATH"), true
 	}
-	return status, true
+	return Status{Only: only}, true
 }
 
-// judgesOwnChange reports whether arguments aim Gatepost at what this hook guards: commits for a
-// push, and otherwise what is about to be committed.
-func (s site) judgesOwnChange(args string) bool {
-	commits := strings.Contains(args, "pre-push") || strings.Contains(args, "--base")
-	return commits == (s.hook == "pre-push") && !strings.Contains(args, "--help") && !strings.Contains(args, "--version")
+// checksRunBy returns the checks that a command is limited to. ok is false if it runs no check.
+func checksRunBy(program string, args []string) (only []string, ok bool) {
+	check, isHookBinary := strings.CutPrefix(program, "gatepost-")
+	switch {
+	case isHookBinary && check != "agent" && check != "format":
+		return []string{check}, true
+	case program != "gatepost" || len(args) == 0:
+		return nil, false
+	case args[0] == "move":
+		return []string{"move"}, true
+	case args[0] == "check":
+		return checkNames(args[1:]), true
+	}
+	return nil, false
+}
+
+// checksRightChange reports whether arguments point Gatepost at what this hook guards: commits for
+// a push, and otherwise what is about to be committed.
+func (h hookFile) checksRightChange(args string) bool {
+	if strings.Contains(args, "--help") || strings.Contains(args, "--version") {
+		return false
+	}
+	checksCommits := strings.Contains(args, "pre-push") || strings.Contains(args, "--base")
+	guardsCommits := h.name == "pre-push"
+	return checksCommits == guardsCommits
 }
 
 // checkNames picks the names out of the arguments of `gatepost check`.
-func checkNames(args []string) (names []string) {
+func checkNames(args []string) []string {
 	withValue := []string{"--hook", "--format", "--config", "--fail-on", "--base", "--head", "--findings", "--baseline"}
+	var names []string
 	for i, arg := range args {
-		if arg != "" && !strings.HasPrefix(arg, "-") && (i == 0 || !slices.Contains(withValue, args[i-1])) {
+		isFlag := strings.HasPrefix(arg, "-")
+		isValue := i > 0 && slices.Contains(withValue, args[i-1])
+		if arg != "" && !isFlag && !isValue {
 			names = append(names, arg)
 		}
 	}
 	return names
 }
 
-// finds reports whether a hook, which starts at the root, could run a program.
-func (s site) finds(program string) bool {
+func programOf(words []string) string {
+	if len(words) == 0 {
+		return ""
+	}
+	return words[0]
+}
+
+// canRun reports whether a hook, which starts at the root, could run a program.
+func (h hookFile) canRun(program string) bool {
 	if strings.Contains(program, "/") && !filepath.IsAbs(program) {
-		program = filepath.Join(s.root, program)
+		program = filepath.Join(h.root, program)
 	}
 	_, err := proc.LookPath(program)
 	return err == nil
@@ -182,7 +227,7 @@ func ProgramOf(line string) string {
 	if err != nil || len(file.Stmts) != 1 {
 		return ""
 	}
-	return append(wordsOf(file.Stmts[0]), "")[0]
+	return programOf(wordsOf(file.Stmts[0]))
 }
 
 // wordsOf returns the words of a simple command, with "" for each that only the shell can tell.
