@@ -28,11 +28,14 @@ var (
 	Codex  = Agent{"Codex", "--codex", ".codex/hooks.json", "apply_patch|Edit|Write"}
 )
 
+var allAgents = []Agent{Claude, Codex}
+
 // agentBinary is the program that agents' hooks call.
 const agentBinary = "gatepost-agent"
 
-// An agent takes a hook that cannot start for a pass. So without the binary a command that may
-// commit is blocked (exit 2), and any other goes ahead with the message shown (exit 1).
+// beforeShell is the hook for shell commands. An agent treats a hook that cannot start as a pass,
+// so if the binary is missing, a command that may commit is blocked (exit 2). Any other goes
+// ahead with the message shown (exit 1).
 const beforeShell = "command -v " + agentBinary + " >/dev/null && exec " + agentBinary + "; " +
 	"echo '" + agentBinary + " is not on PATH, so commits cannot be checked: install Gatepost' >&2; " +
 	`case $(command -p cat) in *'"command"'*git*commit*) exit 2;; esac; exit 1`
@@ -50,7 +53,7 @@ func (a Agent) hooks() []agentHook {
 // installed reports whether the agent's file in the repository at root has both hooks.
 func (a Agent) installed(root string) (bool, error) {
 	data, _ := os.ReadFile(filepath.Join(root, filepath.FromSlash(a.File)))
-	content, _, err := plain(data)
+	content, _, err := normalize(data)
 	if err != nil {
 		return false, err
 	}
@@ -64,7 +67,7 @@ func (a Agent) inUse(root string) bool {
 }
 
 func (in *Installer) installAgent(a Agent) error {
-	if err := in.add(in.path(a.File), 0o644, a.addHooks); err != nil {
+	if err := in.addTo(in.path(a.File), 0o644, a.addHooks); err != nil {
 		return err
 	}
 	if _, err := proc.LookPath(agentBinary); err != nil {
@@ -79,12 +82,14 @@ func (a Agent) addHooks(content string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if chain := doc.find("hooks", h.event); len(chain) == 3 && callsAgentHook(doc.source(chain[2])) {
+		chain, ok := doc.find("hooks", h.event)
+		if ok && callsAgentHook(doc.source(chain.last())) {
 			continue
 		}
 		entry := fmt.Sprintf(`{"matcher":%s,"hooks":[{"type":"command","command":%s,"timeout":%d}]}`,
 			quoteJSON(h.matcher), quoteJSON(h.command), h.timeout)
-		if content, err = doc.put([]string{"hooks", h.event}, "", entry); err != nil {
+		content, err = doc.insert([]string{"hooks", h.event}, "", entry)
+		if err != nil {
 			return "", err
 		}
 	}
@@ -98,43 +103,52 @@ func callsAgentHook(source string) bool {
 func (in *Installer) removeAgent(a Agent) error {
 	path := in.path(a.File)
 	existed := exists(path)
-	err := in.takeOut(path, func(content string) (string, error) {
-		for _, h := range slices.Backward(a.hooks()) {
-			doc, err := parseJSON(content)
-			if err != nil {
-				return "", err
-			}
-			if chain := h.findIn(doc); chain != nil {
-				content = doc.cut(chain)
-			}
-		}
-		return content, nil
-	})
+	err := in.removeFrom(path, a.removeHooks)
 	if existed && !exists(path) {
 		_ = removeEmptyDir(filepath.Dir(path))
 	}
 	return err
 }
 
-// findIn returns the way to our command. The matcher that holds it may have gained the user's too.
-func (h agentHook) findIn(doc *jsonDoc) []*jsonNode {
-	chain := doc.find("hooks", h.event)
-	if len(chain) < 3 {
+func (a Agent) removeHooks(content string) (string, error) {
+	for _, h := range slices.Backward(a.hooks()) {
+		doc, err := parseJSON(content)
+		if err != nil {
+			return "", err
+		}
+		chain := h.findIn(doc)
+		if chain != nil {
+			content = doc.remove(chain)
+		}
+	}
+	return content, nil
+}
+
+// findIn returns the chain to what must go to remove this hook, or nil. That is its whole matcher
+// group, unless the user has added commands to the group.
+func (h agentHook) findIn(doc *jsonDoc) jsonChain {
+	chain, ok := doc.find("hooks", h.event)
+	if !ok {
 		return nil
 	}
-	for _, group := range chain[2].children {
+	for _, group := range chain.last().children {
 		for _, list := range group.children {
-			for _, entry := range list.children {
-				var found struct{ Command string }
-				if json.Unmarshal([]byte(doc.source(entry)), &found) != nil || found.Command != h.command {
-					continue
-				}
-				if len(list.children) == 1 {
-					return append(chain, group)
-				}
-				return append(chain, group, list, entry)
+			at := slices.IndexFunc(list.children, func(entry *jsonNode) bool { return h.isEntry(doc.source(entry)) })
+			if at < 0 {
+				continue
 			}
+			if len(list.children) == 1 {
+				return append(chain, group)
+			}
+			return append(chain, group, list, list.children[at])
 		}
 	}
 	return nil
+}
+
+// isEntry reports whether a JSON value is the entry that runs this hook.
+func (h agentHook) isEntry(source string) bool {
+	var entry struct{ Command string }
+	err := json.Unmarshal([]byte(source), &entry)
+	return err == nil && entry.Command == h.command
 }

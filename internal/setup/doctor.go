@@ -35,7 +35,8 @@ type Observation struct {
 // Diagnose says whether a commit of what is staged would be checked, part by part.
 func Diagnose(ctx context.Context, c *change.Change) ([]Observation, error) {
 	found := diagnoseConfig(ctx, c)
-	if skip := os.Getenv("GATEPOST_SKIP"); skip != "" {
+	skip := os.Getenv("GATEPOST_SKIP")
+	if skip != "" {
 		found = append(found, Observation{Warn, "environment", "GATEPOST_SKIP skips " + skip, "unset GATEPOST_SKIP"})
 	}
 	for _, h := range allHooks {
@@ -45,15 +46,20 @@ func Diagnose(ctx context.Context, c *change.Change) ([]Observation, error) {
 		}
 		found = append(found, h.diagnose(status))
 	}
-	for _, agent := range []Agent{Claude, Codex} {
+	for _, agent := range allAgents {
 		if agent.inUse(c.Root) {
 			found = append(found, agent.diagnose(c.Root))
 		}
 	}
-	if path := workflowIn(c.Root); path != "" {
-		return append(found, Observation{OK, "pull requests", path + " runs Gatepost", ""}), nil
+	return append(found, diagnoseWorkflow(c.Root)), nil
+}
+
+func diagnoseWorkflow(root string) Observation {
+	path := workflowIn(root)
+	if path == "" {
+		return Observation{Warn, "pull requests", "no GitHub workflow runs Gatepost, so --no-verify gets past", "gatepost init"}
 	}
-	return append(found, Observation{Warn, "pull requests", "no GitHub workflow runs Gatepost, so --no-verify gets past", "gatepost init"}), nil
+	return Observation{OK, "pull requests", path + " runs Gatepost", ""}
 }
 
 func diagnoseConfig(ctx context.Context, c *change.Change) []Observation {
@@ -69,15 +75,16 @@ func diagnoseConfig(ctx context.Context, c *change.Change) []Observation {
 		found = append(found, Observation{Warn, "config", "`fail_on: none` reports findings and blocks none", "remove fail_on"})
 	}
 	for _, tool := range slices.Concat(cfg.Typecheck, cfg.Tools) {
-		if program := managers.ProgramOf(tool.Run); program != "" && !toolFinds(c.Root, tool.Dir, program) {
+		program := managers.ProgramOf(tool.Run)
+		if program != "" && !isInstalled(c.Root, tool.Dir, program) {
 			found = append(found, Observation{Warn, tool.Name, program + " is not installed, so a commit that needs it is INCOMPLETE", "install " + program})
 		}
 	}
 	return found
 }
 
-// toolFinds reports whether a tool that runs in dir could start a program.
-func toolFinds(root, dir, program string) bool {
+// isInstalled reports whether a tool that runs in dir could start a program.
+func isInstalled(root, dir, program string) bool {
 	if strings.Contains(program, "/") && !filepath.IsAbs(program) {
 		program = filepath.Join(root, dir, program)
 	}
@@ -88,7 +95,7 @@ func toolFinds(root, dir, program string) bool {
 func (h hook) diagnose(status managers.Status) Observation {
 	by := fmt.Sprintf(" (%s)", status.Manager)
 	switch {
-	case h.servedBy(status):
+	case h.isCoveredBy(status):
 		return Observation{OK, h.name, "runs gatepost" + by, ""}
 	case status.Runs():
 		return Observation{Warn, h.name, "runs only " + strings.Join(status.Only, ", ") + by, "for every check, run `gatepost " + h.args + "` there"}

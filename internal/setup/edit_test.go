@@ -77,8 +77,8 @@ func TestInstallIsUndoneExactly(t *testing.T) {
 
 func TestWhatTheUserAddedToOursStays(t *testing.T) {
 	content, _ := insertYAML("", "pre-push", []setting{{"run", `"gatepost"`}})
-	got := newOutline(content + "    # mine:" + mark + "\n    test:\n      run: a\n").remove(commandName).String()
-	if want := "pre-push:\n  commands:\n    # mine:" + mark + "\n    test:\n      run: a\n"; got != want {
+	got := newOutline(content + "    # mine:" + addedMark + "\n    test:\n      run: a\n").remove(commandName).String()
+	if want := "pre-push:\n  commands:\n    # mine:" + addedMark + "\n    test:\n      run: a\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 
@@ -86,7 +86,7 @@ func TestWhatTheUserAddedToOursStays(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, want := doc.cut(Claude.hooks()[1].findIn(doc)), `{"hooks":{"PostToolUse":[{"hooks":[{"command":"mine"}]}]}}`; got != want {
+	if got, want := doc.remove(Claude.hooks()[1].findIn(doc)), `{"hooks":{"PostToolUse":[{"hooks":[{"command":"mine"}]}]}}`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -134,7 +134,7 @@ func FuzzAgentFile(f *testing.F) {
 			t.Fatalf("%q became %q and then %q", content, added, again)
 		}
 		if chain := Claude.hooks()[0].findIn(doc); chain != nil {
-			if rest := doc.cut(chain); !json.Valid([]byte(rest)) {
+			if rest := doc.remove(chain); !json.Valid([]byte(rest)) {
 				t.Errorf("%q was cut to %q", added, rest)
 			}
 		}

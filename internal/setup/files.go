@@ -21,61 +21,73 @@ const maxFileSize = 1 << 20
 // empty text is a file that does not exist.
 type rewrite func(old string) (string, error)
 
-// add edits a file of the user's, or creates it with perm, and says what came of that.
-func (in *Installer) add(path string, perm fs.FileMode, change rewrite) error {
-	did, err := in.edit(path, perm, change)
-	if err == nil && did == "" {
-		in.Say(in.shown(path) + ": already installed")
-	} else if err == nil {
-		in.did(path, did)
+// addTo edits a file of the user's, or creates it with perm, and reports the outcome.
+func (in *Installer) addTo(path string, perm fs.FileMode, change rewrite) error {
+	outcome, err := in.edit(path, perm, change)
+	if err != nil {
+		return err
 	}
-	return err
-}
-
-// takeOut edits a file of the user's if it names Gatepost at all.
-func (in *Installer) takeOut(path string, change rewrite) error {
-	if data, _ := os.ReadFile(path); !bytes.Contains(data, []byte("gatepost")) {
+	if outcome == "" {
+		in.Say(in.display(path) + ": already installed")
 		return nil
 	}
-	did, err := in.edit(path, 0, change)
-	if did != "" {
-		in.did(path, did)
+	in.report(path, outcome)
+	return nil
+}
+
+// removeFrom edits a file of the user's if it names Gatepost at all.
+func (in *Installer) removeFrom(path string, change rewrite) error {
+	data, _ := os.ReadFile(path)
+	if !bytes.Contains(data, []byte("gatepost")) {
+		return nil
+	}
+	outcome, err := in.edit(path, 0, change)
+	if outcome != "" {
+		in.report(path, outcome)
 	}
 	return err
 }
 
-// edit rewrites a file and keeps its mode, its byte order mark and its line endings. did is empty
-// if nothing changed.
-func (in *Installer) edit(path string, perm fs.FileMode, change rewrite) (did string, err error) {
+// edit rewrites a file and keeps its mode, its byte order mark and its line endings. The outcome is
+// "created", "updated" or "removed", or "" if nothing changed.
+func (in *Installer) edit(path string, perm fs.FileMode, change rewrite) (outcome string, err error) {
 	target, err := in.resolve(path)
 	if err != nil {
 		return "", err
 	}
 	var data []byte
-	did = "created"
-	if info, err := os.Stat(target); err == nil {
+	outcome = "created"
+	info, statErr := os.Stat(target)
+	if statErr == nil {
 		if info.Size() > maxFileSize {
-			return "", fmt.Errorf("%s is over the limit of %d MiB", in.shown(path), maxFileSize>>20)
+			return "", fmt.Errorf("%s is over the limit of %d MiB", in.display(path), maxFileSize>>20)
 		}
-		if data, err = os.ReadFile(target); err != nil {
+		data, err = os.ReadFile(target)
+		if err != nil {
 			return "", err
 		}
-		did, perm = "updated", info.Mode().Perm()
+		outcome = "updated"
+		perm = info.Mode().Perm()
 	}
-	old, save, err := plain(data)
-	now := old
-	if err == nil {
-		now, err = change(old)
+	before, style, err := normalize(data)
+	if err != nil {
+		return "", in.leftAlone(path, err)
 	}
+	after, err := change(before)
+	isLink := target != path
 	switch {
 	case err != nil:
-		return "", fmt.Errorf("%s was left alone: %w", in.shown(path), err)
-	case now == old:
+		return "", in.leftAlone(path, err)
+	case after == before:
 		return "", nil
-	case now == "" && target == path:
+	case after == "" && !isLink:
 		return "removed", in.apply(func() error { return os.Remove(path) })
 	}
-	return did, in.write(target, save(now), perm)
+	return outcome, in.write(target, style.encode(after), perm)
+}
+
+func (in *Installer) leftAlone(path string, cause error) error {
+	return fmt.Errorf("%s was left alone: %w", in.display(path), cause)
 }
 
 // resolve follows symlinks, so that an edit reaches the file and keeps the link. A repository
@@ -87,35 +99,47 @@ func (in *Installer) resolve(path string) (string, error) {
 	}
 	target, err := filepath.EvalSymlinks(path)
 	if err == nil && !within(in.Repo.Root, target) {
-		err = fmt.Errorf("%s leads to %s, outside the repository, and was left alone", in.shown(path), target)
+		err = fmt.Errorf("%s leads to %s, outside the repository, and was left alone", in.display(path), target)
 	}
 	return target, err
 }
 
-// plain returns a file's text as a rewrite takes it, and the way back.
-func plain(data []byte) (content string, save func(string) []byte, err error) {
+// normalize returns a file's text as a rewrite takes it, and the style in which to save it again.
+func normalize(data []byte) (string, textStyle, error) {
 	decoded := text.Decode(data)
-	mark, ok := bytes.CutSuffix(data, decoded)
-	if !ok {
-		return "", nil, errors.New("it is UTF-16: save it as UTF-8")
+	bom, isUTF8 := bytes.CutSuffix(data, decoded)
+	if !isUTF8 {
+		return "", textStyle{}, errors.New("it is UTF-16: save it as UTF-8")
 	}
-	content, ending := string(decoded), "\n"
-	if n := strings.Count(content, "\r\n"); n > 0 && n == strings.Count(content, "\n") {
-		content, ending = strings.ReplaceAll(content, "\r\n", "\n"), "\r\n"
+	content := string(decoded)
+	style := textStyle{bom: string(bom), lineEnding: "\n"}
+	crlfs := strings.Count(content, "\r\n")
+	if crlfs > 0 && crlfs == strings.Count(content, "\n") {
+		style.lineEnding = "\r\n"
+		content = strings.ReplaceAll(content, "\r\n", "\n")
 	}
-	unfinished := content != "" && !strings.HasSuffix(content, "\n")
-	if unfinished {
+	if content != "" && !strings.HasSuffix(content, "\n") {
+		style.noFinalNewline = true
 		content += "\n"
 	}
-	return content, func(s string) []byte {
-		if unfinished {
-			s = strings.TrimSuffix(s, "\n")
-		}
-		return []byte(string(mark) + strings.ReplaceAll(s, "\n", ending))
-	}, nil
+	return content, style, nil
 }
 
-// apply is the one way to a change on disk.
+// textStyle is how the user's editor saved a file.
+type textStyle struct {
+	bom            string
+	lineEnding     string
+	noFinalNewline bool
+}
+
+func (s textStyle) encode(content string) []byte {
+	if s.noFinalNewline {
+		content = strings.TrimSuffix(content, "\n")
+	}
+	return []byte(s.bom + strings.ReplaceAll(content, "\n", s.lineEnding))
+}
+
+// apply makes a change on disk, unless this is a dry run. Every change goes through it.
 func (in *Installer) apply(change func() error) error {
 	if in.DryRun {
 		return nil
@@ -127,15 +151,20 @@ func (in *Installer) write(path string, data []byte, perm fs.FileMode) error {
 	return in.apply(func() error { return store.WriteFile(path, data, perm) })
 }
 
-// did reports a change to a file. what starts with a past participle.
-func (in *Installer) did(path, what string) {
+// report tells the user of a change to a file. outcome starts with a past participle.
+func (in *Installer) report(path, outcome string) {
 	if in.DryRun {
-		what = "would be " + what
+		outcome = "would be " + outcome
 	}
-	in.Say(in.shown(path) + ": " + what)
+	in.Say(in.display(path) + ": " + outcome)
 }
 
-func (in *Installer) shown(path string) string { return managers.Shown(in.Repo.Root, path) }
+// isInRepository reports whether a path is in the working tree or the git folder.
+func (in *Installer) isInRepository(path string) bool {
+	return within(in.Repo.Root, path) || within(in.Repo.CommonDir, path)
+}
+
+func (in *Installer) display(path string) string { return managers.DisplayPath(in.Repo.Root, path) }
 
 func (in *Installer) path(name string) string {
 	return filepath.Join(in.Repo.Root, filepath.FromSlash(name))
@@ -151,7 +180,7 @@ func within(dir, path string) bool {
 	return err == nil && filepath.IsLocal(rel)
 }
 
-// Where a format has no structure to hang a mark on, what we add stands between these lines.
+// In shell scripts and TOML, what Gatepost adds stands between these two lines.
 const (
 	blockBegin = "# gatepost:begin\n"
 	blockEnd   = "# gatepost:end\n"

@@ -1,11 +1,13 @@
 package setup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -30,7 +32,7 @@ func (in *Installer) huskyDir(hooksDir string) string {
 func (in *Installer) installHusky(ctx context.Context, hooksDir string) error {
 	dir := in.huskyDir(hooksDir)
 	for _, h := range in.hooks() {
-		if err := in.add(filepath.Join(dir, h.name), 0o755, h.addToScript); err != nil {
+		if err := in.addTo(filepath.Join(dir, h.name), 0o755, h.addToScript); err != nil {
 			return err
 		}
 	}
@@ -39,77 +41,98 @@ func (in *Installer) installHusky(ctx context.Context, hooksDir string) error {
 	}
 	var args []string
 	if dir != in.path(".husky") {
-		args = []string{in.shown(dir)}
+		args = []string{in.display(dir)}
 	}
 	return in.activate(ctx, managers.Husky, hooksDir, args...)
 }
 
-func (in *Installer) removeHusky(hooksDir string) (err error) {
+func (in *Installer) removeHusky(hooksDir string) error {
 	dir := in.huskyDir(hooksDir)
+	var errs []error
 	for _, h := range allHooks {
-		err = errors.Join(err, in.takeOut(filepath.Join(dir, h.name), func(old string) (string, error) {
-			now, err := withoutBlocks(old)
-			if now == huskyShebang {
-				now = ""
-			}
-			return now, err
-		}))
+		errs = append(errs, in.removeFrom(filepath.Join(dir, h.name), removeFromScript))
 	}
 	// This fails, as it should, unless the folder is now empty.
 	_ = in.apply(func() error { return removeEmptyDir(dir) })
-	return err
+	return errors.Join(errs...)
+}
+
+// removeFromScript takes our lines out of a script, and empties one that we created.
+func removeFromScript(script string) (string, error) {
+	rest, err := withoutBlocks(script)
+	if rest == huskyShebang {
+		return "", err
+	}
+	return rest, err
 }
 
 func removeEmptyDir(dir string) error {
-	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
+	info, err := os.Lstat(dir)
+	if err != nil || !info.IsDir() {
 		return err
 	}
 	return os.Remove(dir)
 }
 
-// addToScript puts Gatepost last, to judge what the user's commands restage. If one of those may
-// end the script well, leave the root or use up the pushed refs, it goes first.
+// addToScript adds Gatepost to a husky script. It goes last, so that it checks what the user's
+// commands restage. It goes first if those may exit early, leave the root or read the pushed refs.
 func (h hook) addToScript(script string) (string, error) {
-	command := "gatepost " + h.args
 	if strings.Contains(script, blockBegin) {
 		return script, nil
 	}
-	if script == "" {
-		script = huskyShebang
-	}
+	script = cmp.Or(script, huskyShebang)
 	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
 	if err != nil {
-		return "", fmt.Errorf("it is no shell script (%w): have it run `%s`", err, command)
+		return "", fmt.Errorf("it is no shell script (%w): have it run `gatepost %s`", err, h.args)
 	}
-	lines := command + " || exit\n"
-	if h.name == prePush {
-		lines = "gatepost_refs=$(cat)\n" + `echo "$gatepost_refs" | ` + lines +
-			"[ -z \"$gatepost_refs\" ] || exec <<REFS\n$gatepost_refs\nREFS\n"
-	}
+	lines := h.huskyLines()
 	at := len(script)
-	for _, stmt := range file.Stmts {
-		if name, _ := commandOf(stmt.Cmd); name == "." || name == "source" || name == "export" || name == "set" {
-			continue
-		}
-		if h.name == prePush || divertsAny(file) {
-			at = strings.LastIndexByte(script[:stmt.Pos().Offset()], '\n') + 1
-		} else {
-			// Even under -e, `a && b` fails a script only by being its last command.
-			lines = "[ $? -eq 0 ] || exit 1\n" + lines
-		}
-		break
+	first := firstCommand(file)
+	switch {
+	case first == nil:
+	case h.name == prePush || mayExitOrChangeDir(file):
+		at = lineStart(script, int(first.Pos().Offset()))
+	default:
+		// Even under -e, `a && b` fails a script only by being its last command.
+		lines = "[ $? -eq 0 ] || exit 1\n" + lines
 	}
 	return script[:at] + blockBegin + lines + blockEnd + script[at:], nil
 }
 
-// divertsAny reports whether a script may exit with success early, or change its folder.
-func divertsAny(file *syntax.File) (diverts bool) {
+// huskyLines run Gatepost. For a push they leave the refs on standard input for the commands after them.
+func (h hook) huskyLines() string {
+	run := "gatepost " + h.args + " || exit\n"
+	if h.name != prePush {
+		return run
+	}
+	return "gatepost_refs=$(cat)\n" +
+		`echo "$gatepost_refs" | ` + run +
+		"[ -z \"$gatepost_refs\" ] || exec <<REFS\n$gatepost_refs\nREFS\n"
+}
+
+// firstCommand returns the first statement that does more than set up the shell, or nil.
+func firstCommand(file *syntax.File) *syntax.Stmt {
+	for _, stmt := range file.Stmts {
+		name, _ := commandOf(stmt.Cmd)
+		if !slices.Contains([]string{".", "source", "export", "set"}, name) {
+			return stmt
+		}
+	}
+	return nil
+}
+
+// mayExitOrChangeDir reports whether a script may exit early with success, or change its folder.
+func mayExitOrChangeDir(file *syntax.File) bool {
+	found := false
 	syntax.Walk(file, func(node syntax.Node) bool {
 		name, first := commandOf(node)
-		diverts = diverts || name == "cd" || name == "exec" || name == "exit" && strings.Trim(first, "0") == ""
+		mayExitZero := name == "exit" && strings.Trim(first, "0") == ""
+		if name == "cd" || name == "exec" || mayExitZero {
+			found = true
+		}
 		return true
 	})
-	return diverts
+	return found
 }
 
 // commandOf returns the name and first argument of a simple command, where they are plain words.

@@ -1,4 +1,10 @@
-// Package setup wires Gatepost into a repository's hooks, and takes it out again.
+// Package setup adds Gatepost to a repository, takes it out again, and says whether it works there.
+// It is behind the init, install, uninstall and doctor commands.
+//
+// An Installer writes to targets: git's own hooks, the config of a hook manager, and the settings
+// of coding agents. Most of those files are the user's, so each edit changes text in place and
+// leaves every other byte alone. A second install changes nothing, and an uninstall gives the
+// earlier bytes back. Diagnose reads the same files and writes none.
 package setup
 
 import (
@@ -26,8 +32,8 @@ type Installer struct {
 	// Say is told each thing done, and Warn each thing left for the user to do.
 	Say, Warn func(line string)
 
-	// pending is whether the user was told to start the manager.
-	pending bool
+	// managerInactive is whether git does not run the manager yet, and the user was told what to do.
+	managerInactive bool
 }
 
 // Targets is what to install into or remove from.
@@ -58,31 +64,47 @@ func (in *Installer) install(ctx context.Context, targets Targets) error {
 	return nil
 }
 
-func (in *Installer) installHooks(ctx context.Context, manager managers.Manager) error {
+func (in *Installer) installHooks(ctx context.Context, chosen managers.Manager) error {
 	dir, err := in.Repo.HooksDir(ctx)
 	if err != nil {
 		return err
 	}
-	chosen := manager != ""
-	if !chosen {
+	manager := chosen
+	if chosen == "" {
 		manager = in.managerInUse(dir)
 	}
-	switch manager {
-	case managers.Lefthook:
-		err = in.installLefthook(ctx, dir)
-	case managers.Husky:
-		err = in.installHusky(ctx, dir)
-	default:
-		err = in.installNative(ctx, dir)
-	}
-	if err == nil && in.pending && !chosen && !hasHookOf(dir, manager) {
-		// Until the manager takes over, git's own hooks keep this clone protected.
-		in.Warn("until then, native hooks run Gatepost")
-		in.pending, err = false, in.installNative(ctx, dir)
-	}
-	if err != nil || in.DryRun || in.pending {
+	if err := in.installInto(ctx, manager, dir); err != nil {
 		return err
 	}
+	if in.managerInactive {
+		if chosen != "" || hasHookOf(dir, manager) {
+			return nil
+		}
+		// Until the manager takes over, git's own hooks keep this clone protected.
+		in.Warn("until then, native hooks run Gatepost")
+		in.managerInactive = false
+		if err := in.installNative(ctx, dir); err != nil {
+			return err
+		}
+	}
+	if in.DryRun {
+		return nil
+	}
+	return in.warnIfUnchecked(ctx)
+}
+
+func (in *Installer) installInto(ctx context.Context, manager managers.Manager, hooksDir string) error {
+	switch manager {
+	case managers.Lefthook:
+		return in.installLefthook(ctx, hooksDir)
+	case managers.Husky:
+		return in.installHusky(ctx, hooksDir)
+	default:
+		return in.installNative(ctx, hooksDir)
+	}
+}
+
+func (in *Installer) warnIfUnchecked(ctx context.Context) error {
 	status, err := managers.Commit(ctx, in.Repo)
 	if err == nil && !status.Runs() {
 		in.Warn(fmt.Sprintf("commits are not checked yet: %s; fix: %s", status.Problem, status.Fix))
@@ -91,15 +113,16 @@ func (in *Installer) installHooks(ctx context.Context, manager managers.Manager)
 }
 
 // managerInUse goes by who wrote the pre-commit hook, and then by whose config is there. Under the
-// pre-commit framework it is Native: our hook and that one's run each other, whichever came first.
+// pre-commit framework it is Native, since whichever of the two hooks is installed later runs the other.
 func (in *Installer) managerInUse(dir string) managers.Manager {
 	path := filepath.Join(dir, "pre-commit")
 	script, _ := os.ReadFile(path)
-	switch manager := managers.ManagerOf(path, script); {
-	case managers.IsOurs(script), manager == managers.PreCommit:
+	author := managers.ManagerOf(path, script)
+	switch {
+	case managers.IsOurs(script), author == managers.PreCommit:
 		return managers.Native
-	case manager != managers.Native:
-		return manager
+	case author != managers.Native:
+		return author
 	case in.lefthookConfig() != "":
 		return managers.Lefthook
 	case exists(in.huskyDir(dir)):
@@ -110,31 +133,37 @@ func (in *Installer) managerInUse(dir string) managers.Manager {
 
 // Remove takes out of the targets what Install put in, and nothing else.
 func (in *Installer) Remove(ctx context.Context, targets Targets) error {
-	return in.locked(ctx, func() error {
-		dir, err := in.Repo.HooksDir(ctx)
-		if err != nil {
-			return err
-		}
-		from := func(manager managers.Manager) bool {
-			return targets.Git && (targets.Manager == "" || targets.Manager == manager)
-		}
-		// One file that cannot be edited must not keep Gatepost in the others.
-		if from(managers.Native) {
-			err = in.removeEveryNative(ctx, dir)
-		}
-		if from(managers.Lefthook) {
-			err = errors.Join(err, in.removeLefthook())
-		}
-		if from(managers.Husky) {
-			err = errors.Join(err, in.removeHusky(dir))
-		}
-		for _, agent := range targets.Agents {
-			err = errors.Join(err, in.removeAgent(agent))
-		}
-		return err
-	})
+	return in.locked(ctx, func() error { return in.remove(ctx, targets) })
 }
 
+// remove goes on after an error: one file that cannot be edited must not keep Gatepost in the others.
+func (in *Installer) remove(ctx context.Context, targets Targets) error {
+	dir, err := in.Repo.HooksDir(ctx)
+	if err != nil {
+		return err
+	}
+	var errs []error
+	if targets.covers(managers.Native) {
+		errs = append(errs, in.removeEveryNative(ctx, dir))
+	}
+	if targets.covers(managers.Lefthook) {
+		errs = append(errs, in.removeLefthook())
+	}
+	if targets.covers(managers.Husky) {
+		errs = append(errs, in.removeHusky(dir))
+	}
+	for _, agent := range targets.Agents {
+		errs = append(errs, in.removeAgent(agent))
+	}
+	return errors.Join(errs...)
+}
+
+// covers reports whether Remove is to clear a manager's hooks.
+func (t Targets) covers(manager managers.Manager) bool {
+	return t.Git && (t.Manager == "" || t.Manager == manager)
+}
+
+// locked runs work while no other process installs into the repository.
 func (in *Installer) locked(ctx context.Context, work func() error) error {
 	if in.Repo.Root == "" {
 		return errors.New("there is no working tree here, so there are no commits to check: run from one")

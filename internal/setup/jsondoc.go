@@ -16,10 +16,17 @@ import (
 // jsonNode is a value and its place in the text, so that an edit can leave every other byte alone.
 type jsonNode struct {
 	key string
-	// start is where its key begins, if it has one; open and end bound the value itself.
-	start, open, end int
-	children         []*jsonNode
+	// start is the offset of the key, or of the value if it has no key.
+	start int
+	// valueStart and end bound the value.
+	valueStart, end int
+	children        []*jsonNode
 }
+
+// jsonChain is a node with those above it, the top first.
+type jsonChain []*jsonNode
+
+func (c jsonChain) last() *jsonNode { return c[len(c)-1] }
 
 // jsonDoc is a JSON text whose top is an object.
 type jsonDoc struct {
@@ -31,12 +38,15 @@ func parseJSON(content string) (*jsonDoc, error) {
 	if strings.TrimSpace(content) == "" {
 		content = "{}\n"
 	}
-	var syntax *json.SyntaxError
-	if err := json.Unmarshal([]byte(content), new(json.RawMessage)); errors.As(err, &syntax) {
+	err := json.Unmarshal([]byte(content), new(json.RawMessage))
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return nil, fmt.Errorf("line %d is not plain JSON: %w", text.LineAt([]byte(content), syntax.Offset), err)
 	}
+	decoder := json.NewDecoder(strings.NewReader(content))
+	decoder.UseNumber()
 	d := &jsonDoc{text: content}
-	if d.top = d.read(json.NewDecoder(strings.NewReader(content))); content[d.top.open] != '{' {
+	d.top = d.read(decoder)
+	if content[d.top.valueStart] != '{' {
 		return nil, errors.New("it is not a JSON object")
 	}
 	return d, nil
@@ -44,83 +54,119 @@ func parseJSON(content string) (*jsonDoc, error) {
 
 // read takes the next value of a text that is known to be valid.
 func (d *jsonDoc) read(decoder *json.Decoder) *jsonNode {
-	next := func() int { return len(d.text) - len(strings.TrimLeft(d.text[decoder.InputOffset():], " \t\r\n,:")) }
-	n := &jsonNode{start: next(), open: next()}
-	decoder.UseNumber()
-	if token, _ := decoder.Token(); token == json.Delim('{') || token == json.Delim('[') {
+	start := d.nextToken(decoder)
+	node := &jsonNode{start: start, valueStart: start}
+	token, _ := decoder.Token()
+	isObject := token == json.Delim('{')
+	if isObject || token == json.Delim('[') {
 		for decoder.More() {
-			start, key := next(), ""
-			if token == json.Delim('{') {
-				name, _ := decoder.Token()
-				key, _ = name.(string)
-			}
-			child := d.read(decoder)
-			child.start, child.key = start, key
-			n.children = append(n.children, child)
+			node.children = append(node.children, d.readChild(decoder, isObject))
 		}
-		_, _ = decoder.Token()
+		_, _ = decoder.Token() // the closing bracket
 	}
-	n.end = int(decoder.InputOffset())
-	return n
+	node.end = int(decoder.InputOffset())
+	return node
 }
 
-// find follows keys as far as they exist, and returns the nodes passed, the top first. Of equal
-// keys the last counts, as it does for the programs that read these files.
-func (d *jsonDoc) find(path ...string) []*jsonNode {
-	chain := []*jsonNode{d.top}
-	for depth, key := range path {
-		for _, child := range chain[depth].children {
-			if child.key == key {
-				chain = append(chain[:depth+1], child)
-			}
-		}
-		if len(chain) == depth+1 {
-			break
-		}
+func (d *jsonDoc) readChild(decoder *json.Decoder, hasKey bool) *jsonNode {
+	if !hasKey {
+		return d.read(decoder)
 	}
-	return chain
+	start := d.nextToken(decoder)
+	key, _ := decoder.Token()
+	child := d.read(decoder)
+	child.start = start
+	child.key, _ = key.(string)
+	return child
 }
 
-// put adds a value, given as JSON, to the object or list at path, making what is missing of that.
-// It goes into an object under key, and into a list if key is empty.
-func (d *jsonDoc) put(path []string, key, value string) (string, error) {
-	chain := d.find(path...)
-	for i := len(path) - 1; i >= len(chain)-1; i-- {
+// nextToken returns the offset of the decoder's next token.
+func (d *jsonDoc) nextToken(decoder *json.Decoder) int {
+	rest := strings.TrimLeft(d.text[decoder.InputOffset():], " \t\r\n,:")
+	return len(d.text) - len(rest)
+}
+
+// find follows keys as far as they exist. ok is whether all do.
+func (d *jsonDoc) find(path ...string) (chain jsonChain, ok bool) {
+	chain = jsonChain{d.top}
+	for _, key := range path {
+		child := chain.last().member(key)
+		if child == nil {
+			return chain, false
+		}
+		chain = append(chain, child)
+	}
+	return chain, true
+}
+
+// member returns the child with a key, or nil. Of equal keys the last counts, as it does for the
+// programs that read these files.
+func (n *jsonNode) member(key string) *jsonNode {
+	for _, child := range slices.Backward(n.children) {
+		if child.key == key {
+			return child
+		}
+	}
+	return nil
+}
+
+// insert returns the text with a JSON value added at path: to an object under key, or to a list if
+// key is empty. It creates the parts of the path that are missing.
+func (d *jsonDoc) insert(path []string, key, value string) (string, error) {
+	chain, _ := d.find(path...)
+	missing := path[len(chain)-1:]
+	for _, parentKey := range slices.Backward(missing) {
 		if key == "" {
 			value = "[" + value + "]"
 		} else {
 			value = "{" + quoteJSON(key) + ":" + value + "}"
 		}
-		key = path[i]
+		key = parentKey
 	}
-	parent := chain[len(chain)-1]
-	if open := d.text[parent.open]; key == "" && open != '[' || key != "" && open != '{' {
+	parent := chain.last()
+	bracket := byte('{')
+	if key == "" {
+		bracket = '['
+	}
+	if d.text[parent.valueStart] != bracket {
 		return "", fmt.Errorf("%q holds another kind of value than expected", parent.key)
 	}
-	outer := d.margin(parent.start)
-	margin, at, end := outer+d.step(), parent.open+1, parent.end-1
-	before, after := "\n", "\n"+outer
-	if n := len(parent.children); n > 0 {
-		last := parent.children[n-1]
-		at, end, before, after = last.end, last.end, ",\n", ""
-		if strings.Contains(d.text[parent.open:last.start], "\n") {
+	return d.appendChild(parent, key, value)
+}
+
+// appendChild returns the text with one more child in parent, indented like the others.
+func (d *jsonDoc) appendChild(parent *jsonNode, key, value string) (string, error) {
+	parentMargin := d.margin(parent.start)
+	margin := parentMargin + d.indentUnit()
+	var before, after string
+	if len(parent.children) == 0 {
+		before = d.text[:parent.valueStart+1] + "\n"
+		after = "\n" + parentMargin + d.text[parent.end-1:]
+	} else {
+		last := parent.children[len(parent.children)-1]
+		before = d.text[:last.end] + ",\n"
+		after = d.text[last.end:]
+		isMultiline := strings.Contains(d.text[parent.valueStart:last.start], "\n")
+		if isMultiline {
 			margin = d.margin(last.start)
 		}
 	}
-	var pretty bytes.Buffer
+	var child bytes.Buffer
 	if key != "" {
-		pretty.WriteString(quoteJSON(key) + ": ")
+		child.WriteString(quoteJSON(key) + ": ")
 	}
-	err := json.Indent(&pretty, []byte(value), margin, d.step())
-	return d.text[:at] + before + margin + pretty.String() + after + d.text[end:], err
+	err := json.Indent(&child, []byte(value), margin, d.indentUnit())
+	return before + margin + child.String() + after, err
 }
 
-// cut removes the last node of a chain, along with the parents that hold nothing else. The text
-// is empty if that leaves nothing.
-func (d *jsonDoc) cut(chain []*jsonNode) string {
+// remove returns the text without the last node of a chain, and without the parents that hold
+// nothing else. It is empty if that leaves nothing.
+func (d *jsonDoc) remove(chain jsonChain) string {
 	for i := len(chain) - 1; i > 0; i-- {
-		node, siblings := chain[i], chain[i-1].children
-		switch at := slices.Index(siblings, node); {
+		node := chain[i]
+		siblings := chain[i-1].children
+		at := slices.Index(siblings, node)
+		switch {
 		case at > 0:
 			return d.text[:siblings[at-1].end] + d.text[node.end:]
 		case len(siblings) > 1:
@@ -130,20 +176,25 @@ func (d *jsonDoc) cut(chain []*jsonNode) string {
 	return ""
 }
 
-func (d *jsonDoc) source(n *jsonNode) string { return d.text[n.open:n.end] }
+func (d *jsonDoc) source(n *jsonNode) string { return d.text[n.valueStart:n.end] }
 
 // margin is the white space that starts the line holding an offset.
 func (d *jsonDoc) margin(offset int) string {
-	line := d.text[strings.LastIndexByte(d.text[:offset], '\n')+1:]
+	line := d.text[lineStart(d.text, offset):]
 	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 }
 
-// step is how far the file indents.
-func (d *jsonDoc) step() string {
+// indentUnit is the white space that the file adds for each level.
+func (d *jsonDoc) indentUnit() string {
 	if len(d.top.children) == 0 {
 		return "  "
 	}
 	return cmp.Or(d.margin(d.top.children[0].start), "  ")
+}
+
+// lineStart returns the offset at which the line that holds an offset begins.
+func lineStart(content string, offset int) int {
+	return strings.LastIndexByte(content[:offset], '\n') + 1
 }
 
 // quoteJSON writes a string as JSON, with a shell's > and & left readable.

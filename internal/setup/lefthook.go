@@ -23,7 +23,8 @@ const commandName = "gatepost"
 func (in *Installer) lefthookConfig() string {
 	for _, extension := range []string{".yml", ".yaml", ".json", ".jsonc", ".toml"} {
 		for _, name := range []string{"lefthook", ".lefthook", ".config/lefthook"} {
-			if path := in.path(name + extension); exists(path) {
+			path := in.path(name + extension)
+			if exists(path) {
 				return path
 			}
 		}
@@ -34,9 +35,10 @@ func (in *Installer) lefthookConfig() string {
 func (in *Installer) installLefthook(ctx context.Context, dir string) error {
 	path := cmp.Or(in.lefthookConfig(), in.path("lefthook.yml"))
 	format := lefthookFormatOf(path)
-	err := in.add(path, 0o644, func(content string) (_ string, err error) {
+	err := in.addTo(path, 0o644, func(content string) (_ string, err error) {
 		for _, h := range in.hooks() {
-			if content, err = format.addCommand(content, h.name, h.lefthookCommand(in.shown(path))); err != nil {
+			content, err = format.addCommand(content, h.name, h.lefthookCommand(in.display(path)))
+			if err != nil {
 				return "", err
 			}
 		}
@@ -50,7 +52,7 @@ func (in *Installer) installLefthook(ctx context.Context, dir string) error {
 
 func (in *Installer) removeLefthook() error {
 	path := in.lefthookConfig()
-	return in.takeOut(path, lefthookFormatOf(path).remove)
+	return in.removeFrom(path, lefthookFormatOf(path).remove)
 }
 
 // setting is a key of a lefthook command. Its value is JSON, which YAML and TOML read alike.
@@ -83,34 +85,43 @@ func lefthookFormatOf(path string) lefthookFormat {
 	case ".json", ".jsonc":
 		return lefthookFormat{decodeJSON, insertJSON, removeJSON}
 	}
-	return lefthookFormat{yaml.Unmarshal, insertYAML, func(content string) (string, error) {
-		return newOutline(content).remove(commandName).String(), nil
-	}}
+	return lefthookFormat{yaml.Unmarshal, insertYAML, removeYAML}
 }
 
-// addCommand adds our command to a hook that does not run Gatepost yet. It reads the result back,
-// and refuses one that differs from the old config in anything else.
+// addCommand adds our command to a hook that does not run Gatepost yet. It refuses an edit that
+// would change anything else in the config.
 func (f lefthookFormat) addCommand(content, hook string, command []setting) (string, error) {
-	var before, after tree
+	var before tree
 	if err := f.decode([]byte(content), &before); err != nil {
-		first, _, _ := strings.Cut(err.Error(), "\n")
-		return "", fmt.Errorf("it cannot be read: %s", first)
+		firstLine, _, _ := strings.Cut(err.Error(), "\n")
+		return "", fmt.Errorf("it cannot be read: %s", firstLine)
 	}
-	if commandsOf(before, hook)[commandName] != nil || strings.Contains(fmt.Sprint(before[hook]), "gatepost check") {
+	hasOurCommand := commandsOf(before, hook)[commandName] != nil
+	runsGatepost := strings.Contains(fmt.Sprint(before[hook]), "gatepost check")
+	if hasOurCommand || runsGatepost {
 		return content, nil
 	}
 	edited, err := f.insert(content, hook, command)
-	if err == nil && f.decode([]byte(edited), &after) == nil && commandsOf(after, hook)[commandName] != nil {
-		// The copy that pruned makes shares nothing through an alias.
-		after = pruned(after)
-		delete(commandsOf(after, hook), commandName)
-		if reflect.DeepEqual(pruned(before), pruned(after)) {
-			return edited, nil
-		}
+	if err == nil && f.addsOnlyOurCommand(before, edited, hook) {
+		return edited, nil
 	}
 	snippet, _ := insertYAML("", hook, command)
 	return "", fmt.Errorf("%s is written in a way that Gatepost cannot add to safely; add the like of this by hand:\n%s",
-		hook, strings.TrimSpace(strings.ReplaceAll(snippet, mark, "")))
+		hook, strings.TrimSpace(strings.ReplaceAll(snippet, addedMark, "")))
+}
+
+// addsOnlyOurCommand reports whether an edited text means the earlier config plus our command in one hook.
+func (f lefthookFormat) addsOnlyOurCommand(before tree, edited, hook string) bool {
+	var after tree
+	err := f.decode([]byte(edited), &after)
+	if err != nil || commandsOf(after, hook)[commandName] == nil {
+		return false
+	}
+	// Work on a copy. YAML aliases share maps, so deleting in place would also clear another hook
+	// that gained the command through an alias.
+	after = withoutEmptyKeys(after)
+	delete(commandsOf(after, hook), commandName)
+	return reflect.DeepEqual(withoutEmptyKeys(before), withoutEmptyKeys(after))
 }
 
 func commandsOf(config tree, hook string) tree {
@@ -119,15 +130,18 @@ func commandsOf(config tree, hook string) tree {
 	return commands
 }
 
-// pruned is a config without the keys that hold nothing.
-func pruned(config tree) tree {
+// withoutEmptyKeys copies a config, leaving out the keys that hold nothing.
+func withoutEmptyKeys(config tree) tree {
 	kept := tree{}
 	for key, value := range config {
-		if inner, isTree := value.(tree); isTree {
-			if inner = pruned(inner); len(inner) > 0 {
+		switch value := value.(type) {
+		case nil:
+		case tree:
+			inner := withoutEmptyKeys(value)
+			if len(inner) > 0 {
 				kept[key] = inner
 			}
-		} else if value != nil {
+		default:
 			kept[key] = value
 		}
 	}
@@ -137,12 +151,22 @@ func pruned(config tree) tree {
 func insertYAML(content, hook string, command []setting) (string, error) {
 	var body []string
 	for _, s := range command {
-		if !strings.Contains(s.value, " #") {
-			s.value = strings.ReplaceAll(strings.TrimSuffix(strings.TrimPrefix(s.value, `"`), `"`), `\"`, `"`)
-		}
-		body = append(body, s.key+": "+s.value)
+		body = append(body, s.key+": "+yamlScalar(s.value))
 	}
 	return newOutline(content).insert([]string{hook, "commands", commandName}, body).String(), nil
+}
+
+// yamlScalar drops the quotes of a JSON value, unless YAML would then read part of it as a comment.
+func yamlScalar(value string) string {
+	if strings.Contains(value, " #") {
+		return value
+	}
+	unquoted := strings.TrimSuffix(strings.TrimPrefix(value, `"`), `"`)
+	return strings.ReplaceAll(unquoted, `\"`, `"`)
+}
+
+func removeYAML(content string) (string, error) {
+	return newOutline(content).remove(commandName).String(), nil
 }
 
 func insertTOML(content, hook string, command []setting) (string, error) {
@@ -170,7 +194,7 @@ func insertJSON(content, hook string, command []setting) (string, error) {
 	for _, s := range command {
 		members = append(members, quoteJSON(s.key)+":"+s.value)
 	}
-	return doc.put([]string{hook, "commands"}, commandName, "{"+strings.Join(members, ",")+"}")
+	return doc.insert([]string{hook, "commands"}, commandName, "{"+strings.Join(members, ",")+"}")
 }
 
 // removeJSON goes by name, since JSON has no comment to mark an entry with.
@@ -180,8 +204,8 @@ func removeJSON(content string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if chain := doc.find(h.name, "commands", commandName); len(chain) == 4 {
-			content = doc.cut(chain)
+		if chain, ok := doc.find(h.name, "commands", commandName); ok {
+			content = doc.remove(chain)
 		}
 	}
 	return content, nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gatepost/gatepost/internal/githook/managers"
 	"github.com/gatepost/gatepost/internal/proc"
+	"github.com/gatepost/gatepost/internal/project"
 )
 
 // Managers rename the hook that they find. The pre-commit framework goes on running it.
@@ -31,11 +32,12 @@ func (in *Installer) installNative(ctx context.Context, dir string) error {
 			return fmt.Errorf("install %s: %w", h.name, err)
 		}
 	}
-	if manifest, _ := os.ReadFile(in.path("package.json")); bytes.Contains(manifest, []byte(`"simple-git-hooks"`)) {
+	manifest, _ := os.ReadFile(in.path(project.PackageJSON))
+	if bytes.Contains(manifest, []byte(`"simple-git-hooks"`)) {
 		in.Warn("simple-git-hooks replaces these hooks whenever it installs: add their gatepost commands to its config")
 	}
 	if !within(in.Repo.CommonDir, dir) && within(in.Repo.Root, dir) {
-		in.Say("note: " + in.shown(dir) + " is in the working tree: another worktree has these hooks only once they are committed")
+		in.Say("note: " + in.display(dir) + " is in the working tree: another worktree has these hooks only once they are committed")
 	}
 	return nil
 }
@@ -45,7 +47,8 @@ func (in *Installer) checkHooksDir(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+	info, err := os.Stat(dir)
+	if err == nil && !info.IsDir() {
 		return fmt.Errorf("git runs no hooks here: core.hooksPath (%s config) is %q, which is not a folder; unset it", scope, setting)
 	}
 	if in.isShared(dir, scope) {
@@ -56,71 +59,92 @@ func (in *Installer) checkHooksDir(ctx context.Context, dir string) error {
 	return nil
 }
 
-// isShared reports whether dir, set at this scope, serves other repositories without the user's leave.
+// isShared reports whether dir, set at this scope, serves other repositories although --shared was not given.
 func (in *Installer) isShared(dir, scope string) bool {
-	return !in.Shared && (scope == "global" || scope == "system") && !within(in.Repo.Root, dir) && !within(in.Repo.CommonDir, dir)
+	setForAll := scope == "global" || scope == "system"
+	return setForAll && !in.Shared && !in.isInRepository(dir)
 }
 
-// ownPath prefers this binary's name on PATH, which outlasts an upgrade where that is a symlink.
+// ownPath returns the path of this binary. It prefers the one on PATH, which is often a symlink
+// that outlasts an upgrade.
 func ownPath() (string, error) {
 	binary, err := os.Executable()
 	if err != nil {
 		return "", fmt.Errorf("find the gatepost binary: %w", err)
 	}
-	if onPath, err := proc.LookPath("gatepost"); err == nil {
-		a, _ := os.Stat(binary)
-		b, _ := os.Stat(onPath)
-		if os.SameFile(a, b) {
-			return onPath, nil
-		}
+	onPath, err := proc.LookPath("gatepost")
+	if err == nil && isSameFile(binary, onPath) {
+		return onPath, nil
 	}
 	return binary, nil
+}
+
+func isSameFile(a, b string) bool {
+	infoA, _ := os.Stat(a)
+	infoB, _ := os.Stat(b)
+	return os.SameFile(infoA, infoB)
 }
 
 func (in *Installer) writeHook(ctx context.Context, h hook, path string, script []byte) error {
 	existing, _ := os.ReadFile(path)
 	manager := managers.ManagerOf(path, existing)
-	if legacy, _ := os.ReadFile(path + preCommitSuffix); manager == managers.PreCommit && managers.IsOurs(legacy) {
-		path, existing = path+preCommitSuffix, legacy
+	legacy, _ := os.ReadFile(path + preCommitSuffix)
+	if manager == managers.PreCommit && managers.IsOurs(legacy) {
+		// pre-commit has moved our hook aside, and runs it from there.
+		path += preCommitSuffix
+		existing = legacy
 	}
-	did := "installed"
+	var outcome string
 	switch {
 	case !exists(path):
+		outcome = "installed"
 	case bytes.Equal(existing, script) && managers.IsExecutable(path):
-		in.Say(in.shown(path) + ": already installed")
+		in.Say(in.display(path) + ": already installed")
 		return nil
 	case managers.IsOurs(existing):
-		did = "updated"
+		outcome = "updated"
+	case in.alreadyRuns(ctx, h):
+		in.Say(in.display(path) + ": already runs gatepost")
+		return nil
 	default:
-		if status, err := managers.Inspect(ctx, in.Repo, h.name); err == nil && h.servedBy(status) {
-			in.Say(in.shown(path) + ": already runs gatepost")
-			return nil
-		}
-		if err := in.keep(path, existing); err != nil {
+		if err := in.moveAside(path, existing); err != nil {
 			return err
 		}
-		did += "; the hook that was there runs first, from " + h.name + keptSuffix
+		outcome = "installed; the hook that was there runs first, from " + h.name + keptSuffix
 		if manager == managers.Lefthook || manager == managers.Husky {
-			in.Warn(fmt.Sprintf("%s will overwrite %s when it next installs; `gatepost install --%[1]s` lasts", manager, in.shown(path)))
+			in.Warn(fmt.Sprintf("%s will overwrite %s when it next installs; `gatepost install --%[1]s` lasts", manager, in.display(path)))
 		}
 	}
 	if err := in.write(path, script, 0o755); err != nil {
 		return err
 	}
-	in.did(path, did)
+	in.report(path, outcome)
 	return nil
 }
 
-// servedBy reports whether a hook with this status does all that h would.
-func (h hook) servedBy(status managers.Status) bool {
-	return status.Runs() && (len(status.Only) == 0 || h.name == "commit-msg" && status.Only[0] == "move")
+// alreadyRuns reports whether the repository's present hook does all that h would.
+func (in *Installer) alreadyRuns(ctx context.Context, h hook) bool {
+	status, err := managers.Inspect(ctx, in.Repo, h.name)
+	return err == nil && h.isCoveredBy(status)
 }
 
-// keep moves someone else's hook aside, unless that would overwrite a different one.
-func (in *Installer) keep(path string, content []byte) error {
-	if kept, _ := os.ReadFile(path + keptSuffix); exists(path+keptSuffix) && !bytes.Equal(kept, content) {
+// isCoveredBy reports whether a hook with this status does all that h would.
+func (h hook) isCoveredBy(status managers.Status) bool {
+	if !status.Runs() {
+		return false
+	}
+	if len(status.Only) == 0 {
+		return true
+	}
+	return h.name == "commit-msg" && status.Only[0] == "move"
+}
+
+// moveAside moves someone else's hook aside, unless that would overwrite a different one.
+func (in *Installer) moveAside(path string, content []byte) error {
+	kept, _ := os.ReadFile(path + keptSuffix)
+	if exists(path+keptSuffix) && !bytes.Equal(kept, content) {
 		return fmt.Errorf("%s was replaced since the last install, and %s holds an older hook: merge the two or delete one",
-			in.shown(path), filepath.Base(path)+keptSuffix)
+			in.display(path), filepath.Base(path)+keptSuffix)
 	}
 	return in.apply(func() error { return os.Rename(path, path+keptSuffix) })
 }
@@ -131,15 +155,19 @@ func (in *Installer) removeEveryNative(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	if script, _ := os.ReadFile(filepath.Join(dir, "pre-commit")); !in.isShared(dir, scope) {
-		err = in.removeNative(dir)
-	} else if managers.IsOurs(script) {
-		in.Warn("the hooks in " + dir + " serve every repository and were left; pass --shared to remove them")
+	if in.isShared(dir, scope) {
+		script, _ := os.ReadFile(filepath.Join(dir, "pre-commit"))
+		if managers.IsOurs(script) {
+			in.Warn("the hooks in " + dir + " serve every repository and were left; pass --shared to remove them")
+		}
+	} else if err := in.removeNative(dir); err != nil {
+		return err
 	}
-	if own := filepath.Join(in.Repo.CommonDir, "hooks"); err == nil && own != dir {
-		err = in.removeNative(own)
+	defaultDir := filepath.Join(in.Repo.CommonDir, "hooks")
+	if defaultDir == dir {
+		return nil
 	}
-	return err
+	return in.removeNative(defaultDir)
 }
 
 // removeNative deletes our hooks, also where a manager has renamed them, and puts those they
@@ -148,7 +176,8 @@ func (in *Installer) removeNative(dir string) error {
 	for _, h := range allHooks {
 		hookPath := filepath.Join(dir, h.name)
 		for _, path := range []string{hookPath, hookPath + preCommitSuffix, hookPath + lefthookSuffix} {
-			if script, _ := os.ReadFile(path); !managers.IsOurs(script) {
+			script, _ := os.ReadFile(path)
+			if !managers.IsOurs(script) {
 				continue
 			}
 			if err := in.removeHook(path, hookPath); err != nil {
@@ -159,18 +188,22 @@ func (in *Installer) removeNative(dir string) error {
 	return nil
 }
 
+// removeHook deletes our script at path, which is hookPath or what a manager renamed that to.
 func (in *Installer) removeHook(path, hookPath string) error {
 	kept := hookPath + keptSuffix
 	script, _ := os.ReadFile(kept)
-	// A manager that has since taken its place back must not be left to run its own old hook.
-	restore := exists(kept) && (path == hookPath || managers.ManagerOf(kept, script) == managers.Native)
-	did, remove := "removed", func() error { return os.Remove(path) }
-	if restore {
-		did, remove = "removed; the earlier hook is back", func() error { return os.Rename(kept, path) }
+	// A manager that has installed itself again must not be made to run its own old hook.
+	isStale := path != hookPath && managers.ManagerOf(kept, script) != managers.Native
+	if exists(kept) && !isStale {
+		if err := in.apply(func() error { return os.Rename(kept, path) }); err != nil {
+			return err
+		}
+		in.report(path, "removed; the earlier hook is back")
+		return nil
 	}
-	if err := in.apply(remove); err != nil {
+	if err := in.apply(func() error { return os.Remove(path) }); err != nil {
 		return err
 	}
-	in.did(path, did)
+	in.report(path, "removed")
 	return nil
 }

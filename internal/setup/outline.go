@@ -5,12 +5,12 @@ import (
 	"strings"
 )
 
-// mark ends each line that opens something we added to a YAML file.
-const mark = " # added by gatepost"
+// addedMark ends each line that opens something we added to a YAML file.
+const addedMark = " # added by gatepost"
 
-// outline is a block-style YAML file as its lines. Editing lines, where printing a syntax tree
-// would not, leaves every byte of the user's as it was. The caller must parse the result to see
-// that it means what was intended.
+// outline is a block-style YAML file as its lines. Editing lines leaves every byte of the user's
+// as it was, which printing a syntax tree would not. The caller must parse the result to see that
+// it means what was intended.
 type outline []string
 
 // root is the index that stands for the whole file.
@@ -25,21 +25,25 @@ func (o outline) indent(i int) int {
 	if i == root {
 		return -1
 	}
-	rest := strings.TrimLeft(o[i], " ")
-	if trimmed := strings.TrimSpace(rest); trimmed == "" || trimmed[0] == '#' || strings.HasPrefix(o[i], "---") {
+	line := o[i]
+	content := strings.TrimSpace(line)
+	if content == "" || content[0] == '#' || strings.HasPrefix(line, "---") {
 		return -1
 	}
-	return len(o[i]) - len(rest)
+	return len(line) - len(strings.TrimLeft(line, " "))
 }
 
 // below lists the lines of content that are nested in parent.
 func (o outline) below(parent int) (lines []int) {
 	for i := parent + 1; i < len(o); i++ {
-		if depth := o.indent(i); depth > o.indent(parent) {
-			lines = append(lines, i)
-		} else if depth >= 0 {
+		depth := o.indent(i)
+		if depth < 0 {
+			continue
+		}
+		if depth <= o.indent(parent) {
 			break
 		}
+		lines = append(lines, i)
 	}
 	return lines
 }
@@ -64,24 +68,20 @@ func (o outline) insert(path, body []string) outline {
 		if !found {
 			break
 		}
-		parent, path = line, path[1:]
+		parent = line
+		path = path[1:]
 	}
-	step := o.step()
-	depth := 0
-	if lines := o.below(parent); len(lines) > 0 {
-		depth = o.indent(lines[0])
-	} else if parent != root {
-		depth = o.indent(parent) + step
+	var added []string
+	at := parent + 1
+	if parent == root && len(o) > 0 {
+		// A new top-level key goes at the end, after an empty line.
+		at = len(o)
+		added = append(added, "\n")
 	}
-	at, added := parent+1, []string{}
-	if parent == root {
-		if at = len(o); at > 0 {
-			added = append(added, "\n")
-		}
-	}
+	depth := o.childIndent(parent)
 	for _, key := range path {
-		added = append(added, strings.Repeat(" ", depth)+key+":"+mark+"\n")
-		depth += step
+		added = append(added, strings.Repeat(" ", depth)+key+":"+addedMark+"\n")
+		depth += o.indentUnit()
 	}
 	for _, line := range body {
 		added = append(added, strings.Repeat(" ", depth)+line+"\n")
@@ -89,10 +89,23 @@ func (o outline) insert(path, body []string) outline {
 	return slices.Insert(o, at, added...)
 }
 
-// step is how far the file indents.
-func (o outline) step() int {
+// childIndent is the depth of the keys directly below parent, or what it would be.
+func (o outline) childIndent(parent int) int {
+	lines := o.below(parent)
+	switch {
+	case len(lines) > 0:
+		return o.indent(lines[0])
+	case parent == root:
+		return 0
+	}
+	return o.indent(parent) + o.indentUnit()
+}
+
+// indentUnit is the number of spaces that the file adds for each level.
+func (o outline) indentUnit() int {
 	for i := range o {
-		if depth := o.indent(i); depth > 0 {
+		depth := o.indent(i)
+		if depth > 0 {
 			return depth
 		}
 	}
@@ -100,22 +113,32 @@ func (o outline) step() int {
 }
 
 // remove takes out each marked entry named key, and the marked keys that this leaves empty.
-// One that the user has added to stays, without its mark.
+// A marked key that the user has added to stays, without its mark.
 func (o outline) remove(key string) outline {
 	for i := len(o) - 1; i >= 0; i-- {
-		line, marked := strings.CutSuffix(strings.TrimRight(o[i], "\r\n"), mark)
+		line, marked := strings.CutSuffix(strings.TrimRight(o[i], "\r\n"), addedMark)
 		if !marked || o.indent(i) < 0 {
 			continue
 		}
-		below, start := o.below(i), i
-		if len(below) > 0 && strings.TrimSpace(line) != key+":" {
-			o[i] = strings.Replace(o[i], mark, "", 1)
+		holdsUsersLines := len(o.below(i)) > 0 && strings.TrimSpace(line) != key+":"
+		if holdsUsersLines {
+			o[i] = strings.Replace(o[i], addedMark, "", 1)
 			continue
 		}
-		if top := o.indent(o.below(root)[0]); o.indent(i) == top && i > 0 && o[i-1] == "\n" {
-			start--
-		}
-		o, i = slices.Delete(o, start, slices.Max(append(below, i))+1), start
+		start, end := o.extent(i)
+		o = slices.Delete(o, start, end)
+		i = start
 	}
 	return o
+}
+
+// extent returns the lines of the entry at line i, with the empty line before a top-level one.
+func (o outline) extent(i int) (start, end int) {
+	start = i
+	isTopLevel := o.indent(i) == o.childIndent(root)
+	if isTopLevel && i > 0 && o[i-1] == "\n" {
+		start--
+	}
+	last := slices.Max(append(o.below(i), i))
+	return start, last + 1
 }

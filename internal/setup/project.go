@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/git"
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/text"
 )
 
@@ -20,7 +21,7 @@ type layout struct {
 	vendored []string
 }
 
-func survey(ctx context.Context, repo *git.Repo) (*layout, error) {
+func readLayout(ctx context.Context, repo *git.Repo) (*layout, error) {
 	committed, err := repo.Files(ctx, repo.Head)
 	if err != nil {
 		return nil, err
@@ -34,12 +35,13 @@ func survey(ctx context.Context, repo *git.Repo) (*layout, error) {
 		p.files = append(p.files, entry.Name())
 	}
 	for _, entry := range committed {
-		dirs := strings.Split(path.Dir(entry.Path), "/")
-		if slices.Contains(dirs, "testdata") {
+		if project.IsFixture(entry.Path) {
 			continue
 		}
-		if i := slices.IndexFunc(dirs, isVendored); i >= 0 {
-			p.vendored = append(p.vendored, path.Join(dirs[:i+1]...))
+		folders := strings.Split(path.Dir(entry.Path), "/")
+		vendorAt := slices.IndexFunc(folders, project.IsVendorFolder)
+		if vendorAt >= 0 {
+			p.vendored = append(p.vendored, path.Join(folders[:vendorAt+1]...))
 		} else {
 			p.files = append(p.files, entry.Path)
 		}
@@ -49,24 +51,20 @@ func survey(ctx context.Context, repo *git.Repo) (*layout, error) {
 	return p, nil
 }
 
-func isVendored(dir string) bool {
-	return dir == "vendor" || dir == "third_party" || dir == "node_modules"
-}
-
 // find returns the file nearest to the root whose name matches one of the patterns, or "".
 func (p *layout) find(patterns ...string) string {
 	for _, file := range p.files {
-		if slices.ContainsFunc(patterns, func(pattern string) bool {
+		for _, pattern := range patterns {
 			matched, _ := path.Match(pattern, path.Base(file))
-			return matched
-		}) {
-			return file
+			if matched {
+				return file
+			}
 		}
 	}
 	return ""
 }
 
-// config changes no default but for the folders that it excludes. The rest is examples.
+// config is the text of a new config. It excludes the vendored folders and changes no other default.
 func (p *layout) config() string {
 	var b strings.Builder
 	b.WriteString("# yaml-language-server: $schema=https://raw.githubusercontent.com/" + actionAt("/") + "/gatepost.schema.json\n" + `
@@ -79,7 +77,8 @@ fail_on: major
 
 # Paths that are not scanned.
 `)
-	if globs := p.excluded(); len(globs) > 0 {
+	globs := p.excluded()
+	if len(globs) > 0 {
 		b.WriteString("exclude: [" + strings.Join(globs, ", ") + "]\n")
 	} else {
 		b.WriteString("# exclude: [\"generated/**\"]\n")
@@ -92,10 +91,14 @@ fail_on: major
 	return b.String()
 }
 
+// maxListedFolders is how many vendored folders a config names one by one.
+const maxListedFolders = 5
+
 // excluded lists globs for the vendored folders, quoted.
 func (p *layout) excluded() (globs []string) {
 	for _, dir := range p.vendored {
-		if len(p.vendored) > 5 || strings.ContainsAny(dir, `*?[]{}\!`) {
+		hasWildcard := strings.ContainsAny(dir, `*?[]{}\!`)
+		if len(p.vendored) > maxListedFolders || hasWildcard {
 			dir = "**/" + path.Base(dir)
 		}
 		globs = append(globs, quoteJSON(dir+"/**"))
@@ -104,15 +107,17 @@ func (p *layout) excluded() (globs []string) {
 	return slices.Compact(globs)
 }
 
+// exampleBan is a rule that suits the package nearest to the root.
 func (p *layout) exampleBan() string {
-	switch path.Base(p.find("go.mod", "package.json", "pyproject.toml", "setup.py", "Cargo.toml")) {
-	case "go.mod":
+	manifest := p.find(project.Manifests(project.GoModules, project.NPM, project.PyPI, project.Cargo)...)
+	switch project.ManifestOf(manifest) {
+	case project.GoModules:
 		return "- id: no-ioutil\n  text: '\"io/ioutil\"'\n  message: Use os or io\n  paths: [\"**/*.go\"]"
-	case "package.json":
+	case project.NPM:
 		return "- id: no-console\n  pattern: 'console\\.log\\('\n  message: Use the logger\n  paths: [\"**/*.{js,jsx,ts,tsx}\"]"
-	case "pyproject.toml", "setup.py":
+	case project.PyPI:
 		return "- id: no-print\n  pattern: '^\\s*print\\('\n  message: Use logging\n  paths: [\"**/*.py\"]"
-	case "Cargo.toml":
+	case project.Cargo:
 		return "- id: no-unwrap\n  text: .unwrap()\n  message: Return the error\n  paths: [\"**/*.rs\"]"
 	}
 	return "- id: no-env-files\n  paths: [\"**/.env\"]\n  message: Keep secrets out of git"

@@ -11,9 +11,9 @@ import (
 // keptSuffix is added to the name of the hook that was there before ours.
 const keptSuffix = ".before-gatepost"
 
-// The script needs nothing from PATH. The earlier hook runs first, so that we judge whatever it
-// restages. Many shell hooks choose their work by their own name, so those are read in under the
-// name that they had, unless they look for their own file.
+// template is a native hook. It needs nothing from PATH. The hook that was there before runs first,
+// so that Gatepost checks whatever that restages. Many shell hooks choose their work by $0, so one
+// is sourced with $0 set to its old name, unless it looks for its own file.
 const template = `#!/bin/sh
 ` + managers.Marker + ` v1. Written by "gatepost install"; "gatepost uninstall" removes it.
 @READ@hook=${0%` + preCommitSuffix + `}
@@ -52,8 +52,16 @@ const (
 func (h hook) script(binary string) []byte {
 	var read, feed, lfs string
 	if h.name == prePush {
-		read, feed, lfs = readRefs, feedRefs, pushLFS
+		read = readRefs
+		feed = feedRefs
+		lfs = pushLFS
 	}
-	return []byte(strings.NewReplacer("@BINARY@", proc.Quote(filepath.ToSlash(binary)), "@ARGS@", h.args,
-		"@READ@", read, "@FEED@", feed, "@LFS@", lfs).Replace(template))
+	fill := strings.NewReplacer(
+		"@BINARY@", proc.Quote(filepath.ToSlash(binary)),
+		"@ARGS@", h.args,
+		"@READ@", read,
+		"@FEED@", feed,
+		"@LFS@", lfs,
+	)
+	return []byte(fill.Replace(template))
 }

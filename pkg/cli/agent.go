@@ -18,7 +18,8 @@ func (c *agentHookCmd) Run(ctx context.Context, streams terminal.Streams) error 
 	if terminal.IsTerminal(streams.In) {
 		return errors.New("this reads a coding agent's hook payload on standard input: set it up with `gatepost install --claude` or `--codex`")
 	}
-	if answer := agent.Answer(ctx, streams.In, c.Timeout); answer != "" {
+	answer := agent.Answer(ctx, streams.In, c.Timeout)
+	if answer != "" {
 		streams.Warnf("%s", answer)
 		return terminal.Exit(event.Block)
 	}

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 
-	"github.com/gatepost/gatepost/internal/setup"
 	"github.com/gatepost/gatepost/internal/text/terminal"
 )
 
@@ -13,8 +12,6 @@ type initCmd struct {
 }
 
 func (c *initCmd) Run(ctx context.Context, streams terminal.Streams) error {
-	return c.edit(ctx, streams, func(in *setup.Installer) error {
-		in.NoPrePush = c.NoPrePush
-		return in.Init(ctx, c.targets(), !c.NoWorkflow)
-	})
+	in := c.installer()
+	return in.Run(ctx, streams, func() error { return in.Init(ctx, c.choice().InstallTargets(), !c.NoWorkflow) })
 }

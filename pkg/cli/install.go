@@ -3,10 +3,7 @@ package cli
 import (
 	"context"
 
-	"github.com/gatepost/gatepost/internal/git"
-	"github.com/gatepost/gatepost/internal/githook/managers"
 	"github.com/gatepost/gatepost/internal/setup"
-	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/internal/text/terminal"
 )
 
@@ -21,43 +18,8 @@ type hookFlags struct {
 	DryRun   bool `help:"Say what would be done and write nothing."`
 }
 
-// targets are those that the flags name, or the git hooks if they name none.
-func (f *hookFlags) targets() (t setup.Targets) {
-	switch {
-	case f.Native:
-		t.Manager = managers.Native
-	case f.Lefthook:
-		t.Manager = managers.Lefthook
-	case f.Husky:
-		t.Manager = managers.Husky
-	}
-	if f.Claude {
-		t.Agents = append(t.Agents, setup.Claude)
-	}
-	if f.Codex {
-		t.Agents = append(t.Agents, setup.Codex)
-	}
-	t.Git = t.Manager != "" || t.Agents == nil
-	return t
-}
-
-// edit runs work on the repository around the current folder.
-func (f *hookFlags) edit(ctx context.Context, streams terminal.Streams, work func(*setup.Installer) error) error {
-	repo, err := git.Open(ctx, "")
-	if err != nil {
-		return err
-	}
-	defer repo.Close()
-	quiet := true
-	err = work(&setup.Installer{
-		Repo: repo, DryRun: f.DryRun, Shared: f.Shared,
-		Say:  func(line string) { quiet = false; streams.Printf("%s\n", text.Printable(line)) },
-		Warn: func(line string) { quiet = false; streams.Warnf("warning: %s\n", text.Printable(line)) },
-	})
-	if quiet && err == nil {
-		streams.Printf("nothing to do\n")
-	}
-	return err
+func (f *hookFlags) choice() setup.Choice {
+	return setup.Choice{Native: f.Native, Lefthook: f.Lefthook, Husky: f.Husky, Claude: f.Claude, Codex: f.Codex}
 }
 
 type installFlags struct {
@@ -65,21 +27,20 @@ type installFlags struct {
 	NoPrePush bool `help:"Leave out the pre-push hook."`
 }
 
+func (f *installFlags) installer() *setup.Installer {
+	return &setup.Installer{DryRun: f.DryRun, Shared: f.Shared, NoPrePush: f.NoPrePush}
+}
+
 type installCmd struct{ installFlags }
 
 func (c *installCmd) Run(ctx context.Context, streams terminal.Streams) error {
-	return c.edit(ctx, streams, func(in *setup.Installer) error {
-		in.NoPrePush = c.NoPrePush
-		return in.Install(ctx, c.targets())
-	})
+	in := c.installer()
+	return in.Run(ctx, streams, func() error { return in.Install(ctx, c.choice().InstallTargets()) })
 }
 
 type uninstallCmd struct{ hookFlags }
 
 func (c *uninstallCmd) Run(ctx context.Context, streams terminal.Streams) error {
-	targets := c.targets()
-	if targets.Manager == "" && targets.Agents == nil {
-		targets.Agents = []setup.Agent{setup.Claude, setup.Codex}
-	}
-	return c.edit(ctx, streams, func(in *setup.Installer) error { return in.Remove(ctx, targets) })
+	in := &setup.Installer{DryRun: c.DryRun, Shared: c.Shared}
+	return in.Run(ctx, streams, func() error { return in.Remove(ctx, c.choice().RemoveTargets()) })
 }
