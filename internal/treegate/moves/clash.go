@@ -8,9 +8,9 @@ import (
 	"github.com/gatepost/gatepost/internal/git"
 )
 
-// spellings groups the files and folders that share a parent and differ only in letter case.
+// caseGroups groups the files and folders that share a parent and differ only in letter case.
 // Most disks on macOS and Windows can hold only one of each group.
-func spellings(files listing) (groups [][]string) {
+func caseGroups(files listing) (groups [][]string) {
 	// Of two spellings at least one is not in lower case, so the others need no place in the map.
 	byFolded := map[string][]string{}
 	previous := ""
@@ -18,7 +18,8 @@ func spellings(files listing) (groups [][]string) {
 		// Sorted paths bring each folder's files together, so a folder is new at its first file.
 		for name := file.Path; name != "" && !within(name, previous); {
 			parent, base := path.Split(name)
-			if lower := strings.ToLower(base); lower != base {
+			lower := strings.ToLower(base)
+			if lower != base {
 				byFolded[parent+lower] = append(byFolded[parent+lower], name)
 			}
 			name = strings.TrimSuffix(parent, "/")
@@ -37,20 +38,18 @@ func spellings(files listing) (groups [][]string) {
 	return groups
 }
 
-// clashes reports, once each, the groups of spellings that the move brought about.
+// clashes reports, once each, the case groups that the move brought about.
 func (m Move) clashes(before, after listing, groups [][]string) (faults []Fault) {
 	existed := func(name string) bool { return len(before.under(name)) > 0 }
-	carried := func(name string) bool { return within(m.New, name) && existed(m.origin(name)) }
+	wasMoved := func(name string) bool { return within(m.New, name) && existed(m.origin(name)) }
+	clashedBefore := func(a, b string) bool { return existed(a) && existed(b) || wasMoved(a) && wasMoved(b) }
 	for _, group := range groups {
-		for _, ours := range group {
-			arrival := m.firstArrival(before, after, ours)
-			other := slices.IndexFunc(group, func(other string) bool {
-				old := existed(ours) && existed(other) || carried(ours) && carried(other)
-				return other != ours && !old
-			})
-			if arrival.Path != "" && other >= 0 {
+		for _, name := range group {
+			arrival := m.firstArrival(before, after, name)
+			rival := slices.IndexFunc(group, func(other string) bool { return other != name && !clashedBefore(name, other) })
+			if arrival.Path != "" && rival >= 0 {
 				clash := m.fault(CaseClash, git.Entry{}, arrival)
-				clash.Path = after.under(group[other])[0].Path
+				clash.Path = after.under(group[rival])[0].Path
 				faults = append(faults, clash)
 				break
 			}
@@ -69,17 +68,17 @@ func (m Move) firstArrival(before, after listing, name string) git.Entry {
 	return git.Entry{}
 }
 
-// lineage lists a path and the folders above it, short of the root.
-func lineage(file string) (names []string) {
+// withParents lists a path and the folders above it, short of the root.
+func withParents(file string) (names []string) {
 	for ; file != "."; file = path.Dir(file) {
 		names = append(names, file)
 	}
 	return names
 }
 
-// respelt keeps those of the names that are the new folder, or one above it, in another letter case.
-func (m Move) respelt(names []string) (variants []string) {
-	for _, ours := range lineage(m.New) {
+// caseVariants keeps those of the names that are the new folder, or one above it, in another letter case.
+func (m Move) caseVariants(names []string) (variants []string) {
+	for _, ours := range withParents(m.New) {
 		for _, name := range names {
 			if name != ours && strings.EqualFold(name, ours) {
 				variants = append(variants, name)

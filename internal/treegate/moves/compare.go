@@ -8,54 +8,54 @@ import (
 	"github.com/gatepost/gatepost/internal/git"
 )
 
-// strays maps content to the added files that hold it and that no move accounts for. Empty files
-// are left out: one is no sign that another went there.
-func (d *detector) strays() map[string][]string {
-	strays := map[string][]string{}
+// unclaimedFiles maps object ids to the added files that hold them and that no move accounts for.
+type unclaimedFiles map[string][]string
+
+// unclaimed leaves out empty files: a new empty file is no sign that an old one went there.
+func (d *detector) unclaimed() unclaimedFiles {
+	files := unclaimedFiles{}
 	for _, file := range d.added {
-		if d.isFree(file.Path) && !git.IsEmptyBlob(file.ID) {
-			strays[file.ID] = append(strays[file.ID], file.Path)
+		if d.isUnclaimed(file.Path) && !git.IsEmptyBlob(file.ID) {
+			files[file.ID] = append(files[file.ID], file.Path)
 		}
 	}
-	return strays
+	return files
 }
 
-// takeStray uses up a stray with this content outside a move's new folder, if there is one.
-func takeStray(strays map[string][]string, id string, m Move) bool {
-	i := slices.IndexFunc(strays[id], func(file string) bool { return !within(m.New, file) })
-	if i >= 0 {
-		strays[id] = slices.Delete(strays[id], i, i+1)
+// take uses up one file with this content outside a move's new folder, and reports whether there was one.
+func (u unclaimedFiles) take(id string, m Move) bool {
+	i := slices.IndexFunc(u[id], func(file string) bool { return !within(m.New, file) })
+	if i < 0 {
+		return false
 	}
-	return i >= 0
+	u[id] = slices.Delete(u[id], i, i+1)
+	return true
 }
 
-// judge compares a move's two folders. A file that stayed behind, or went intact to somewhere
-// else, is not lost. Each other file is blamed on one move at most.
-func (d *detector) judge(m Move, strays map[string][]string) Found {
+// compare finds the faults of an accepted move. A file that stayed behind, or went intact to
+// somewhere else, is not lost. Each other file is blamed on one move at most.
+func (d *detector) compare(m Move, unclaimed unclaimedFiles) Found {
 	found := Found{Move: m}
-	isOurs := func(file string) bool { return d.isFree(file) || d.owner[file] == m }
 	for _, was := range d.before.under(m.Old) {
-		to := m.destination(was.Path)
-		gone, now := d.gone.has(was.Path), d.after.find(to)
-		if !isOurs(to) {
-			now = git.Entry{}
-		}
-		if !isOurs(was.Path) || !gone && (now.Mode == 0 || !d.added.has(to)) || now.Mode == 0 && takeStray(strays, was.ID, m) {
+		now, moved := d.follow(m, was, unclaimed)
+		if !moved {
 			found.Unmoved = append(found.Unmoved, m.inside(was.Path))
 			continue
 		}
-		if found.Files++; gone {
+		found.Files++
+		if d.deleted.has(was.Path) {
 			d.owner[was.Path] = m
 		}
 		if now.Mode != 0 {
-			d.owner[to] = m
+			d.owner[now.Path] = m
 		}
-		if kind := damage(was, now); kind != "" {
+		kind := faultKind(was, now)
+		if kind != "" {
 			found.Faults = append(found.Faults, m.fault(kind, was, now))
 		}
 	}
 	for _, now := range d.added.under(m.New) {
-		if d.isFree(now.Path) && d.isDeepest(m, now.Path) && !d.before.has(m.origin(now.Path)) {
+		if d.isUnclaimed(now.Path) && d.isNearestMove(m, now.Path) && !d.before.has(m.origin(now.Path)) {
 			d.owner[now.Path] = m
 			found.Faults = append(found.Faults, m.fault(Extra, git.Entry{}, now))
 		}
@@ -63,9 +63,36 @@ func (d *detector) judge(m Move, strays map[string][]string) Found {
 	return found
 }
 
-// isDeepest reports whether no other move has a nearer claim to an added file. What a change adds
-// anywhere in the repository is not gained by a move to the root.
-func (d *detector) isDeepest(m Move, file string) bool {
+// follow returns what is at an old file's destination, which is the zero Entry if the file is lost.
+// moved is false if the file took no part in this move.
+func (d *detector) follow(m Move, was git.Entry, unclaimed unclaimedFiles) (now git.Entry, moved bool) {
+	if d.belongsToOther(m, was.Path) {
+		return git.Entry{}, false
+	}
+	to := m.destination(was.Path)
+	if !d.belongsToOther(m, to) {
+		now = d.after.find(to)
+	}
+	arrived := now.Mode != 0
+	if !d.deleted.has(was.Path) {
+		wasCopied := arrived && d.added.has(to)
+		return now, wasCopied
+	}
+	if arrived {
+		return now, true
+	}
+	wentElsewhere := unclaimed.take(was.ID, m)
+	return now, !wentElsewhere
+}
+
+func (d *detector) belongsToOther(m Move, file string) bool {
+	owner, claimed := d.owner[file]
+	return claimed && owner != m
+}
+
+// isNearestMove reports whether no other move's new folder lies nearer to an added file. A move to
+// the root does not gain all that the change adds: only what lands in one of the moved subfolders.
+func (d *detector) isNearestMove(m Move, file string) bool {
 	top, _, _ := strings.Cut(file, "/")
 	if m.New == "." && len(d.before.under(path.Join(m.Old, top))) == 0 {
 		return false

@@ -31,19 +31,22 @@ func Detect(ctx context.Context, c *change.Change) ([]Found, error) {
 		return nil, nil
 	}
 	var err error
-	if d.before, err = c.Base.Files(ctx); err != nil {
+	d.before, err = c.Base.Files(ctx)
+	if err != nil {
 		return nil, err
 	}
-	if d.after, err = c.Head.Files(ctx); err != nil {
+	d.after, err = c.Head.Files(ctx)
+	if err != nil {
 		return nil, err
 	}
 	for _, m := range candidates {
-		d.settle(m)
+		d.consider(m)
 	}
 	found := make([]Found, len(d.moves))
-	groups, strays := spellings(d.after), d.strays()
+	groups := caseGroups(d.after)
+	unclaimed := d.unclaimed()
 	for i, m := range d.moves {
-		found[i] = d.judge(m, strays)
+		found[i] = d.compare(m, unclaimed)
 		found[i].Faults = append(found[i].Faults, m.clashes(d.before, d.after, groups)...)
 		sortFaults(found[i].Faults)
 	}
@@ -53,40 +56,42 @@ func Detect(ctx context.Context, c *change.Change) ([]Found, error) {
 
 type detector struct {
 	before, after listing
-	// gone has the paths that only before has, and added those that only after has.
-	gone, added listing
-	// renames is git's own pairing, which vouches that an edited file is much as it was.
+	// deleted has the paths that only before has, and added those that only after has.
+	deleted, added listing
+	// renames is git's own pairing, which shows that an edited file is much as it was.
 	renames map[string]string
 
 	moves []Move
-	// owner gives the move that accounts for a gone or an added path.
+	// owner gives the move that accounts for a deleted or an added path.
 	owner map[string]Move
 }
 
 func newDetector(files []change.File) *detector {
 	d := &detector{renames: map[string]string{}, owner: map[string]Move{}}
-	var gone, added []git.Entry
+	var deleted, added []git.Entry
 	for _, f := range files {
 		if f.Old.Path == f.New.Path {
 			continue
 		}
 		if f.Old.Path != "" {
-			gone, d.renames[f.Old.Path] = append(gone, f.Old), f.New.Path
+			deleted = append(deleted, f.Old)
+			d.renames[f.Old.Path] = f.New.Path
 		}
 		if f.New.Path != "" {
 			added = append(added, f.New)
 		}
 	}
-	d.gone, d.added = newListing(gone), newListing(added)
+	d.deleted = newListing(deleted)
+	d.added = newListing(added)
 	return d
 }
 
-func (d *detector) isFree(file string) bool {
+func (d *detector) isUnclaimed(file string) bool {
 	_, owned := d.owner[file]
 	return !owned
 }
 
-// pair is a gone file and the added one that a move would take it to.
+// pair is a deleted file and the added one that a move would take it to.
 type pair struct {
 	was, now git.Entry
 }
@@ -94,78 +99,102 @@ type pair struct {
 // pairs lists, by path, what a move would explain that no earlier one does.
 func (d *detector) pairs(m Move) (pairs []pair) {
 	add := func(was, now git.Entry) {
-		if was.Mode != 0 && now.Mode != 0 && was.Path != m.Old && d.isFree(was.Path) && d.isFree(now.Path) {
+		bothExist := was.Mode != 0 && now.Mode != 0
+		isInsideFolder := was.Path != m.Old
+		if bothExist && isInsideFolder && d.isUnclaimed(was.Path) && d.isUnclaimed(now.Path) {
 			pairs = append(pairs, pair{was, now})
 		}
 	}
-	gone, added := d.gone.under(m.Old), d.added.under(m.New)
-	if len(gone) <= len(added) {
-		for _, was := range gone {
+	deleted := d.deleted.under(m.Old)
+	added := d.added.under(m.New)
+	// Either list gives the same pairs, so walk the shorter.
+	if len(deleted) <= len(added) {
+		for _, was := range deleted {
 			add(was, added.find(m.destination(was.Path)))
 		}
 		return pairs
 	}
 	for _, now := range added {
-		add(gone.find(m.origin(now.Path)), now)
+		add(deleted.find(m.origin(now.Path)), now)
 	}
 	return pairs
 }
 
-// settle accepts a candidate as a move or else tries its subfolders: vendor/a going to lib/a is
+// consider accepts a candidate as a move or else tries its subfolders: vendor/a going to lib/a is
 // not a move of vendor while vendor/b stays.
-func (d *detector) settle(m Move) {
+func (d *detector) consider(m Move) {
 	pairs := d.pairs(m)
 	if len(pairs) == 0 {
 		return
 	}
-	var subfolders []string
-	direct := false
-	for _, p := range pairs {
-		name, _, deeper := strings.Cut(m.inside(p.was.Path), "/")
-		if direct = direct || !deeper; deeper {
-			subfolders = append(subfolders, name)
-		}
-	}
-	subfolders = slices.Compact(subfolders)
-	if d.isMove(m, pairs, direct, len(subfolders)) {
+	subfolders, hasDirectFile := m.subfoldersOf(pairs)
+	if d.isMove(m, pairs, hasDirectFile, len(subfolders)) {
 		d.moves = append(d.moves, m)
 		for _, p := range pairs {
-			d.owner[p.was.Path], d.owner[p.now.Path] = m, m
+			d.owner[p.was.Path] = m
+			d.owner[p.now.Path] = m
 		}
 		return
 	}
 	for _, name := range subfolders {
-		d.settle(Move{path.Join(m.Old, name), path.Join(m.New, name)})
+		d.consider(Move{path.Join(m.Old, name), path.Join(m.New, name)})
 	}
 }
 
-// isMove weighs the evidence that a whole folder moved, against some files leaving it, or one
-// folder being deleted while another with a few of the same names is added.
-func (d *detector) isMove(m Move, pairs []pair, direct bool, subfolders int) bool {
-	left := len(d.gone.under(m.Old))
+// subfoldersOf names the old folder's subfolders that hold pairs, and reports whether a pair lies
+// directly in the old folder.
+func (m Move) subfoldersOf(pairs []pair) (names []string, hasDirectFile bool) {
+	for _, p := range pairs {
+		name, _, isNested := strings.Cut(m.inside(p.was.Path), "/")
+		if isNested {
+			names = append(names, name)
+		} else {
+			hasDirectFile = true
+		}
+	}
+	return slices.Compact(names), hasDirectFile
+}
+
+// isMove decides whether a whole folder moved. It did not if only some files left it, or if it was
+// deleted while another folder with a few of the same names was added.
+func (d *detector) isMove(m Move, pairs []pair, hasDirectFile bool, subfolders int) bool {
+	left := len(d.deleted.under(m.Old))
 	stayed := len(d.before.under(m.Old)) - left
-	if m.sinks() {
-		stayed -= len(d.before.under(m.New)) - len(d.gone.under(m.New))
+	if m.isIntoSubfolder() {
+		// The files that were in the destination all along did not stay behind.
+		stayed -= len(d.before.under(m.New)) - len(d.deleted.under(m.New))
 	}
-	gone, arrived := d.countFree(d.gone.under(m.Old)), d.countFree(d.added.under(m.New))
-	if stayed > left || stayed > 0 && !direct {
+	onlySubfoldersLeft := stayed > 0 && !hasDirectFile
+	if stayed > left || onlySubfoldersLeft {
 		return false
 	}
-	if !direct && subfolders == 1 && gone == len(pairs) && arrived == len(pairs) {
-		// The one subfolder tells the same story more exactly.
+
+	paired := len(pairs)
+	deleted := d.countUnclaimed(d.deleted.under(m.Old))
+	added := d.countUnclaimed(d.added.under(m.New))
+	allPaired := deleted == paired && added == paired
+	if allPaired && subfolders == 1 && !hasDirectFile {
+		// The move of the one subfolder describes the change more exactly.
 		return false
 	}
-	n := len(pairs)
-	vouched := slices.ContainsFunc(pairs, func(p pair) bool { return p.was.ID == p.now.ID || d.renames[p.was.Path] == p.now.Path })
-	if n == 1 {
-		return vouched && gone <= 2 || gone == 1 && arrived == 1 && stayed == 0 && len(d.before.under(m.New)) == 0
+	contentAgrees := slices.ContainsFunc(pairs, d.isSimilar)
+	if paired == 1 {
+		isWholeRename := allPaired && stayed == 0 && len(d.before.under(m.New)) == 0
+		return isWholeRename || contentAgrees && deleted <= 2
 	}
-	return n == gone || 2*n >= max(gone, arrived) || vouched && 2*n >= min(gone, arrived)
+	coversHalfOfBoth := 2*paired >= max(deleted, added)
+	coversHalfOfOne := 2*paired >= min(deleted, added)
+	return paired == deleted || coversHalfOfBoth || contentAgrees && coversHalfOfOne
 }
 
-func (d *detector) countFree(files listing) (count int) {
+// isSimilar reports whether a pair's files are equal, or alike enough for git to call them a rename.
+func (d *detector) isSimilar(p pair) bool {
+	return p.was.ID == p.now.ID || d.renames[p.was.Path] == p.now.Path
+}
+
+func (d *detector) countUnclaimed(files listing) (count int) {
 	for _, file := range files {
-		if d.isFree(file.Path) {
+		if d.isUnclaimed(file.Path) {
 			count++
 		}
 	}

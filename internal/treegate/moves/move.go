@@ -1,6 +1,10 @@
-// Package moves proves that a folder arrived at its new place as it left the old one. It compares
-// object ids, so it never reads the old side. Verify judges a move that the user names; Detect
-// finds the moves in a change.
+// Package moves proves that a folder arrived at its new place as it left the old one.
+//
+// Both sides of a Move are sorted listings of paths with their modes and git object ids, so the
+// old files are never read. Each file that was altered, lost or gained is a Fault. Verify checks
+// a move that the user names. Detect finds the moves in a change: deleted files vote for candidate
+// moves, a candidate is accepted if it explains enough of its two folders, and each accepted move
+// is then compared in the same way.
 package moves
 
 import (
@@ -54,8 +58,8 @@ func sortFaults(faults []Fault) {
 	})
 }
 
-// below returns a path's part below a folder: "" for the folder itself.
-func below(folder, file string) (rest string, ok bool) {
+// relativeTo returns a path's part below a folder: "" for the folder itself.
+func relativeTo(folder, file string) (rest string, ok bool) {
 	if folder == "." {
 		return file, true
 	}
@@ -67,13 +71,14 @@ func below(folder, file string) (rest string, ok bool) {
 }
 
 func within(folder, file string) bool {
-	_, ok := below(folder, file)
+	_, ok := relativeTo(folder, file)
 	return ok
 }
 
-// rebase carries a path that is within one folder to another.
-func rebase(file, from, to string) string {
-	switch rest, _ := below(from, file); {
+// relocate returns the path that a file in one folder has in another.
+func relocate(file, from, to string) string {
+	rest, _ := relativeTo(from, file)
+	switch {
 	case rest == "":
 		return to
 	case to == ".":
@@ -83,17 +88,17 @@ func rebase(file, from, to string) string {
 	}
 }
 
-func (m Move) destination(file string) string { return rebase(file, m.Old, m.New) }
-func (m Move) origin(file string) string      { return rebase(file, m.New, m.Old) }
+func (m Move) destination(file string) string { return relocate(file, m.Old, m.New) }
+func (m Move) origin(file string) string      { return relocate(file, m.New, m.Old) }
 
-// inside is the name by which an allow list knows the file at an old path.
+// inside returns an old path from the moved folder, which is what allow lists match.
 func (m Move) inside(file string) string {
-	rest, _ := below(m.Old, file)
+	rest, _ := relativeTo(m.Old, file)
 	return cmp.Or(rest, path.Base(file))
 }
 
-// sinks reports whether the folder moves into one of its own subfolders.
-func (m Move) sinks() bool { return m.Old != m.New && within(m.Old, m.New) }
+// isIntoSubfolder reports whether the folder moves into one of its own subfolders.
+func (m Move) isIntoSubfolder() bool { return m.Old != m.New && within(m.Old, m.New) }
 
 func (m Move) fault(kind Kind, was, now git.Entry) Fault {
 	old := was.Path
@@ -103,8 +108,8 @@ func (m Move) fault(kind Kind, was, now git.Entry) Fault {
 	return Fault{Path: old, NewPath: m.destination(old), Kind: kind, Inside: m.inside(old), Was: was, Now: now}
 }
 
-// damage says what became of a file on its way, or "" if it is intact.
-func damage(was, now git.Entry) Kind {
+// faultKind compares a file before and after a move. It returns "" if the file is intact.
+func faultKind(was, now git.Entry) Kind {
 	switch {
 	case now.Mode == 0:
 		return Missing

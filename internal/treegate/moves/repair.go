@@ -14,40 +14,50 @@ import (
 // Diff shows what the move did to each altered, lost or gained file of a report.
 func Diff(ctx context.Context, repo *git.Repo, req Request, r *Report) (string, error) {
 	faults := slices.DeleteFunc(slices.Clone(r.Findings), func(f Fault) bool { return !f.restorable() && f.Kind != Extra })
-	var paths []string
+	if len(faults) == 0 {
+		return "", nil
+	}
+	var diskPaths []string
 	for _, f := range faults {
-		if req.To == Worktree && f.Now.Mode != 0 && f.Now.Mode != git.Folder && f.Now.Mode != git.Submodule {
-			paths = append(paths, f.NewPath)
+		hasContent := f.Now.Mode != 0 && f.Now.Mode != git.Folder && f.Now.Mode != git.Submodule
+		if req.To == Worktree && hasContent {
+			diskPaths = append(diskPaths, f.NewPath)
 		}
 	}
-	files, err := repo.DiskEntries(ctx, paths)
-	if err != nil || len(faults) == 0 {
+	hashed, err := repo.DiskEntries(ctx, diskPaths)
+	if err != nil {
 		return "", err
 	}
-	disk := newListing(files)
+	disk := newListing(hashed)
 	var from, to []git.Entry
-	prefixes := [2]string{path.Join("a", req.Old) + "/", path.Join("b", req.New) + "/"}
 	for _, f := range faults {
-		if f.Path == req.Old {
-			prefixes = [2]string{path.Dir("a/"+req.Old) + "/", path.Dir("b/"+req.New) + "/"}
-		}
 		if f.Was.ID != "" {
 			from = append(from, git.Entry{Path: f.Inside, Mode: f.Was.Mode, ID: f.Was.ID})
 		}
+		now := f.Now
 		if disk.has(f.NewPath) {
-			f.Now = disk.find(f.NewPath)
+			now = disk.find(f.NewPath)
 		}
-		if f.Now.ID != "" {
-			to = append(to, git.Entry{Path: f.Inside, Mode: f.Now.Mode, ID: f.Now.ID})
+		if now.ID != "" {
+			to = append(to, git.Entry{Path: f.Inside, Mode: now.Mode, ID: now.ID})
 		}
 	}
-	return repo.Patch(ctx, from, to, prefixes, paths)
+	return repo.Patch(ctx, from, to, req.diffPrefixes(faults), diskPaths)
+}
+
+// diffPrefixes turn paths inside the moved folder back into whole ones, in a patch's headers.
+func (m Move) diffPrefixes(faults []Fault) [2]string {
+	isSingleFile := slices.ContainsFunc(faults, func(f Fault) bool { return f.Path == m.Old })
+	if isSingleFile {
+		return [2]string{path.Dir("a/"+m.Old) + "/", path.Dir("b/"+m.New) + "/"}
+	}
+	return [2]string{path.Join("a", m.Old) + "/", path.Join("b", m.New) + "/"}
 }
 
 func (f Fault) restorable() bool { return f.Kind == Modified || f.Kind == Missing || f.Kind == Mode }
 
-// maxNamed is how many files a command names before it looks for a shorter way to say the same.
-const maxNamed = 8
+// maxNamedFiles is how many files a restore command names before it tries "." with exclusions.
+const maxNamedFiles = 8
 
 // RestoreCommand returns the shell line that, run at the top of the repository, puts the altered
 // and lost files back as a commit had them and stages them, or "" if there are none. It leaves the
@@ -57,7 +67,7 @@ func (m Move) RestoreCommand(commit string, faults []Fault, spared []string) str
 	for _, f := range faults {
 		switch {
 		case !f.restorable() || f.Was.Mode == git.Submodule:
-		case f.Path == m.Old:
+		case f.Path == m.Old: // a move of a single file
 			return fmt.Sprintf("git update-index --add --cacheinfo %o %s %s && git checkout-index --force -- %[3]s", f.Was.Mode, f.Was.ID, shellWord(m.New))
 		default:
 			files = append(files, pathspec("", f.Inside))
@@ -69,7 +79,8 @@ func (m Move) RestoreCommand(commit string, faults []Fault, spared []string) str
 	if len(files) == 0 {
 		return ""
 	}
-	if len(files) > maxNamed && len(exceptions) < len(files) && !m.sinks() {
+	exclusionsAreShorter := len(files) > maxNamedFiles && len(exceptions) < len(files)
+	if exclusionsAreShorter && !m.isIntoSubfolder() {
 		files = append([]string{"."}, exceptions...)
 	}
 	source := fmt.Sprintf("%.12s:%s", commit, m.Old)

@@ -23,18 +23,15 @@ type sides struct {
 	before, after listing
 }
 
-func loadSides(ctx context.Context, repo *git.Repo, req Request) (s *sides, err error) {
+func loadSides(ctx context.Context, repo *git.Repo, req Request) (*sides, error) {
 	if repo.Root == "" && (req.To == Worktree || req.To == Staged) {
 		return nil, errors.New("there is no working tree here: run from one, or name a revision with --to")
 	}
-	s = &sides{commit: repo.Head}
-	if req.From != "HEAD" {
-		if s.commit, err = repo.Commit(ctx, req.From); err != nil {
-			return nil, fmt.Errorf("--from: %w", err)
-		}
-	} else if s.commit == "" {
-		return nil, errors.New("there is no commit yet, so nothing can have moved")
+	commit, err := resolveFrom(ctx, repo, req.From)
+	if err != nil {
+		return nil, err
 	}
+	s := &sides{commit: commit}
 	switch req.To {
 	case Worktree:
 		return s, s.loadDisk(ctx, repo, req.Move)
@@ -51,107 +48,153 @@ func loadSides(ctx context.Context, repo *git.Repo, req Request) (s *sides, err 
 	})
 }
 
+func resolveFrom(ctx context.Context, repo *git.Repo, revision string) (string, error) {
+	if revision == "HEAD" {
+		if repo.Head == "" {
+			return "", errors.New("there is no commit yet, so nothing can have moved")
+		}
+		return repo.Head, nil
+	}
+	commit, err := repo.Commit(ctx, revision)
+	if err != nil {
+		return "", fmt.Errorf("--from: %w", err)
+	}
+	return commit, nil
+}
+
 // lister lists the files at or below some paths.
 type lister func(ctx context.Context, under ...string) ([]git.Entry, error)
 
-// loadStored takes the after side from a commit or the index. It looks for other spellings of the
-// new folder among the known names and in the names commit.
-func (s *sides) loadStored(ctx context.Context, repo *git.Repo, m Move, names string, known []string, list lister) error {
-	var before, after []git.Entry
-	var neighbours []string
-	load := func(roots []string, beside func() error) error {
-		var group errgroup.Group
-		group.Go(func() (err error) { after, err = list(ctx, roots...); return })
-		group.Go(func() (err error) { before, err = repo.Files(ctx, s.commit, roots...); return })
-		return cmp.Or(beside(), group.Wait())
+// loadStored takes the after side from a commit or the index. It looks for case variants of the new
+// folder in neighbourCommit and among knownNeighbours. Variants are rare, so it lists the two
+// folders meanwhile, and lists again only if there are any.
+func (s *sides) loadStored(ctx context.Context, repo *git.Repo, m Move, neighbourCommit string, knownNeighbours []string, listAfter lister) error {
+	var group errgroup.Group
+	group.Go(func() error { return s.listBoth(ctx, repo, listAfter, []string{m.Old, m.New}) })
+	neighbours, namesErr := repo.NamesIn(ctx, neighbourCommit, withParents(path.Dir(m.New)))
+	if err := cmp.Or(namesErr, group.Wait()); err != nil {
+		return err
 	}
-	err := load([]string{m.Old, m.New}, func() (err error) {
-		neighbours, err = repo.NamesIn(ctx, names, lineage(path.Dir(m.New)))
+	variants := m.caseVariants(append(neighbours, knownNeighbours...))
+	if len(variants) == 0 {
+		return nil
+	}
+	return s.listBoth(ctx, repo, listAfter, append(variants, m.Old, m.New))
+}
+
+// listBoth fills both sides with the files under some roots.
+func (s *sides) listBoth(ctx context.Context, repo *git.Repo, listAfter lister, roots []string) error {
+	var group errgroup.Group
+	group.Go(func() error {
+		after, err := listAfter(ctx, roots...)
+		s.after = newListing(after)
 		return err
 	})
-	if variants := m.respelt(append(neighbours, known...)); err == nil && len(variants) > 0 {
-		err = load(append(variants, m.Old, m.New), func() error { return nil })
-	}
-	s.before, s.after = newListing(before), newListing(after)
+	group.Go(func() error { return s.listBefore(ctx, repo, roots) })
+	return group.Wait()
+}
+
+func (s *sides) listBefore(ctx context.Context, repo *git.Repo, roots []string) error {
+	before, err := repo.Files(ctx, s.commit, roots...)
+	s.before = newListing(before)
 	return err
 }
 
 // loadDisk takes the after side from the files on disk that git tracks or would add.
 func (s *sides) loadDisk(ctx context.Context, repo *git.Repo, m Move) error {
-	roots := append(m.respelt(diskNeighbours(repo.Root, m.New)), m.Old, m.New)
+	roots := append(m.caseVariants(diskNeighbours(repo.Root, m.New)), m.Old, m.New)
 	found := make([][]git.Entry, len(roots))
-	listBefore := sync.OnceValue(func() error {
-		before, err := repo.Files(ctx, s.commit, roots...)
-		s.before = newListing(before)
-		return err
-	})
+	awaitBefore := sync.OnceValue(func() error { return s.listBefore(ctx, repo, roots) })
 	var group errgroup.Group
 	for i, root := range roots {
-		if slices.ContainsFunc(roots, func(other string) bool { return other != root && within(other, root) }) {
+		isInsideOther := slices.ContainsFunc(roots, func(other string) bool { return other != root && within(other, root) })
+		if isInsideOther {
 			continue
 		}
 		group.Go(func() error {
-			visible, err := repo.VisibleUnder(ctx, root)
-			if err = cmp.Or(err, listBefore()); err != nil {
+			visible, listErr := repo.VisibleUnder(ctx, root)
+			if err := cmp.Or(listErr, awaitBefore()); err != nil {
 				return err
 			}
-			examined, err := s.examine(ctx, repo, m, visible.Doubtful)
-			found[i] = append(visible.Settled, examined...)
+			read, err := s.readDisk(ctx, repo, m, visible.Doubtful)
+			found[i] = append(visible.Settled, read...)
 			return err
 		})
 	}
-	err := cmp.Or(listBefore(), group.Wait())
+	err := cmp.Or(awaitBefore(), group.Wait())
 	s.after = newListing(slices.Concat(found...))
 	return err
 }
 
-// examine finds out what the disk holds at some paths. Only the files that the move should have
-// brought are hashed.
-func (s *sides) examine(ctx context.Context, repo *git.Repo, m Move, doubtful []git.IndexEntry) (files []git.Entry, err error) {
-	sparse := false
-	if slices.ContainsFunc(doubtful, func(e git.IndexEntry) bool { return e.Skipped }) {
-		if sparse, err = repo.IsSparse(ctx); err != nil {
-			return nil, err
-		}
-	}
-	var expected, others []string
-	isExpected := make([]bool, len(doubtful))
-	for i, e := range doubtful {
-		if isExpected[i] = within(m.New, e.Path) && s.before.has(m.origin(e.Path)); isExpected[i] {
-			expected = append(expected, e.Path)
-		} else {
-			others = append(others, e.Path)
-		}
-	}
-	hashed, err := repo.DiskEntries(ctx, expected)
+// readDisk returns what the disk holds at the paths for which the index may be out of date. It
+// hashes only the files that the move should have brought. Of the others it needs just the mode.
+func (s *sides) readDisk(ctx context.Context, repo *git.Repo, m Move, entries []git.IndexEntry) ([]git.Entry, error) {
+	sparse, err := isSparse(ctx, repo, entries)
 	if err != nil {
 		return nil, err
 	}
-	kinds, err := repo.DiskKinds(others)
-	files = make([]git.Entry, 0, len(hashed))
-	for i, e := range doubtful {
-		var disk git.Entry
-		if isExpected[i] {
-			disk, hashed = hashed[0], hashed[1:]
+	var expected, others []git.IndexEntry
+	for _, e := range entries {
+		if within(m.New, e.Path) && s.before.has(m.origin(e.Path)) {
+			expected = append(expected, e)
 		} else {
-			disk, kinds = git.Entry{Path: e.Path, Mode: kinds[0]}, kinds[1:]
+			others = append(others, e)
 		}
+	}
+	hashed, err := repo.DiskEntries(ctx, pathsOf(expected))
+	if err != nil {
+		return nil, err
+	}
+	modes, err := repo.DiskKinds(pathsOf(others))
+	if err != nil {
+		return nil, err
+	}
+
+	// What git rightly did not check out counts as the index has it.
+	files := make([]git.Entry, 0, len(hashed))
+	for i, e := range expected {
+		disk := hashed[i]
+		outsideSparseCheckout := disk.Mode == 0 && e.Skipped && sparse
+		emptySubmodule := disk.Mode == git.Folder && e.Mode == git.Submodule
 		switch {
-		// What was rightly never checked out is as the index has it.
-		case disk.Mode == 0 && e.Skipped && sparse, isExpected[i] && disk.Mode == git.Folder && e.Mode == git.Submodule:
+		case outsideSparseCheckout, emptySubmodule:
 			files = append(files, e.Entry)
-		case disk.Mode == git.Folder && (isExpected[i] || s.before.find(e.Path).Mode.IsFile()):
-			// A folder has taken the place of a file.
-		case disk.Mode != 0:
+		case disk.Mode != 0 && disk.Mode != git.Folder:
 			files = append(files, disk)
 		}
 	}
-	return files, err
+	for i, e := range others {
+		outsideSparseCheckout := modes[i] == 0 && e.Skipped && sparse
+		replacedByFolder := modes[i] == git.Folder && s.before.find(e.Path).Mode.IsFile()
+		switch {
+		case outsideSparseCheckout:
+			files = append(files, e.Entry)
+		case modes[i] != 0 && !replacedByFolder:
+			files = append(files, git.Entry{Path: e.Path, Mode: modes[i]})
+		}
+	}
+	return files, nil
+}
+
+// isSparse reports whether the checkout is sparse. It asks git only if that matters to an entry.
+func isSparse(ctx context.Context, repo *git.Repo, entries []git.IndexEntry) (bool, error) {
+	if !slices.ContainsFunc(entries, func(e git.IndexEntry) bool { return e.Skipped }) {
+		return false, nil
+	}
+	return repo.IsSparse(ctx)
+}
+
+func pathsOf(entries []git.IndexEntry) []string {
+	paths := make([]string, len(entries))
+	for i, e := range entries {
+		paths[i] = e.Path
+	}
+	return paths
 }
 
 // diskNeighbours lists what lies beside a path and beside each folder above it.
 func diskNeighbours(root, file string) (names []string) {
-	for _, name := range lineage(file) {
+	for _, name := range withParents(file) {
 		// A folder that is not there has no neighbours to clash with.
 		children, _ := os.ReadDir(filepath.Join(root, path.Dir(name)))
 		for _, child := range children {

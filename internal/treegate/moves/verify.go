@@ -62,7 +62,8 @@ func Verify(ctx context.Context, repo *git.Repo, req Request) (*Report, error) {
 	if len(sources) == 0 {
 		return nil, nothingToMove(ctx, repo, req, s.commit)
 	}
-	if !slices.ContainsFunc(sources, func(e git.Entry) bool { return !glob.Any(req.Allow, req.inside(e.Path)) }) {
+	checksAny := slices.ContainsFunc(sources, func(e git.Entry) bool { return !glob.Any(req.Allow, req.inside(e.Path)) })
+	if !checksAny {
 		return nil, fmt.Errorf("--allow covers every file of %s, which leaves nothing to check: narrow it", req.Old)
 	}
 	faults := req.compare(sources, s.before, s.after)
@@ -73,17 +74,18 @@ func Verify(ctx context.Context, repo *git.Repo, req Request) (*Report, error) {
 	}
 	r := &Report{OldRef: req.From, OldRoot: req.Old, NewRoot: req.New, Commit: s.commit, Checked: len(sources)}
 	r.excuse(req.Allow, faults)
-	if replaced := req.replaced(sources, s.before, s.after); len(replaced) > 0 {
+	replaced := req.replaced(sources, s.before, s.after)
+	if len(replaced) > 0 {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("the move replaced %s that %s already had: %s",
 			text.Count(len(replaced), "file"), req.New, text.List(replaced, 10)))
 	}
 	return r, nil
 }
 
-// sources lists the files that were to move. When a folder sinks into a subfolder, that one's own
+// sources lists the files that were to move. When a folder moves into a subfolder, that one's own
 // files stay where they are, unless they are seen to have gone along.
 func (m Move) sources(before, after listing) listing {
-	if !m.sinks() {
+	if !m.isIntoSubfolder() {
 		return before.under(m.Old)
 	}
 	return slices.DeleteFunc(slices.Clone(before.under(m.Old)), func(e git.Entry) bool {
@@ -91,47 +93,65 @@ func (m Move) sources(before, after listing) listing {
 	})
 }
 
-func (m Move) compare(sources, before, after listing) (faults []Fault) {
-	gain := func(now git.Entry) {
-		if !before.has(now.Path) {
-			faults = append(faults, m.fault(Extra, git.Entry{}, now))
-		}
-	}
-	// Both lists are in the order of the paths inside their folders.
-	arrivals := after.under(m.New)
-	for _, was := range sources {
-		var now git.Entry
-		for to := m.destination(was.Path); len(arrivals) > 0 && arrivals[0].Path <= to; arrivals = arrivals[1:] {
-			if arrivals[0].Path == to {
-				now = arrivals[0]
-			} else {
-				gain(arrivals[0])
-			}
-		}
-		if kind := damage(was, now); kind != "" {
-			faults = append(faults, m.fault(kind, was, now))
-		}
-	}
-	for _, now := range arrivals {
-		gain(now)
-	}
-	for _, left := range after.under(m.Old) {
-		isDestination := within(m.New, left.Path) && sources.has(m.origin(left.Path))
-		if was := sources.find(left.Path); was.Mode != 0 && !isDestination {
-			faults = append(faults, m.fault(Leftover, was, git.Entry{}))
-		}
-	}
-	faults = append(faults, m.clashes(before, after, spellings(after))...)
+// compare returns, sorted, all that went wrong in a move of the sources.
+func (m Move) compare(sources, before, after listing) []Fault {
+	faults := m.compareArrivals(sources, before, after)
+	faults = append(faults, m.leftovers(sources, after)...)
+	faults = append(faults, m.clashes(before, after, caseGroups(after))...)
 	sortFaults(faults)
 	return faults
 }
 
-// replaced lists the new folder's own files that a moved one took the place of.
+// compareArrivals walks the sources and the new folder side by side. Both are in the order of the
+// paths inside their folders.
+func (m Move) compareArrivals(sources, before, after listing) (faults []Fault) {
+	reportIfNew := func(now git.Entry) {
+		if !before.has(now.Path) {
+			faults = append(faults, m.fault(Extra, git.Entry{}, now))
+		}
+	}
+	arrivals := after.under(m.New)
+	for _, was := range sources {
+		to := m.destination(was.Path)
+		for len(arrivals) > 0 && arrivals[0].Path < to {
+			reportIfNew(arrivals[0])
+			arrivals = arrivals[1:]
+		}
+		var now git.Entry
+		if len(arrivals) > 0 && arrivals[0].Path == to {
+			now = arrivals[0]
+			arrivals = arrivals[1:]
+		}
+		kind := faultKind(was, now)
+		if kind != "" {
+			faults = append(faults, m.fault(kind, was, now))
+		}
+	}
+	for _, now := range arrivals {
+		reportIfNew(now)
+	}
+	return faults
+}
+
+// leftovers reports the sources that are still at their old paths.
+func (m Move) leftovers(sources, after listing) (faults []Fault) {
+	for _, left := range after.under(m.Old) {
+		was := sources.find(left.Path)
+		isDestination := within(m.New, left.Path) && sources.has(m.origin(left.Path))
+		if was.Mode != 0 && !isDestination {
+			faults = append(faults, m.fault(Leftover, was, git.Entry{}))
+		}
+	}
+	return faults
+}
+
+// replaced lists the new folder's own files that a moved one overwrote.
 func (m Move) replaced(sources, before, after listing) (paths []string) {
-	for _, resident := range before.under(m.New) {
-		now := after.find(resident.Path)
-		if sources.has(m.origin(resident.Path)) && !sources.has(resident.Path) && now.Mode != 0 && now.ID != resident.ID {
-			paths = append(paths, resident.Path)
+	for _, was := range before.under(m.New) {
+		now := after.find(was.Path)
+		changed := now.Mode != 0 && now.ID != was.ID
+		if changed && sources.has(m.origin(was.Path)) && !sources.has(was.Path) {
+			paths = append(paths, was.Path)
 		}
 	}
 	return paths
@@ -154,35 +174,45 @@ func MarkIgnored(ctx context.Context, repo *git.Repo, faults []Fault) error {
 	return err
 }
 
-// excuse sorts the faults into findings and the excused.
+// excuse sorts the faults into findings and the excused, and warns of each glob that excused none.
 func (r *Report) excuse(allow []string, faults []Fault) {
-	r.Findings, r.Allowed = []Fault{}, []string{}
-	uncounted := map[string]bool{}
+	r.Findings = []Fault{}
+	r.Allowed = []string{}
+	excusedSources := map[string]bool{}
 	for _, f := range faults {
 		if !glob.Any(allow, f.Inside) {
 			r.Findings = append(r.Findings, f)
 			continue
 		}
-		r.Excused, r.Allowed = append(r.Excused, f), append(r.Allowed, f.Inside)
+		r.Excused = append(r.Excused, f)
+		r.Allowed = append(r.Allowed, f.Inside)
 		if f.Was.Path != "" {
-			uncounted[f.Path] = true
+			excusedSources[f.Path] = true
 		}
 	}
-	r.Checked -= len(uncounted)
+	r.Checked -= len(excusedSources)
 	slices.Sort(r.Allowed)
 	r.Allowed = slices.Compact(r.Allowed)
 	for _, pattern := range allow {
-		if slices.ContainsFunc(r.Allowed, func(file string) bool { return glob.Match(pattern, file) }) {
-			continue
+		used := slices.ContainsFunc(r.Allowed, func(file string) bool { return glob.Match(pattern, file) })
+		if !used {
+			r.Warnings = append(r.Warnings, unusedAllowWarning(pattern, faults))
 		}
-		warning := fmt.Sprintf("--allow %q excused nothing", pattern)
-		if slices.ContainsFunc(faults, func(f Fault) bool { return glob.Match(pattern, f.Path) || glob.Match(pattern, f.NewPath) }) {
-			warning += ": it is matched against paths inside the moved folder"
-		} else if slices.ContainsFunc(faults, func(f Fault) bool { return glob.Match(pattern, path.Base(f.Inside)) }) {
-			warning += ": start it with **/ to match in subfolders"
-		}
-		r.Warnings = append(r.Warnings, warning)
 	}
+}
+
+// unusedAllowWarning says that a glob excused nothing and, where the faults show it, why.
+func unusedAllowWarning(pattern string, faults []Fault) string {
+	warning := fmt.Sprintf("--allow %q excused nothing", pattern)
+	matchesWholePath := func(f Fault) bool { return glob.Match(pattern, f.Path) || glob.Match(pattern, f.NewPath) }
+	matchesName := func(f Fault) bool { return glob.Match(pattern, path.Base(f.Inside)) }
+	switch {
+	case slices.ContainsFunc(faults, matchesWholePath):
+		return warning + ": it is matched against paths inside the moved folder"
+	case slices.ContainsFunc(faults, matchesName):
+		return warning + ": start it with **/ to match in subfolders"
+	}
+	return warning
 }
 
 // nothingToMove explains an empty old folder, with the revision that still had it if there is one.

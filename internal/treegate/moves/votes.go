@@ -7,57 +7,30 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/gatepost/gatepost/internal/git"
 )
-
-// maxNamesakes is how many equally good destinations one file may vote for.
-const maxNamesakes = 4
-
-// ending is the last names of a path, alone or with the content of its file.
-type ending struct {
-	id, names string
-}
-
-// endings yields a file's endings, longest first.
-func endings(id, file string) iter.Seq[ending] {
-	return func(yield func(ending) bool) {
-		for more := true; more && yield(ending{id, file}); {
-			_, file, more = strings.Cut(file, "/")
-		}
-	}
-}
 
 // candidates lists the moves that might explain a change, likeliest first. Each deleted file votes
 // for the added ones whose paths end most like its own, and more strongly where the content agrees.
 func (d *detector) candidates() []Move {
-	byEnding := map[ending][]string{}
+	index := suffixIndex{}
 	for _, file := range d.added {
-		for _, id := range []string{"", file.ID} {
-			for e := range endings(id, file.Path) {
-				if len(byEnding[e]) < maxNamesakes {
-					byEnding[e] = append(byEnding[e], file.Path)
-				}
-			}
-		}
+		index.add("", file.Path)
+		index.add(file.ID, file.Path)
 	}
 	votes := map[Move]int{}
-	vote := func(file git.Entry, id string, weight int) {
-		for e := range endings(id, file.Path) {
-			if namesakes := byEnding[e]; len(namesakes) > 0 {
-				for _, added := range namesakes {
-					votes[between(file.Path, added)] += weight / len(namesakes)
-				}
-				return
-			}
+	vote := func(from string, destinations []string, weight int) {
+		for _, to := range destinations {
+			votes[widestMove(from, to)] += weight / len(destinations)
 		}
 	}
-	const nameWeight, contentWeight = 12, 36
-	for _, file := range d.gone {
-		vote(file, "", nameWeight)
-		vote(file, file.ID, contentWeight)
-		if to := d.renames[file.Path]; path.Base(to) == path.Base(file.Path) && d.added.find(to).ID != file.ID {
-			votes[between(file.Path, to)] += contentWeight
+	for _, file := range d.deleted {
+		vote(file.Path, index.closest("", file.Path), nameWeight)
+		vote(file.Path, index.closest(file.ID, file.Path), contentWeight)
+		// An edited file has no equal, so git's rename detection stands in for its content.
+		renamed := d.renames[file.Path]
+		keptName := path.Base(renamed) == path.Base(file.Path)
+		if keptName && d.added.find(renamed).ID != file.ID {
+			votes[widestMove(file.Path, renamed)] += contentWeight
 		}
 	}
 	return slices.SortedFunc(maps.Keys(votes), func(a, b Move) int {
@@ -65,8 +38,53 @@ func (d *detector) candidates() []Move {
 	})
 }
 
-// between is the widest move that takes one path to another.
-func between(from, to string) Move {
+// maxDestinations is how many equally good destinations one file may vote for.
+const maxDestinations = 4
+
+// The weights of a vote. They divide evenly among up to maxDestinations files.
+const nameWeight, contentWeight = 12, 36
+
+// suffix is the last elements of a path, alone or with the object id of its file.
+type suffix struct {
+	id, path string
+}
+
+// suffixes yields the suffixes of a file's path, longest first.
+func suffixes(id, file string) iter.Seq[suffix] {
+	return func(yield func(suffix) bool) {
+		for yield(suffix{id, file}) {
+			_, rest, more := strings.Cut(file, "/")
+			if !more {
+				return
+			}
+			file = rest
+		}
+	}
+}
+
+// suffixIndex maps each suffix to the first few added files that have it.
+type suffixIndex map[suffix][]string
+
+func (index suffixIndex) add(id, file string) {
+	for s := range suffixes(id, file) {
+		if len(index[s]) < maxDestinations {
+			index[s] = append(index[s], file)
+		}
+	}
+}
+
+// closest returns the files that share the longest suffix with this one.
+func (index suffixIndex) closest(id, file string) []string {
+	for s := range suffixes(id, file) {
+		if files, ok := index[s]; ok {
+			return files
+		}
+	}
+	return nil
+}
+
+// widestMove is the move of the highest folders that takes one path to another.
+func widestMove(from, to string) Move {
 	for from != "." && to != "." && path.Base(from) == path.Base(to) {
 		from, to = path.Dir(from), path.Dir(to)
 	}
