@@ -1,5 +1,8 @@
-// Package claims holds a change to the paths that its author claimed, and says which sensitive
-// paths a change or a claim reaches.
+// Package claims keeps a change inside the paths that its author said it would touch.
+//
+// A claim is a list of globs, called roots. Check sorts every changed path into those inside the
+// claim and those outside it. A Trigger is one of the config's sensitive globs that a change, or a
+// claim made before any change, overlaps.
 package claims
 
 import (
@@ -30,9 +33,9 @@ type Violation struct {
 	Hint string `json:"hint,omitempty"`
 }
 
-// Check holds to the roots, which are globs from the top of the repository, every path that is
-// staged, unstaged or untracked and, unless since is "", what HEAD has committed since it left
-// that revision.
+// Check matches each staged, unstaged or untracked path against the roots, which are globs from the
+// top of the repository. Unless since is "", what HEAD has committed since it left that revision
+// counts too.
 func Check(ctx context.Context, repo *git.Repo, roots []string, since string) (*Report, error) {
 	if err := validate(roots); err != nil {
 		return nil, err
@@ -58,9 +61,9 @@ func Check(ctx context.Context, repo *git.Repo, roots []string, since string) (*
 			r.OutOfClaim = append(r.OutOfClaim, path)
 		}
 	}
-	if n := len(r.OutOfClaim); n > 0 {
+	if len(r.OutOfClaim) > 0 {
 		r.Violation = &Violation{
-			Error: fmt.Sprintf("%s changed outside %s", text.Count(n, "file"), text.List(roots, 10)),
+			Error: fmt.Sprintf("%s changed outside %s", text.Count(len(r.OutOfClaim), "file"), text.List(roots, 10)),
 			Files: r.OutOfClaim, Hint: worktree.ExcludeHint(ctx, repo, r.OutOfClaim),
 		}
 	}
@@ -78,10 +81,11 @@ func committedSince(ctx context.Context, repo *git.Repo, since string) ([]string
 	if repo.Head == "" {
 		return nil, errors.New("this branch has no commit yet: leave out --since")
 	}
-	if base, err = repo.MergeBase(ctx, base, repo.Head); err != nil {
+	mergeBase, err := repo.MergeBase(ctx, base, repo.Head)
+	if err != nil {
 		return nil, err
 	}
-	deltas, err := repo.ChangedPaths(ctx, base, repo.Head)
+	deltas, err := repo.ChangedPaths(ctx, mergeBase, repo.Head)
 	return pathsOf(deltas), err
 }
 

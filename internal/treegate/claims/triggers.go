@@ -61,12 +61,11 @@ func GlobTriggers(root string, sensitive, given []string) ([]Trigger, error) {
 	for _, pattern := range sensitive {
 		var matches []string
 		for _, claim := range given {
-			overlap, err := glob.Overlap(widen(root, pattern), widen(root, claim))
+			overlap, err := overlaps(root, pattern, claim)
 			if err != nil {
 				return nil, err
 			}
-			// A path such as app/[id]/page.tsx is also meant as it is spelt.
-			if overlap || glob.Match(claim, glob.Clean(pattern)) && glob.IsLiteral(pattern) || glob.Match(pattern, glob.Clean(claim)) && exists(root, claim) {
+			if overlap {
 				matches = append(matches, claim)
 			}
 		}
@@ -77,20 +76,36 @@ func GlobTriggers(root string, sensitive, given []string) ([]Trigger, error) {
 	return triggers, nil
 }
 
+// overlaps reports whether some path matches both a sensitive glob and a claim.
+func overlaps(root, sensitive, claim string) (bool, error) {
+	overlap, err := glob.Overlap(withContents(root, sensitive), withContents(root, claim))
+	if err != nil || overlap {
+		return overlap, err
+	}
+	// A path such as app/[id]/page.tsx is a glob, but is also meant as it is spelt.
+	sensitivePathIsClaimed := glob.IsLiteral(sensitive) && glob.Match(claim, glob.Clean(sensitive))
+	claimedPathIsSensitive := glob.Match(sensitive, glob.Clean(claim)) && exists(root, claim)
+	return sensitivePathIsClaimed || claimedPathIsSensitive, nil
+}
+
 func exists(root, pattern string) bool {
 	_, err := os.Lstat(filepath.Join(root, glob.Clean(pattern)))
 	return err == nil
 }
 
-// widen makes a glob that names a folder cover what is in it. A name that is not on disk yet is
-// taken for a file if it has an extension.
-func widen(root, pattern string) string {
-	if !glob.IsLiteral(pattern) {
-		return pattern
-	}
-	info, err := os.Lstat(filepath.Join(root, glob.Clean(pattern)))
-	if err == nil && info.IsDir() || err != nil && path.Ext(pattern) == "" {
+// withContents makes a glob that names a folder cover what is in it.
+func withContents(root, pattern string) string {
+	if glob.IsLiteral(pattern) && isFolder(root, pattern) {
 		return pattern + "/"
 	}
 	return pattern
+}
+
+// isFolder takes a name that is not on disk yet for a folder unless it has an extension.
+func isFolder(root, name string) bool {
+	info, err := os.Lstat(filepath.Join(root, glob.Clean(name)))
+	if err != nil {
+		return path.Ext(name) == ""
+	}
+	return info.IsDir()
 }

@@ -1,5 +1,7 @@
 // Package worktree proves that a reviewer or a build step left a working tree alone: Take a
-// Fingerprint before it and Verify afterwards.
+// Fingerprint before it and Verify afterwards. A Fingerprint holds HEAD, the branch and a hash of
+// each path that differs from HEAD, so its size follows the uncommitted work. Each difference
+// between two fingerprints is a Drift.
 //
 // What a .gitignore or the user's own ignore file covers is not looked at. That includes a folder
 // of untracked files that ignores itself, as caches and Gatepost's state folders do. Neither
@@ -51,19 +53,19 @@ type Entry struct {
 }
 
 // Take fingerprints the whole working tree that holds dir; "" is the current folder. It writes
-// nothing to the repository. The own files, such as the one that will hold the fingerprint, are
-// left out if they are untracked.
-func Take(ctx context.Context, dir string, own ...os.FileInfo) (*Fingerprint, error) {
+// nothing to the repository. The files in skip, such as the one that will hold the fingerprint,
+// are left out if they are untracked.
+func Take(ctx context.Context, dir string, skip ...os.FileInfo) (*Fingerprint, error) {
 	repo, err := open(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
 	defer repo.Close()
-	return TakeIn(ctx, repo, own...)
+	return TakeIn(ctx, repo, skip...)
 }
 
 // TakeIn is Take for a repository that has just been opened.
-func TakeIn(ctx context.Context, repo *git.Repo, own ...os.FileInfo) (*Fingerprint, error) {
+func TakeIn(ctx context.Context, repo *git.Repo, skip ...os.FileInfo) (*Fingerprint, error) {
 	ignores, err := repo.PersonalIgnores(ctx)
 	if err != nil {
 		return nil, err
@@ -72,7 +74,7 @@ func TakeIn(ctx context.Context, repo *git.Repo, own ...os.FileInfo) (*Fingerpri
 	if err != nil {
 		return nil, err
 	}
-	return f.without(repo.Root, own), nil
+	return f.without(repo.Root, skip), nil
 }
 
 // Dirty lists, sorted, the paths of a repository that differ from HEAD on disk or in the index.

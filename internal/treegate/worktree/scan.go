@@ -23,30 +23,51 @@ type state struct {
 	nested  map[string]*state
 }
 
-// survey is git's first look at a repository: which paths may differ from HEAD.
-type survey struct {
-	index                     []git.IndexEntry
-	staged                    []git.Delta
-	touched, untracked, masks []string
-	sparse                    bool
+// gitView is what git says of a repository, before any file on disk is hashed.
+type gitView struct {
+	index  []git.IndexEntry
+	staged []git.Delta
+	// touched files may differ from the index.
+	touched   []string
+	untracked []string
+	// ignoreFiles are the untracked .gitignore files that are themselves ignored.
+	ignoreFiles []string
+	sparse      bool
 }
 
-func scan(ctx context.Context, repo *git.Repo, ignores string) (*state, error) {
-	var v survey
-	group, groupCtx := errgroup.WithContext(ctx)
+// askGit runs its four git commands at once.
+func askGit(ctx context.Context, repo *git.Repo, ignores string) (*gitView, error) {
+	var v gitView
+	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		if v.index, err = repo.IndexEntries(groupCtx); slices.ContainsFunc(v.index, func(e git.IndexEntry) bool { return e.Skipped }) {
-			v.sparse, err = repo.IsSparse(groupCtx)
+		v.index, err = repo.IndexEntries(ctx)
+		if slices.ContainsFunc(v.index, func(e git.IndexEntry) bool { return e.Skipped }) {
+			v.sparse, err = repo.IsSparse(ctx)
 		}
 		return err
 	})
-	group.Go(func() (err error) { v.staged, err = repo.StagedPaths(groupCtx, repo.Head); return })
-	group.Go(func() (err error) { v.touched, err = repo.TouchedPaths(groupCtx); return })
-	group.Go(func() (err error) { v.untracked, v.masks, err = repo.UntrackedPaths(groupCtx, ignores); return })
-	if err := group.Wait(); err != nil {
+	group.Go(func() (err error) {
+		v.staged, err = repo.StagedPaths(ctx, repo.Head)
+		return err
+	})
+	group.Go(func() (err error) {
+		v.touched, err = repo.TouchedPaths(ctx)
+		return err
+	})
+	group.Go(func() (err error) {
+		v.untracked, v.ignoreFiles, err = repo.UntrackedPaths(ctx, ignores)
+		return err
+	})
+	return &v, group.Wait()
+}
+
+// scan hashes each path that may differ from HEAD, and keeps those that do.
+func scan(ctx context.Context, repo *git.Repo, ignores string) (*state, error) {
+	v, err := askGit(ctx, repo, ignores)
+	if err != nil {
 		return nil, err
 	}
-	paths := v.suspects()
+	paths := v.candidates()
 	disk, err := repo.DiskEntries(ctx, paths)
 	if err != nil {
 		return nil, err
@@ -57,16 +78,17 @@ func scan(ctx context.Context, repo *git.Repo, ignores string) (*state, error) {
 	}
 	s := &state{entries: map[string]Entry{}, nested: map[string]*state{}}
 	for i, file := range paths {
-		index := v.indexed(file)
-		head, staged := committed[file]
-		if !staged {
+		index := v.indexEntry(file)
+		head, isStaged := committed[file]
+		if !isStaged {
 			head = index.Entry
 		}
-		if entry, differs := describe(head, index, v.present(index, disk[i])); differs {
+		entry, differs := describe(head, index, v.effectiveDisk(index, disk[i]))
+		if differs {
 			s.entries[file] = entry
 		}
 		if disk[i].Mode == git.Submodule || disk[i].Mode == git.Folder {
-			if err := s.descend(ctx, repo.Root, file, ignores); err != nil {
+			if err := s.scanNested(ctx, repo.Root, file, ignores); err != nil {
 				return nil, err
 			}
 		}
@@ -74,8 +96,8 @@ func scan(ctx context.Context, repo *git.Repo, ignores string) (*state, error) {
 	return s, nil
 }
 
-// suspects lists every path that git sees as changed or has been told not to look at.
-func (v *survey) suspects() []string {
+// candidates lists every path that git sees as changed or has been told not to look at.
+func (v *gitView) candidates() []string {
 	paths := slices.Concat(v.touched, v.untracked)
 	for _, d := range v.staged {
 		paths = append(paths, cmp.Or(d.New.Path, d.Old.Path))
@@ -85,42 +107,55 @@ func (v *survey) suspects() []string {
 			paths = append(paths, e.Path)
 		}
 	}
-	// A folder that ignores itself is a cache, unless it holds tracked files.
-	for _, mask := range v.masks {
-		folder, _ := path.Split(mask)
-		if i := v.position(folder); folder == "" || i < len(v.index) && strings.HasPrefix(v.index[i].Path, folder) {
-			paths = append(paths, mask)
+	for _, file := range v.ignoreFiles {
+		folder, _ := path.Split(file)
+		// A folder that ignores itself is a cache, unless it is the root or holds tracked files.
+		isCache := folder != "" && !v.tracksFilesIn(folder)
+		if !isCache {
+			paths = append(paths, file)
 		}
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
 }
 
-func (v *survey) position(file string) int {
+// tracksFilesIn reports whether the index has a file in a folder, whose name ends in a slash.
+func (v *gitView) tracksFilesIn(folder string) bool {
+	i := v.position(folder)
+	return i < len(v.index) && strings.HasPrefix(v.index[i].Path, folder)
+}
+
+func (v *gitView) position(file string) int {
 	i, _ := slices.BinarySearchFunc(v.index, file, func(e git.IndexEntry, file string) int { return cmp.Compare(e.Path, file) })
 	return i
 }
 
-func (v *survey) indexed(file string) git.IndexEntry {
-	if i := v.position(file); i < len(v.index) && v.index[i].Path == file {
+func (v *gitView) indexEntry(file string) git.IndexEntry {
+	i := v.position(file)
+	if i < len(v.index) && v.index[i].Path == file {
 		return v.index[i]
 	}
 	return git.IndexEntry{}
 }
 
-// present is what stands for a path on disk. What was rightly never checked out is unchanged.
-func (v *survey) present(index git.IndexEntry, disk git.Entry) git.Entry {
+// effectiveDisk is what counts as being on disk at a path. What git rightly did not check out
+// counts as unchanged.
+func (v *gitView) effectiveDisk(index git.IndexEntry, disk git.Entry) git.Entry {
+	emptySubmodule := disk.Mode == git.Folder && index.Mode == git.Submodule
+	outsideSparseCheckout := disk.Mode == 0 && index.Skipped && v.sparse
+	replacedByFolder := disk.Mode == git.Folder && index.Mode != 0
 	switch {
-	case disk.Mode == git.Folder && index.Mode == git.Submodule, disk.Mode == 0 && index.Skipped && v.sparse:
+	case emptySubmodule, outsideSparseCheckout:
 		return index.Entry
-	case disk.Mode == git.Folder && index.Mode != 0:
+	case replacedByFolder:
 		return git.Entry{}
 	}
 	return disk
 }
 
+// describe compares a path in HEAD, in the index and on disk.
 func describe(head git.Entry, index git.IndexEntry, disk git.Entry) (entry Entry, differs bool) {
-	entry = Entry{Status: letter(head, index.Entry) + letter(index.Entry, disk), Hash: disk.ID}
+	entry = Entry{Status: statusLetter(head, index.Entry) + statusLetter(index.Entry, disk), Hash: disk.ID}
 	switch {
 	case index.Conflict:
 		entry.Status = "UU"
@@ -135,7 +170,7 @@ func describe(head git.Entry, index git.IndexEntry, disk git.Entry) (entry Entry
 	return entry, entry.Status != "  "
 }
 
-func letter(from, to git.Entry) string {
+func statusLetter(from, to git.Entry) string {
 	switch {
 	case from == to:
 		return " "
@@ -147,8 +182,8 @@ func letter(from, to git.Entry) string {
 	return "M"
 }
 
-// descend scans the repository in a folder, if there is one.
-func (s *state) descend(ctx context.Context, root, folder, ignores string) error {
+// scanNested scans the repository in a folder, if there is one.
+func (s *state) scanNested(ctx context.Context, root, folder, ignores string) error {
 	inner, err := git.OpenNested(ctx, filepath.Join(root, folder))
 	if inner == nil {
 		return err
@@ -158,10 +193,12 @@ func (s *state) descend(ctx context.Context, root, folder, ignores string) error
 	return err
 }
 
+// flatten adds the entries of this repository and the nested ones to one map.
 func (s *state) flatten(prefix string, into map[string]Entry) {
 	for file, entry := range s.entries {
-		// JSON would make one name of all those that differ only in bytes outside UTF-8.
-		if file = prefix + file; !utf8.ValidString(file) || file[0] == '"' {
+		file = prefix + file
+		// JSON replaces bytes outside UTF-8, which would merge different names.
+		if !utf8.ValidString(file) || file[0] == '"' {
 			file = strconv.Quote(file)
 		}
 		into[file] = entry

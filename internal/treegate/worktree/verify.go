@@ -58,25 +58,25 @@ type Violation struct {
 }
 
 // Verify compares the working tree that holds dir with an earlier fingerprint of it. Drift is in
-// the report; an error means that the tree could not be read. The own files are as for Take.
-func Verify(ctx context.Context, dir string, before *Fingerprint, own ...os.FileInfo) (*Report, error) {
+// the report; an error means that the tree could not be read. skip is as for Take.
+func Verify(ctx context.Context, dir string, before *Fingerprint, skip ...os.FileInfo) (*Report, error) {
 	repo, err := open(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
 	defer repo.Close()
-	return VerifyIn(ctx, repo, before, own...)
+	return VerifyIn(ctx, repo, before, skip...)
 }
 
 // VerifyIn is Verify for a repository that has just been opened.
-func VerifyIn(ctx context.Context, repo *git.Repo, before *Fingerprint, own ...os.FileInfo) (*Report, error) {
+func VerifyIn(ctx context.Context, repo *git.Repo, before *Fingerprint, skip ...os.FileInfo) (*Report, error) {
 	after, err := take(ctx, repo, before.Ignores)
 	if err != nil {
 		return nil, err
 	}
-	report := compare(before.without(repo.Root, own), after.without(repo.Root, own))
-	if v := report.Violation; v != nil {
-		v.Hint = ExcludeHint(ctx, repo, v.Paths)
+	report := compare(before.without(repo.Root, skip), after.without(repo.Root, skip))
+	if report.Violation != nil {
+		report.Violation.Hint = ExcludeHint(ctx, repo, report.Violation.Paths)
 	}
 	return report, nil
 }
@@ -101,21 +101,10 @@ func compare(before, after *Fingerprint) *Report {
 	if before.Branch != after.Branch {
 		drift = append(drift, Drift{Kind: BranchSwitched, Before: before.Branch, After: after.Branch})
 	}
-	known := slices.AppendSeq(slices.Collect(maps.Keys(before.Entries)), maps.Keys(after.Entries))
-	slices.Sort(known)
 	paths := []string{}
-	for _, path := range slices.Compact(known) {
-		was, now := before.Entries[path], after.Entries[path]
-		kind := Modified
-		switch {
-		case was == now:
-			continue
-		case was == Entry{}:
-			kind = Dirtied
-		case now == Entry{}:
-			kind = Reverted
-		}
-		drift, paths = append(drift, Drift{kind, path, was.summary(), now.summary()}), append(paths, path)
+	for _, d := range compareEntries(before.Entries, after.Entries) {
+		drift = append(drift, d)
+		paths = append(paths, d.Path)
 	}
 	if len(drift) == 0 {
 		return &Report{Unchanged: true, Drift: drift}
@@ -125,6 +114,27 @@ func compare(before, after *Fingerprint) *Report {
 		lines[i] = d.String()
 	}
 	return &Report{Drift: drift, Violation: &Violation{Error: "the working tree changed: " + text.List(lines, 10), Paths: paths}}
+}
+
+// compareEntries returns the drift of each path, in the order of the paths.
+func compareEntries(before, after map[string]Entry) []Drift {
+	paths := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	slices.Sort(paths)
+	var drift []Drift
+	for _, path := range slices.Compact(paths) {
+		was, now := before[path], after[path]
+		kind := Modified
+		switch {
+		case was == now:
+			continue
+		case was == Entry{}:
+			kind = Dirtied
+		case now == Entry{}:
+			kind = Reverted
+		}
+		drift = append(drift, Drift{Kind: kind, Path: path, Before: was.summary(), After: now.summary()})
+	}
+	return drift
 }
 
 func (e Entry) summary() string {
