@@ -1,4 +1,7 @@
 // Package movecmd is the command line that `gatepost move` and gatepost-move share.
+//
+// Given two folders, the command verifies that one move and prints a report of its own (see Gate).
+// Given none, it runs the move check, which finds the moves in a change, as any hook runs a check.
 package movecmd
 
 import (
@@ -28,20 +31,37 @@ type Command struct {
 	PostCommit bool    `xor:"comparison" help:"Check the commit just made."`
 }
 
-// Run runs the command.
+// Run verifies the named move, or runs the move check.
 func (c *Command) Run(ctx context.Context, streams terminal.Streams) error {
+	if err := c.validateFlags(); err != nil {
+		return err
+	}
+	if len(c.Folders) == 0 {
+		return c.check(ctx, streams)
+	}
+	return Gate(ctx, streams, c.request(), c.Format, c.Diff)
+}
+
+// validateFlags refuses flags that belong to the other form of the command.
+func (c *Command) validateFlags() error {
+	hasFolderFlags := c.From != nil || c.To != nil || c.Allow != nil || c.Diff
+	hasCheckFlags := c.Comparison != githook.Comparison{} || c.CommitMsg != nil || c.PostCommit || c.Config != "" || c.FailOn != ""
 	switch {
-	case len(c.Folders) == 0 && (c.From != nil || c.To != nil || c.Allow != nil || c.Diff):
+	case len(c.Folders) == 0 && hasFolderFlags:
 		return errors.New("--from, --to, --allow and --diff need the two folders, OLD and NEW")
 	case len(c.Folders) == 0:
-		return c.check(ctx, streams)
+		return nil
 	case len(c.Folders) != 2:
 		return fmt.Errorf("want two folders, OLD and NEW, or none, but got %d: quote any glob, and let no hook manager pass file names", len(c.Folders))
-	case c.Comparison != githook.Comparison{} || c.CommitMsg != nil || c.PostCommit || c.Config != "" || c.FailOn != "":
+	case hasCheckFlags:
 		return errors.New("with two folders, the flags are --from, --to, --allow, --diff and --format")
 	case c.Format != "text" && c.Format != "json":
 		return fmt.Errorf("with two folders, --format is text or json, not %s", c.Format)
 	}
+	return nil
+}
+
+func (c *Command) request() moves.Request {
 	request := moves.Request{Move: moves.Move{Old: c.Folders[0], New: c.Folders[1]}, From: "HEAD", To: moves.Worktree, Allow: c.Allow}
 	if c.From != nil {
 		request.From = *c.From
@@ -49,7 +69,7 @@ func (c *Command) Run(ctx context.Context, streams terminal.Streams) error {
 	if c.To != nil {
 		request.To = *c.To
 	}
-	return Gate(ctx, streams, request, c.Format, c.Diff)
+	return request
 }
 
 func (c *Command) check(ctx context.Context, streams terminal.Streams) error {
@@ -57,11 +77,13 @@ func (c *Command) check(ctx context.Context, streams terminal.Streams) error {
 	var err error
 	switch {
 	case c.CommitMsg != nil:
-		if message, err = os.ReadFile(*c.CommitMsg); err != nil {
+		message, err = os.ReadFile(*c.CommitMsg)
+		if err != nil {
 			return fmt.Errorf("read the commit message: %w", err)
 		}
 	case c.PostCommit:
-		if c.Base, err = parentOfHead(ctx); err != nil {
+		c.Base, err = parentOfHead(ctx)
+		if err != nil {
 			return err
 		}
 	}

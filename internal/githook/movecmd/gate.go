@@ -8,7 +8,6 @@ import (
 	"path"
 	"path/filepath"
 	"runtime/debug"
-	"slices"
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/git"
@@ -28,7 +27,8 @@ func Gate(ctx context.Context, streams terminal.Streams, request moves.Request, 
 	}
 	defer repo.Close()
 	for _, folder := range []*string{&request.Old, &request.New} {
-		if *folder, err = fromRoot(repo, *folder); err != nil {
+		*folder, err = fromRoot(repo, *folder)
+		if err != nil {
 			return err
 		}
 	}
@@ -53,6 +53,7 @@ func Gate(ctx context.Context, streams terminal.Streams, request moves.Request, 
 	return err
 }
 
+// fromRoot turns a folder as the user typed it into a path from the repository's root.
 func fromRoot(repo *git.Repo, folder string) (string, error) {
 	switch {
 	case folder == "":
@@ -76,13 +77,7 @@ func printReport(streams terminal.Streams, m moves.Move, r *moves.Report) error 
 	if len(r.Findings) == 0 {
 		return nil
 	}
-	if terminal.IsTerminal(streams.Out) {
-		for line := range strings.Lines(r.Diff) {
-			streams.Printf("%s\n", text.Printable(strings.TrimSuffix(line, "\n")))
-		}
-	} else {
-		streams.Printf("%s", r.Diff)
-	}
+	printDiff(streams, r.Diff)
 	out := bufio.NewWriter(streams.Err)
 	streams.Err = out
 	for _, f := range r.Findings {
@@ -95,31 +90,40 @@ func printReport(streams terminal.Streams, m moves.Move, r *moves.Report) error 
 	return out.Flush()
 }
 
+// hints says what to do about a report's findings.
 func hints(m moves.Move, r *moves.Report) []string {
-	hints := []string{"excuse an intended edit with --allow GLOB, matched inside the moved folder; --diff shows what changed"}
-	missing := 0
+	counts := map[moves.Kind]int{}
 	for _, f := range r.Findings {
-		if f.Kind == moves.Missing {
-			missing++
-		}
+		counts[f.Kind]++
 	}
-	if missing == r.Checked && len(r.Excused) == 0 {
-		// The command that restores files needs the new folder to be there.
+	hints := []string{"excuse an intended edit with --allow GLOB, matched inside the moved folder; --diff shows what changed"}
+	nothingArrived := counts[moves.Missing] == r.Checked && len(r.Excused) == 0
+	restore := m.RestoreCommand(r.Commit, r.Findings, r.Allowed)
+	switch {
+	case nothingArrived: // The restore command needs the new folder to exist.
 		hints = append(hints, "no file arrived at "+m.New+": check its spelling, and that the move has reached what --to names")
-	} else if command := m.RestoreCommand(r.Commit, r.Findings, r.Allowed); command != "" {
-		hints = append(hints, "to restore the files, from the top of the repository: "+command)
+	case restore != "":
+		hints = append(hints, "to restore the files, from the top of the repository: "+restore)
 	}
-	for _, remedy := range []struct {
-		kind moves.Kind
-		hint string
-	}{
-		{moves.Ignored, "git ignores some files at the new place: `git check-ignore -v FILE` names the rule, and `git add --force FILE` overrides it"},
-		{moves.Leftover, "some files are still at the old place: `git rm` them"},
-		{moves.CaseClash, "two names differ only in letter case, which most disks on macOS and Windows cannot hold: settle on one"},
-	} {
-		if slices.ContainsFunc(r.Findings, func(f moves.Fault) bool { return f.Kind == remedy.kind }) {
-			hints = append(hints, remedy.hint)
-		}
+	if counts[moves.Ignored] > 0 {
+		hints = append(hints, "git ignores some files at the new place: `git check-ignore -v FILE` names the rule, and `git add --force FILE` overrides it")
+	}
+	if counts[moves.Leftover] > 0 {
+		hints = append(hints, "some files are still at the old place: `git rm` them")
+	}
+	if counts[moves.CaseClash] > 0 {
+		hints = append(hints, "two names differ only in letter case, which most disks on macOS and Windows cannot hold: settle on one")
 	}
 	return hints
+}
+
+// printDiff escapes control characters for a terminal. Anywhere else the patch stays exact.
+func printDiff(streams terminal.Streams, diff string) {
+	if !terminal.IsTerminal(streams.Out) {
+		streams.Printf("%s", diff)
+		return
+	}
+	for line := range strings.Lines(diff) {
+		streams.Printf("%s\n", text.Printable(strings.TrimSuffix(line, "\n")))
+	}
 }

@@ -22,8 +22,10 @@ type allow struct {
 	// origin says where it was stated.
 	origin    string
 	isTrailer bool
-	invalid   error
-	excused   []string
+	// invalid says why the glob cannot be used.
+	invalid error
+	// excused collects the new paths of the files that it excused.
+	excused []string
 }
 
 type allowList []*allow
@@ -34,8 +36,10 @@ func loadAllows(ctx context.Context, pass *check.Pass, message string) (allows a
 		allows = append(allows, &allow{glob: pattern, origin: "moves.allow: " + pattern})
 	}
 	messages := []git.Message{{Text: message}}
-	if c := pass.Change; c.Comparison == change.Commits {
-		if messages, err = git.From(c.Git).MessagesHolding(ctx, c.Base.Commit, c.Head.Commit, trailerKey); err != nil {
+	c := pass.Change
+	if c.Comparison == change.Commits {
+		messages, err = git.From(c.Git).MessagesHolding(ctx, c.Base.Commit, c.Head.Commit, trailerKey)
+		if err != nil {
 			return nil, fmt.Errorf("read the %s trailers: %w", trailerKey, err)
 		}
 	}
@@ -63,13 +67,19 @@ func trailers(message string) (globs []string) {
 		if !found || !strings.EqualFold(strings.TrimSpace(key), trailerKey) {
 			continue
 		}
-		value = strings.TrimSpace(value)
-		if n := len(value); n > 2 && value[0] == value[n-1] && strings.Contains("'\"`", value[:1]) {
-			value = value[1 : n-1]
-		}
-		globs = append(globs, value)
+		globs = append(globs, unquote(strings.TrimSpace(value)))
 	}
 	return globs
+}
+
+// unquote drops a pair of quotes or backticks around a value.
+func unquote(value string) string {
+	last := len(value) - 1
+	isQuoted := last > 1 && value[0] == value[last] && strings.Contains("'\"`", value[:1])
+	if isQuoted {
+		return value[1:last]
+	}
+	return value
 }
 
 // excuse returns the origin of the first glob that matches a fault's path inside the moved folder,
@@ -87,7 +97,8 @@ func (l allowList) excuse(f moves.Fault) string {
 // notes says what each trailer did, and what the config excused.
 func (l allowList) notes() (notes []string) {
 	for _, a := range l {
-		switch files := slices.Compact(a.excused); {
+		files := slices.Compact(a.excused)
+		switch {
 		case a.invalid != nil:
 			notes = append(notes, fmt.Sprintf("%s does not count: %v", a.origin, a.invalid))
 		case len(files) > 0:

@@ -26,7 +26,8 @@ func defect(f moves.Fault) finding.Finding {
 	case moves.CaseClash:
 		d.Title = "Clashes in letter case with " + f.Path
 	default:
-		d.File, d.Title = f.Path, "Lost in a move: there is no "+f.NewPath
+		d.File = f.Path
+		d.Title = "Lost in a move: there is no " + f.NewPath
 	}
 	return d
 }
@@ -34,47 +35,62 @@ func defect(f moves.Fault) finding.Finding {
 // defects turns one move's faults into findings. The last by path says what to do about them all.
 func defects(faults []moves.Fault, restore string) []finding.Finding {
 	findings := make([]finding.Finding, len(faults))
-	at := 0
+	lastAt := 0
 	for i, f := range faults {
-		if findings[i] = defect(f); findings[i].File >= findings[at].File {
-			at = i
+		findings[i] = defect(f)
+		if findings[i].File >= findings[lastAt].File {
+			lastAt = i
 		}
 	}
-	last := &findings[at]
-	last.Body = fmt.Sprintf("If this is intended, say so in the commit message with a trailer such as `%s: %s`.", trailerKey, faults[at].Inside)
+	last := &findings[lastAt]
+	last.Body = fmt.Sprintf("If this is intended, say so in the commit message with a trailer such as `%s: %s`.", trailerKey, faults[lastAt].Inside)
 	if restore != "" {
 		last.Hint = "to restore the files, from the top of the repository: " + restore
 	}
 	return findings
 }
 
+// advisory sums up a move's faults in one finding that does not block.
 func advisory(m moves.Found, faults []moves.Fault) finding.Finding {
-	counts := map[moves.Kind]int{}
-	var lines, tally []string
-	for _, f := range faults {
-		if counts[f.Kind]++; len(lines) < maxListed {
-			lines = append(lines, text.Printable(f.String()))
-		}
-	}
-	if more := len(faults) - len(lines); more > 0 {
-		lines = append(lines, fmt.Sprintf("and %d more; `gatepost move` with the two folders lists them all", more))
-	}
-	for _, kind := range []moves.Kind{moves.Modified, moves.Mode, moves.Missing, moves.Ignored, moves.Extra, moves.CaseClash} {
-		if counts[kind] > 0 {
-			tally = append(tally, fmt.Sprintf("%d %s", counts[kind], kind))
-		}
-	}
 	title := fmt.Sprintf("%s moved from %s", text.Count(m.Files, "file"), m.Old)
-	if len(tally) > 0 {
-		title += ": " + strings.Join(tally, ", ")
+	counts := countByKind(faults)
+	if len(counts) > 0 {
+		title += ": " + strings.Join(counts, ", ")
 	}
 	return finding.Finding{
 		Rule: "edited", Kind: finding.Advisory, Severity: finding.Minor,
-		File: m.New, Subject: m.Old, Title: title, Body: strings.Join(lines, "\n"),
+		File: m.New, Subject: m.Old, Title: title, Body: listFaults(faults),
 	}
 }
 
+// countByKind returns phrases such as "2 modified".
+func countByKind(faults []moves.Fault) []string {
+	counts := map[moves.Kind]int{}
+	for _, f := range faults {
+		counts[f.Kind]++
+	}
+	var phrases []string
+	for _, kind := range []moves.Kind{moves.Modified, moves.Mode, moves.Missing, moves.Ignored, moves.Extra, moves.CaseClash} {
+		if counts[kind] > 0 {
+			phrases = append(phrases, fmt.Sprintf("%d %s", counts[kind], kind))
+		}
+	}
+	return phrases
+}
+
+func listFaults(faults []moves.Fault) string {
+	var lines []string
+	for _, f := range faults[:min(len(faults), maxListed)] {
+		lines = append(lines, text.Printable(f.String()))
+	}
+	if len(faults) > maxListed {
+		lines = append(lines, fmt.Sprintf("and %d more; `gatepost move` with the two folders lists them all", len(faults)-maxListed))
+	}
+	return strings.Join(lines, "\n")
+}
+
 func excused(f finding.Finding, reason string) finding.Finding {
-	f.Status, f.Reason = finding.Suppressed, reason
+	f.Status = finding.Suppressed
+	f.Reason = reason
 	return f
 }

@@ -1,5 +1,9 @@
 // Package move is the check that finds the folders a change moves, and reports each file that was
 // altered, lost or gained on the way.
+//
+// In a folder that the config's moves.strict covers, each such file is a defect. Elsewhere a move
+// gets one advisory that lists them. A glob in moves.allow, or in a Move-Allow trailer of a commit
+// message, excuses the files that it matches.
 package move
 
 import (
@@ -48,39 +52,41 @@ func run(ctx context.Context, pass *check.Pass, message string) (check.Outcome, 
 				return outcome, err
 			}
 		}
-		judge(&outcome, pass, m, allows)
+		addFindings(&outcome, pass, m, allows)
 	}
 	outcome.Notes = allows.notes()
 	return outcome, nil
 }
 
-// judge adds a defect for each of a move's faults in a strict folder, and one advisory for the rest.
-func judge(outcome *check.Outcome, pass *check.Pass, m moves.Found, allows allowList) {
-	var strict, loose []moves.Fault
+// addFindings adds a defect for each of a move's faults in a strict folder, and one advisory for the rest.
+func addFindings(outcome *check.Outcome, pass *check.Pass, m moves.Found, allows allowList) {
+	var blocking, advised []moves.Fault
+	// spared holds the files that the restore command must leave as they are.
 	var spared []string
-	var looseReason string
+	var advisoryExcuse string
 	for _, f := range m.Faults {
 		isStrict := glob.Any(pass.Config.Moves.Strict, f.Path) || glob.Any(pass.Config.Moves.Strict, f.NewPath)
-		reason := allows.excuse(f)
+		excuse := allows.excuse(f)
 		switch {
-		case reason == "" && isStrict:
-			strict = append(strict, f)
+		case excuse == "" && isStrict:
+			blocking = append(blocking, f)
 			continue
-		case reason == "":
-			loose = append(loose, f)
+		case excuse == "":
+			advised = append(advised, f)
 		case isStrict:
-			outcome.Suppressed = append(outcome.Suppressed, excused(defect(f), reason))
+			outcome.Suppressed = append(outcome.Suppressed, excused(defect(f), excuse))
 		default:
-			looseReason = reason
+			advisoryExcuse = excuse
 		}
 		spared = append(spared, f.Inside)
 	}
-	if len(strict) > 0 {
-		outcome.Head = append(outcome.Head, defects(strict, m.RestoreCommand(pass.Change.Base.Commit, strict, append(spared, m.Unmoved...)))...)
+	if len(blocking) > 0 {
+		restore := m.RestoreCommand(pass.Change.Base.Commit, blocking, append(spared, m.Unmoved...))
+		outcome.Head = append(outcome.Head, defects(blocking, restore)...)
 	}
-	if len(loose) > 0 {
-		outcome.Head = append(outcome.Head, advisory(m, loose))
-	} else if looseReason != "" {
-		outcome.Suppressed = append(outcome.Suppressed, excused(advisory(m, nil), looseReason))
+	if len(advised) > 0 {
+		outcome.Head = append(outcome.Head, advisory(m, advised))
+	} else if advisoryExcuse != "" {
+		outcome.Suppressed = append(outcome.Suppressed, excused(advisory(m, nil), advisoryExcuse))
 	}
 }
