@@ -2,8 +2,9 @@ package bans
 
 import (
 	"bytes"
-	"path"
 	"strings"
+
+	"github.com/gatepost/gatepost/internal/project"
 )
 
 // language is as much syntax as it takes to tell code from comments and strings.
@@ -16,10 +17,10 @@ type language struct {
 // span is a kind of comment or string.
 type span struct {
 	open, close string
-	// comment spans are blanked with their delimiters; strings keep theirs.
+	// comment is whether the delimiters are blanked too. A string keeps its quotes.
 	comment bool
-	// oneLine spans end with the line even if they are not closed, which contains the damage
-	// when an apostrophe in markup is taken for a quote.
+	// oneLine is whether the span ends with its line even if it is not closed. An apostrophe in
+	// markup that is mistaken for a quote then hides one line at most.
 	oneLine bool
 	escapes bool
 }
@@ -42,19 +43,22 @@ var (
 	golang = &language{spans: []span{slashComment, blockComment, doubleQuoted, singleQuoted, {open: "`", close: "`"}}}
 )
 
+// languageOf returns the syntax of a file that the presets apply to, or nil. They leave out minified
+// scripts, Python stubs, which never run, and Go files other than tests.
 func languageOf(file string) *language {
-	file = strings.ToLower(file)
-	switch path.Ext(file) {
-	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte", ".astro":
-		if !strings.HasSuffix(file, ".min.js") {
+	switch project.LanguageOf(file).Ecosystem() {
+	case project.NPM:
+		if !project.IsMinified(file) {
 			return javaScript
 		}
-	case ".py", ".pyw":
-		return python
-	case ".rb", ".rake":
+	case project.PyPI:
+		if !project.IsDeclaration(file) {
+			return python
+		}
+	case project.RubyGems:
 		return ruby
-	case ".go":
-		if strings.HasSuffix(file, "_test.go") {
+	case project.GoModules:
+		if project.IsGoTest(strings.ToLower(file)) {
 			return golang
 		}
 	}
@@ -77,7 +81,8 @@ func (l *language) blank(content []byte) []byte {
 		from := at + len(s.open)
 		to, end := s.extent(code, from)
 		if s.comment {
-			from, to = at, end
+			from = at
+			to = end
 		} else {
 			previous = '"'
 		}
@@ -89,6 +94,7 @@ func (l *language) blank(content []byte) []byte {
 	return code
 }
 
+// spanAt returns the comment or string that opens at the start of rest, if one does.
 func (l *language) spanAt(rest []byte, previous byte) (span, bool) {
 	if strings.IndexByte("/#\"'`\n", rest[0]) < 0 {
 		return span{}, false
@@ -98,7 +104,9 @@ func (l *language) spanAt(rest []byte, previous byte) (span, bool) {
 			return s, true
 		}
 	}
-	return regexLiteral, l.regexps && rest[0] == '/' && strings.IndexByte("(,=:[!&|?;", previous) >= 0
+	// After an operand a slash divides. Only where an operand is due does it open a regular expression.
+	operandIsDue := strings.IndexByte("(,=:[!&|?;", previous) >= 0
+	return regexLiteral, l.regexps && rest[0] == '/' && operandIsDue
 }
 
 // extent returns where a span's inside stops and where the span ends.

@@ -31,7 +31,8 @@ func required(re *syntax.Regexp) []string {
 	case syntax.OpConcat:
 		var best []string
 		for _, sub := range re.Sub {
-			if literals := required(sub); selectivity(literals) > selectivity(best) {
+			literals := required(sub)
+			if selectivity(literals) > selectivity(best) {
 				best = literals
 			}
 		}
@@ -51,7 +52,7 @@ func required(re *syntax.Regexp) []string {
 }
 
 // selectivity is the length of the shortest literal, the one that lets most lines through.
-// The stand-ins for folded letters are rare however short they are.
+// Those of foldsToASCII do not count: they are short, but rare.
 func selectivity(literals []string) int {
 	shortest := 0
 	for _, literal := range literals {
@@ -68,11 +69,13 @@ var foldsToASCII = []string{"\u212a", "\u017f"}
 // literalPart picks the longest stretch of a literal that a byte comparison is sure to find.
 func literalPart(re *syntax.Regexp) []string {
 	fold := re.Flags&syntax.FoldCase != 0
-	longest := ""
-	for part := range strings.FieldsFuncSeq(string(re.Rune), func(r rune) bool {
+	matchesOtherBytes := func(r rune) bool {
+		hasNonASCIICases := fold && r >= utf8.RuneSelf && unicode.SimpleFold(r) != r
 		// The replacement character matches any invalid byte.
-		return r == utf8.RuneError || fold && r >= utf8.RuneSelf && unicode.SimpleFold(r) != r
-	}) {
+		return r == utf8.RuneError || hasNonASCIICases
+	}
+	longest := ""
+	for part := range strings.FieldsFuncSeq(string(re.Rune), matchesOtherBytes) {
 		if len(part) > len(longest) {
 			longest = part
 		}

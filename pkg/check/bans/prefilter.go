@@ -33,7 +33,7 @@ type candidate struct {
 func newPrefilter(rules []rule) *prefilter {
 	p := &prefilter{width: 1}
 	for i, r := range rules {
-		if r.find != nil && r.literals == nil {
+		if !r.bansPaths() && r.literals == nil {
 			p.always = append(p.always, i)
 		}
 		for _, literal := range r.literals {
@@ -50,21 +50,25 @@ func newPrefilter(rules []rule) *prefilter {
 	return p
 }
 
+// addClasses gives each new byte of a literal a class, which both cases of a letter share.
 func (p *prefilter) addClasses(literal string) {
 	for _, b := range []byte(literal) {
 		if p.class[b] != 0 {
 			continue
 		}
 		p.class[b] = uint8(p.width)
-		if lower := b | 0x20; 'a' <= lower && lower <= 'z' {
-			p.class[b^0x20] = uint8(p.width)
+		const caseBit = 'a' - 'A'
+		lower := b | caseBit
+		if 'a' <= lower && lower <= 'z' {
+			p.class[b^caseBit] = uint8(p.width)
 		}
 		p.width++
 	}
 }
 
 func (p *prefilter) addState() int32 {
-	p.next, p.ends = append(p.next, make([]int32, p.width)...), append(p.ends, nil)
+	p.next = append(p.next, make([]int32, p.width)...)
+	p.ends = append(p.ends, nil)
 	return int32(len(p.next) - p.width)
 }
 
@@ -92,7 +96,8 @@ func (p *prefilter) link() {
 			if v.state != 0 {
 				fallback = int(p.next[v.suffix+class])
 			}
-			if child := int(p.next[v.state+class]); child == 0 {
+			child := int(p.next[v.state+class])
+			if child == 0 {
 				p.next[v.state+class] = int32(fallback)
 			} else {
 				p.ends[child/p.width] = append(p.ends[child/p.width], p.ends[fallback/p.width]...)
@@ -111,15 +116,18 @@ func (p *prefilter) link() {
 func (p *prefilter) candidates(content []byte) []candidate {
 	found := map[int][]line{}
 	cursor := lineCursor{content: content}
-	state, next := int32(0), p.next
+	next := p.next // A local copy stays in registers.
+	state := int32(0)
 	for offset, b := range content {
-		if state = next[int(state)+int(p.class[b])]; state >= 0 {
+		state = next[int(state)+int(p.class[b])]
+		if state >= 0 {
 			continue
 		}
 		state = ^state
 		l := cursor.seek(offset)
 		for _, rule := range p.ends[int(state)/p.width] {
-			if lines := found[rule]; len(lines) == 0 || lines[len(lines)-1] != l {
+			lines := found[rule]
+			if len(lines) == 0 || lines[len(lines)-1] != l {
 				found[rule] = append(lines, l)
 			}
 		}
@@ -155,8 +163,9 @@ func (c *lineCursor) seek(offset int) line {
 		start:  c.following + bytes.LastIndexByte(skipped, '\n') + 1,
 		end:    len(c.content),
 	}
-	if i := bytes.IndexByte(c.content[offset:], '\n'); i >= 0 {
-		l.end = offset + i
+	toNewline := bytes.IndexByte(c.content[offset:], '\n')
+	if toNewline >= 0 {
+		l.end = offset + toNewline
 	}
 	c.following = l.end + 1
 	if l.end > l.start && c.content[l.end-1] == '\r' {
@@ -168,7 +177,8 @@ func (c *lineCursor) seek(offset int) line {
 
 func allLines(content []byte) []line {
 	var lines []line
-	for cursor := (lineCursor{content: content}); cursor.following < len(content); {
+	cursor := lineCursor{content: content}
+	for cursor.following < len(content) {
 		lines = append(lines, cursor.seek(cursor.following))
 	}
 	return lines

@@ -13,20 +13,20 @@ import (
 var presets = []rule{
 	{
 		Ban:      config.Ban{ID: "conflict-markers", Message: "Unresolved merge conflict"},
-		why:      "Keep the side you want and remove the markers.",
+		advice:   "Keep the side you want and remove the markers.",
 		literals: []string{"<<<<<<< ", ">>>>>>> "},
 		find:     findConflicts,
 	},
 	{
 		Ban:      config.Ban{ID: "private-keys", Message: "Private key", Severity: finding.Critical},
-		why:      "Anyone who can read the history can use it. Remove it, and replace the key if it was pushed.",
+		advice:   "Anyone who can read the history can use it. Remove it, and replace the key if it was pushed.",
 		secret:   true,
 		literals: []string{"PRIVATE KEY-----", "PRIVATE KEY BLOCK-----"},
 		find:     findPrivateKeys,
 	},
 	{
 		Ban:      config.Ban{ID: "focused-tests", Message: "Focused test"},
-		why:      "The other tests are skipped while it is there.",
+		advice:   "The other tests are skipped while it is there.",
 		literals: []string{".only", "fit", "fdescribe", "fcontext", "focus"},
 		find: findInCode(map[*language]pattern{
 			javaScript: lazy.Regexp(`^\s*((?:describe|it|test|context|suite|specify)(?:\.\w+)*\.only\s*[.(]|f(?:describe|it)\(\s*["'` + "`])"),
@@ -36,7 +36,7 @@ var presets = []rule{
 	},
 	{
 		Ban:      config.Ban{ID: "debuggers", Message: "Debugger left in the code"},
-		why:      "It stops the program when this line runs.",
+		advice:   "It stops the program when this line runs.",
 		literals: []string{"debugger", "breakpoint(", ".set_trace(", "binding.pry", "binding.irb", "byebug"},
 		find: findInCode(map[*language]pattern{
 			javaScript: lazy.Regexp(`(?:^|[;{}]|\)|\belse\s)\s*(debugger)\s*(?:;|$)|(?:[;)>]\s*\{|;)\s*(debugger)\s*\}`),
@@ -79,22 +79,34 @@ var gitLabel = lazy.Regexp(`^(?:[\w./:@^~-]+|(?:parent of )?[0-9a-f]{7,64}(?:\.\
 // alone. A row of equals signs proves nothing: it also underlines headings.
 func findConflicts(s source) []hit {
 	var hits []hit
-	opened := false
+	inConflict := false
 	for i, l := range s.candidates {
 		code := s.content[l.start:l.end]
-		opens, closes := bytes.HasPrefix(code, []byte("<<<<<<< ")), bytes.HasPrefix(code, []byte(">>>>>>> "))
-		switch {
-		case closes && opened:
-			opened = false
-		case opens || closes:
-			divided := opens && i+1 < len(s.candidates) &&
-				bytes.Contains(s.content[l.end:s.candidates[i+1].start], []byte("\n======="))
-			if divided || gitLabel().Match(bytes.TrimSpace(code[8:])) {
-				hits, opened = append(hits, s.hitAt(l, 0)), opens
-			}
+		opens := bytes.HasPrefix(code, []byte("<<<<<<< "))
+		closes := bytes.HasPrefix(code, []byte(">>>>>>> "))
+		if !opens && !closes {
+			continue
+		}
+		if closes && inConflict {
+			inConflict = false
+			continue
+		}
+		label := bytes.TrimSpace(code[len("<<<<<<< "):])
+		if opens && s.hasDividerAfter(i) || gitLabel().Match(label) {
+			hits = append(hits, s.hitAt(l, 0))
+			inConflict = opens
 		}
 	}
 	return hits
+}
+
+// hasDividerAfter reports whether a ======= line lies between a candidate and the next one.
+func (s source) hasDividerAfter(i int) bool {
+	if i+1 == len(s.candidates) {
+		return false
+	}
+	between := s.content[s.candidates[i].end:s.candidates[i+1].start]
+	return bytes.Contains(between, []byte("\n======="))
 }
 
 // privateKey wants key material after the header, which code that only parses keys does not have.
@@ -108,32 +120,40 @@ const maxKeySize = 16 << 10
 func findPrivateKeys(s source) []hit {
 	var hits []hit
 	for _, l := range s.candidates {
-		for at := l.start; ; at++ {
-			i := bytes.Index(s.content[at:l.end], []byte("-----BEGIN "))
-			if i < 0 {
-				break
-			}
-			at += i
-			key := s.content[at:min(len(s.content), at+maxKeySize)]
-			match := privateKey().FindSubmatch(key)
-			if match == nil || isPlaceholder(match[1]) {
-				continue
-			}
-			key = key[:max(len(match[0]), bytes.Index(key, []byte("-----END ")))]
-			h := s.hitAt(l, at-l.start)
-			// The whole key is the subject, so that another key in its place is a new finding.
-			h.subject = string(key)
-			if more := bytes.Count(key, []byte{'\n'}); more > 0 {
-				h.endLine = l.number + more
-			}
-			hits = append(hits, h)
-			break
+		start, key := firstKeyOn(s.content, l)
+		if key == nil {
+			continue
 		}
+		h := s.hitAt(l, start-l.start)
+		// The whole key is the subject, so that another key in its place is a new finding.
+		h.subject = string(key)
+		moreLines := bytes.Count(key, []byte{'\n'})
+		if moreLines > 0 {
+			h.endLine = l.number + moreLines
+		}
+		hits = append(hits, h)
 	}
 	return hits
 }
 
-// isPlaceholder recognises XXXX… and its kin by how few characters they use.
+// firstKeyOn returns the offset and the text of the first key that starts on a line, or a nil key.
+func firstKeyOn(content []byte, l line) (start int, key []byte) {
+	for start = l.start; ; start++ {
+		skipped := bytes.Index(content[start:l.end], []byte("-----BEGIN "))
+		if skipped < 0 {
+			return 0, nil
+		}
+		start += skipped
+		window := content[start:min(len(content), start+maxKeySize)]
+		match := privateKey().FindSubmatch(window)
+		if match != nil && !isPlaceholder(match[1]) {
+			footer := bytes.Index(window, []byte("-----END "))
+			return start, window[:max(len(match[0]), footer)]
+		}
+	}
+}
+
+// isPlaceholder recognises dummy key material, such as XXXX…, by how few characters it uses.
 func isPlaceholder(material []byte) bool {
 	distinct := map[byte]bool{}
 	for _, b := range material {

@@ -18,7 +18,9 @@ const maxSuggestion = 2000
 // rule is a ban ready to run.
 type rule struct {
 	config.Ban
-	why    string
+	// advice is the body of a preset's findings.
+	advice string
+	// secret is whether the matched text must not be shown.
 	secret bool
 	// skip is a file that the rule does not apply to.
 	skip string
@@ -51,27 +53,40 @@ func (s source) hitAt(l line, offset int) hit {
 	return hit{line: l.number, column: utf8.RuneCount(code[:offset]) + 1, subject: string(code)}
 }
 
+// compile returns the config's bans, followed by its presets.
 func compile(cfg *config.Config) ([]rule, error) {
 	var rules []rule
 	for _, ban := range cfg.Bans {
-		r := rule{Ban: ban}
-		if pattern := cmp.Or(ban.Pattern, regexp.QuoteMeta(ban.Text)); pattern != "" {
-			re, err := regexp.Compile(pattern)
-			if err != nil {
-				return nil, fmt.Errorf("ban %q: %w", ban.ID, err)
-			}
-			// The config has to spell out what it bans.
-			r.skip, r.literals, r.find = cfg.Path, requiredLiterals(pattern), findPattern(re, ban)
+		r, err := compileBan(ban, cfg.Path)
+		if err != nil {
+			return nil, err
 		}
 		rules = append(rules, r)
 	}
 	for _, preset := range presets {
-		// A ban with a preset's id takes its place.
-		if slices.Contains(cfg.Presets, preset.ID) && !slices.ContainsFunc(rules, func(r rule) bool { return r.ID == preset.ID }) {
+		isReplaced := slices.ContainsFunc(cfg.Bans, func(ban config.Ban) bool { return ban.ID == preset.ID })
+		if slices.Contains(cfg.Presets, preset.ID) && !isReplaced {
 			rules = append(rules, preset)
 		}
 	}
 	return rules, nil
+}
+
+func compileBan(ban config.Ban, configPath string) (rule, error) {
+	pattern := cmp.Or(ban.Pattern, regexp.QuoteMeta(ban.Text))
+	if pattern == "" {
+		return rule{Ban: ban}, nil
+	}
+	re, err := regexp.Compile(pattern)
+	if err != nil {
+		return rule{}, fmt.Errorf("ban %q: %w", ban.ID, err)
+	}
+	return rule{
+		Ban:      ban,
+		skip:     configPath, // The config has to spell out what it bans.
+		literals: requiredLiterals(pattern),
+		find:     findPattern(re, ban),
+	}, nil
 }
 
 func findPattern(re *regexp.Regexp, ban config.Ban) func(source) []hit {
@@ -97,19 +112,26 @@ func findPattern(re *regexp.Regexp, ban config.Ban) func(source) []hit {
 }
 
 func (r *rule) covers(path string) bool {
-	return path != r.skip && (len(r.Paths) == 0 || glob.Any(r.Paths, path)) && !glob.Any(r.Exclude, path)
+	if path == r.skip {
+		return false
+	}
+	included := len(r.Paths) == 0 || glob.Any(r.Paths, path)
+	return included && !glob.Any(r.Exclude, path)
 }
+
+func (r *rule) bansPaths() bool { return r.find == nil }
 
 func (r *rule) finding(path string, h hit) finding.Finding {
 	f := finding.Finding{
-		Rule: r.ID, Severity: r.Severity, Title: r.Message, Body: r.why,
+		Rule: r.ID, Severity: r.Severity, Title: r.Message, Body: r.advice,
 		File: path, Line: h.line, EndLine: h.endLine, Column: h.column,
 		Subject: h.subject, Suggestion: h.suggestion, Secret: r.secret,
 		Unwaivable: finding.Unwaivable(r.Waivable != nil && !*r.Waivable),
 	}
 	switch {
-	case r.find == nil:
-		f.Title, f.Hint = cmp.Or(f.Title, "This path is banned"), "take it out of the commit with `git rm --cached`"
+	case r.bansPaths():
+		f.Title = cmp.Or(f.Title, "This path is banned")
+		f.Hint = "take it out of the commit with `git rm --cached`"
 	case f.Title == "":
 		f.Title = "Banned: " + cmp.Or(r.Text, r.Pattern)
 	}
