@@ -17,8 +17,8 @@ type symbol struct {
 	typeOnly, class bool
 }
 
-// offer is a file's exports, ready for tracing.
-type offer struct {
+// exportTable is a file's exports, ready for tracing.
+type exportTable struct {
 	// names leads from each name to where it is passed on from; the file is "" for one that is not.
 	names map[string]symbol
 	stars []symbol
@@ -32,21 +32,22 @@ func (p *Project) Exports(file string) []imports.Export {
 	return nil
 }
 
-// doubt is a link of kind Reexport or Metadata, whose real kind depends on what its names stand for.
-type doubt struct {
+// undecidedLink is a link of kind Reexport or Metadata, whose real kind depends on what its names stand for.
+type undecidedLink struct {
 	link  *Link
 	names string
 }
 
-func (p *Project) settle(ctx context.Context, doubts []doubt) error {
-	targets := make([]string, len(doubts))
-	for i, d := range doubts {
+// decideKinds makes each link a Load or a Type.
+func (p *Project) decideKinds(ctx context.Context, undecided []undecidedLink) error {
+	targets := make([]string, len(undecided))
+	for i, d := range undecided {
 		targets[i] = d.link.To
 	}
 	if err := p.store.fill(ctx, p.unloaded(targets)); err != nil {
 		return err
 	}
-	for _, d := range doubts {
+	for _, d := range undecided {
 		kind := imports.Type
 		for name := range strings.FieldsSeq(d.names) {
 			found, err := p.trace(ctx, symbol{file: d.link.To, name: name})
@@ -65,25 +66,32 @@ func (p *Project) settle(ctx context.Context, doubts []doubt) error {
 
 // trace follows a name to its declaration. One that it cannot find is a plain value.
 func (p *Project) trace(ctx context.Context, start symbol) (symbol, error) {
-	level, seen := []symbol{start}, map[symbol]bool{}
+	level := []symbol{start}
+	seen := map[symbol]bool{}
 	for hop := 0; hop < maxHops && len(level) > 0; hop++ {
-		if err := p.readOffers(ctx, level); err != nil {
+		if err := p.readExportTables(ctx, level); err != nil {
 			return symbol{}, err
 		}
 		var next []symbol
 		for _, s := range level {
-			o := p.offers[s.file]
-			sources := o.stars
-			if source, named := o.names[s.name]; named && s.typeOnly {
+			table := p.exportTables[s.file]
+			source, named := table.names[s.name]
+			sources := table.stars
+			switch {
+			case named && s.typeOnly:
 				return s, nil
-			} else if named && source.file == "" {
+			case named && source.file == "":
 				return source, nil
-			} else if named {
-				sources, s.name = []symbol{source}, source.name
+			case named:
+				sources = []symbol{source}
+				s.name = source.name
 			}
 			for _, source := range sources {
-				if source.name, source.typeOnly = s.name, source.typeOnly || s.typeOnly; !seen[source] {
-					seen[source], next = true, append(next, source)
+				source.name = s.name
+				source.typeOnly = source.typeOnly || s.typeOnly
+				if !seen[source] {
+					seen[source] = true
+					next = append(next, source)
 				}
 			}
 		}
@@ -92,10 +100,10 @@ func (p *Project) trace(ctx context.Context, start symbol) (symbol, error) {
 	return symbol{}, nil
 }
 
-func (p *Project) readOffers(ctx context.Context, symbols []symbol) error {
+func (p *Project) readExportTables(ctx context.Context, symbols []symbol) error {
 	var files []string
 	for _, s := range symbols {
-		if _, known := p.offers[s.file]; !known {
+		if _, known := p.exportTables[s.file]; !known {
 			files = append(files, s.file)
 		}
 	}
@@ -103,7 +111,7 @@ func (p *Project) readOffers(ctx context.Context, symbols []symbol) error {
 		return err
 	}
 	for _, file := range files {
-		o := offer{names: map[string]symbol{}}
+		table := exportTable{names: map[string]symbol{}}
 		for _, e := range p.Exports(file) {
 			source := symbol{name: e.Original, typeOnly: e.Type, class: e.Class}
 			if e.Spec != "" {
@@ -112,12 +120,12 @@ func (p *Project) readOffers(ctx context.Context, symbols []symbol) error {
 				}
 			}
 			if e.Name == imports.Star {
-				o.stars = append(o.stars, source)
-			} else if !o.names[e.Name].class { // a namespace can share a class's name
-				o.names[e.Name] = source
+				table.stars = append(table.stars, source)
+			} else if !table.names[e.Name].class { // a namespace can share a class's name
+				table.names[e.Name] = source
 			}
 		}
-		p.offers[file] = o
+		p.exportTables[file] = table
 	}
 	return nil
 }

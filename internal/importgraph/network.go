@@ -36,7 +36,8 @@ func (p *Project) Network(files []string, nodeOf func(file string) string) *Netw
 			withinFolder := arc.From == arc.To && NodeOf(link.From) != NodeOf(link.To)
 			if _, known := n.arcs[arc]; !known && !withinFolder {
 				n.arcs[arc] = len(arcs)
-				arcs, n.Links = append(arcs, arc), append(n.Links, &links[i])
+				arcs = append(arcs, arc)
+				n.Links = append(n.Links, &links[i])
 			}
 		}
 	}
@@ -49,7 +50,8 @@ func (n *Network) number(file string) int {
 	number, ok := n.numbers[node]
 	if !ok {
 		number = len(n.Nodes)
-		n.numbers[node], n.Nodes = number, append(n.Nodes, node)
+		n.numbers[node] = number
+		n.Nodes = append(n.Nodes, node)
 	}
 	return number
 }

@@ -48,13 +48,13 @@ func NodeOf(file string) string {
 type Project struct {
 	*resolve.Resolver
 
-	store    *Store
-	config   *config.Config
-	entries  []change.Entry
-	paths    []string
-	links    map[string][]Link
-	unparsed map[string]string
-	offers   map[string]offer
+	store        *Store
+	config       *config.Config
+	entries      []change.Entry
+	paths        []string
+	links        map[string][]Link
+	unparsed     map[string]string
+	exportTables map[string]exportTable
 }
 
 // Open lists a snapshot's files. It reads none yet.
@@ -65,7 +65,7 @@ func Open(ctx context.Context, snapshot *change.Snapshot, store *Store, cfg *con
 	}
 	p := &Project{
 		store: store, config: cfg, entries: entries, paths: make([]string, len(entries)),
-		links: map[string][]Link{}, unparsed: map[string]string{}, offers: map[string]offer{},
+		links: map[string][]Link{}, unparsed: map[string]string{}, exportTables: map[string]exportTable{},
 	}
 	for i, entry := range entries {
 		p.paths[i] = entry.Path
@@ -93,13 +93,15 @@ func (p *Project) Texts(ctx context.Context, files []string) ([]string, error) {
 	var places []int
 	for i, file := range files {
 		if entry := p.entry(file); entry.Mode.IsFile() {
-			entries, places = append(entries, entry), append(places, i)
+			entries = append(entries, entry)
+			places = append(places, i)
 		}
 	}
-	return texts, p.store.change.Head.Read(ctx, entries, func(i int, content change.Content) error {
+	err := p.store.change.Head.Read(ctx, entries, func(i int, content change.Content) error {
 		texts[places[i]] = string(text.Decode(content.Data))
 		return nil
 	})
+	return texts, err
 }
 
 // Sources lists every source file, sorted.
@@ -123,7 +125,7 @@ func (p *Project) Load(ctx context.Context, files []string) error {
 	if err := p.store.fill(ctx, entries); err != nil {
 		return err
 	}
-	var doubts []doubt
+	var undecided []undecidedLink
 	for _, entry := range entries {
 		file := p.store.file(entry)
 		if file.Problem != "" {
@@ -133,12 +135,12 @@ func (p *Project) Load(ctx context.Context, files []string) error {
 		for i := range links {
 			// A script's import is always one link.
 			if kind := links[i].Kind; kind == imports.Reexport || kind == imports.Metadata {
-				doubts = append(doubts, doubt{&links[i], file.Imports[i].Name})
+				undecided = append(undecided, undecidedLink{&links[i], file.Imports[i].Name})
 			}
 		}
 		p.links[entry.Path] = links
 	}
-	if err := p.settle(ctx, doubts); err != nil {
+	if err := p.decideKinds(ctx, undecided); err != nil {
 		return err
 	}
 	return p.Err()
@@ -165,7 +167,8 @@ func (p *Project) resolveAll(from string, list []imports.Import) []Link {
 			links = append(links, link)
 		}
 		for i, file := range result.Files {
-			link.To, link.Implied = file, i > 0
+			link.To = file
+			link.Implied = i > 0
 			links = append(links, link)
 		}
 	}
@@ -185,5 +188,11 @@ func (p *Project) Unreadable() map[string]string {
 
 // Counts reports whether a link can be part of a cycle.
 func (p *Project) Counts(link Link) bool {
-	return link.To != "" && (link.Kind == imports.Load || link.Kind == imports.Test || link.Kind == imports.Type && p.config.Cycles.Types)
+	switch link.Kind {
+	case imports.Load, imports.Test:
+		return link.To != ""
+	case imports.Type:
+		return link.To != "" && p.config.Cycles.Types
+	}
+	return false
 }

@@ -105,7 +105,7 @@ func (p *Project) View(ctx context.Context, scope Scope) (*View, error) {
 			v.addEdge(link, scope, ok && onCycle[arc] && p.Counts(link))
 		}
 	}
-	v.settle()
+	v.deduplicate()
 	problems := p.Unreadable()
 	for _, file := range slices.Sorted(maps.Keys(problems)) {
 		v.Unreadable = append(v.Unreadable, Unreadable{file, problems[file]})
@@ -115,12 +115,14 @@ func (p *Project) View(ctx context.Context, scope Scope) (*View, error) {
 
 // addTangles lists the tangles that any of the files is part of, and returns their arcs.
 func (v *View) addTangles(network *Network, scope Scope, files []string) map[int]bool {
-	wanted, onCycle := map[string]bool{}, map[int]bool{}
+	wanted := map[string]bool{}
+	onCycle := map[int]bool{}
 	for _, file := range files {
 		wanted[scope.nodeOf(file)] = true
 	}
 	for _, arcs := range network.Tangles() {
-		if members := network.Members(arcs); slices.ContainsFunc(members, func(node string) bool { return wanted[node] }) {
+		members := network.Members(arcs)
+		if slices.ContainsFunc(members, func(node string) bool { return wanted[node] }) {
 			v.Tangles = append(v.Tangles, members)
 			for _, arc := range arcs {
 				onCycle[arc] = true
@@ -134,17 +136,23 @@ func (v *View) addEdge(link Link, scope Scope, onCycle bool) {
 	if link.To == "" || scope.CyclesOnly && !onCycle {
 		return
 	}
-	if from, to := scope.nodeOf(link.From), scope.nodeOf(link.To); from != to || onCycle {
-		strength := slices.Index([]imports.Kind{imports.Type, imports.Lazy, imports.Test, imports.Load}, link.Kind)
-		if onCycle {
-			strength += 4
-		}
-		v.Edges = append(v.Edges, Edge{from, to, link.Kind.String(), link.From, link.Line, onCycle, strength})
+	edge := Edge{
+		From: scope.nodeOf(link.From), To: scope.nodeOf(link.To),
+		Kind: link.Kind.String(), File: link.From, Line: link.Line, Cycle: onCycle,
 	}
+	if edge.From == edge.To && !onCycle {
+		return
+	}
+	weakestFirst := []imports.Kind{imports.Type, imports.Lazy, imports.Test, imports.Load}
+	edge.strength = slices.Index(weakestFirst, link.Kind)
+	if onCycle {
+		edge.strength += len(weakestFirst)
+	}
+	v.Edges = append(v.Edges, edge)
 }
 
-// settle leaves one edge between two nodes, and lists each node once.
-func (v *View) settle() {
+// deduplicate leaves one edge between two nodes, and lists each node once.
+func (v *View) deduplicate() {
 	slices.SortStableFunc(v.Edges, func(a, b Edge) int {
 		return cmp.Or(strings.Compare(a.From, b.From), strings.Compare(a.To, b.To), b.strength-a.strength)
 	})

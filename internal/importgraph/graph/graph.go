@@ -1,5 +1,7 @@
 // Package graph finds the cycles in a directed graph, and draws one. Nothing here recurses or lists every
 // cycle, so long chains and dense tangles are safe.
+//
+// A tangle is a strongly connected component that has a cycle: a largest set of nodes that all reach each other.
 package graph
 
 import "slices"
@@ -43,14 +45,17 @@ func New(nodes int, arcs []Arc) *Graph {
 // findComponents numbers the strongly connected components, by Tarjan's algorithm on a stack of our own.
 func (g *Graph) findComponents(nodes int) {
 	g.component = make([]int, nodes) // 0 until known
-	order, low := make([]int, nodes), make([]int, nodes)
+	order := make([]int, nodes)
+	low := make([]int, nodes)
 	next := slices.Clone(g.first)
 	var path, open []int
 	visited := 0
 	visit := func(n int) {
 		visited++
-		order[n], low[n] = visited, visited
-		path, open = append(path, n), append(open, n)
+		order[n] = visited
+		low[n] = visited
+		path = append(path, n)
+		open = append(open, n)
 	}
 	for root := range nodes {
 		if order[root] == 0 {
@@ -64,7 +69,8 @@ func (g *Graph) findComponents(nodes int) {
 					visit(to) // the arc is looked at again on the way back
 					continue
 				}
-				if next[n]++; g.component[to] == 0 {
+				next[n]++
+				if g.component[to] == 0 {
 					low[n] = min(low[n], low[to])
 				}
 				continue

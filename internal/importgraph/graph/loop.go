@@ -53,11 +53,17 @@ func stateAfter(state int, arc Arc) int {
 
 func (s *search) restart(start, states int) {
 	if s.seen == nil {
-		s.seen, s.via, s.from, s.depth = make([]int, states), make([]int, states), make([]int, states), make([]int, states)
+		s.seen = make([]int, states)
+		s.via = make([]int, states)
+		s.from = make([]int, states)
+		s.depth = make([]int, states)
 	}
 	s.round++
-	s.start, s.queue, s.done = start, append(s.queue[:0], start), 0
-	s.seen[start], s.depth[start] = s.round, 0
+	s.start = start
+	s.queue = append(s.queue[:0], start)
+	s.done = 0
+	s.seen[start] = s.round
+	s.depth[start] = 0
 }
 
 func (s *search) reached(state int) bool { return s.seen[state] == s.round }
@@ -72,7 +78,10 @@ func (g *Graph) expand() {
 		if s.reached(next) || !g.inTangle(i) || g.arcs[i].Solo && state%2 == 1 {
 			continue
 		}
-		s.seen[next], s.via[next], s.from[next], s.depth[next] = s.round, i, state, s.depth[state]+1
+		s.seen[next] = s.round
+		s.via[next] = i
+		s.from[next] = state
+		s.depth[next] = s.depth[state] + 1
 		s.queue = append(s.queue, next)
 	}
 }

@@ -36,7 +36,8 @@ func splitComponent(text string, language Language) *markup {
 		attributes, body, selfClosing := readTag(text, at+len("<script"))
 		end := body
 		if !selfClosing {
-			if end = indexFrom(text, body, "</script"); end == len(text) {
+			end = indexFrom(text, body, "</script")
+			if end == len(text) {
 				m.problem = problemAt(strings.Count(text[:at], "\n")+1, "<script> is never closed")
 			}
 		}
@@ -87,7 +88,8 @@ func nextScriptTag(text string, i int, language Language) int {
 			i = indexFrom(text, i, "-->")
 		case startsTag(rest, "template"), startsTag(rest, "svelte:head"):
 			_, end, selfClosing := readTag(text, i+1)
-			if i = end - 1; !selfClosing {
+			i = end - 1
+			if !selfClosing {
 				nested++
 			}
 		case startsTag(rest, "/template"), startsTag(rest, "/svelte:head"):
@@ -117,7 +119,8 @@ func startsTag(text, name string) bool {
 // readTag reads attributes from i on, and returns them with the offset after the tag.
 func readTag(text string, i int) (attributes map[string]string, end int, selfClosing bool) {
 	attributes = map[string]string{}
-	name, isValue := "", false
+	name := ""
+	isValue := false
 	for i < len(text) && text[i] != '>' {
 		start := i
 		var piece string
@@ -139,7 +142,8 @@ func readTag(text string, i int) (attributes map[string]string, end int, selfClo
 		if isValue {
 			attributes[name] = piece
 		}
-		name, isValue = piece, false
+		name = piece
+		isValue = false
 	}
 	return attributes, min(i+1, len(text)), text[i-1] == '/'
 }
@@ -175,6 +179,7 @@ func (m *markup) addWord(word string) {
 		}
 	}
 	if strings.Contains(word, "-") && pascal != "" {
-		m.words[pascal], m.words[strings.ToLower(pascal[:1])+pascal[1:]] = true, true
+		m.words[pascal] = true
+		m.words[strings.ToLower(pascal[:1])+pascal[1:]] = true
 	}
 }

@@ -13,7 +13,8 @@ func decoratedTypes(text string) map[string]bool {
 			skipDecorator(&l)
 		case t.is("export"), t.is("default"), t.is("abstract"):
 		case t.is("class"):
-			inDecoratedClass, decorated = decorated, false
+			inDecoratedClass = decorated
+			decorated = false
 		case decorated, inDecoratedClass && t.is("constructor"):
 			decorated = false
 			readSignature(&l, names)
@@ -43,7 +44,8 @@ func skipDecorator(l *jsLexer) {
 // readSignature notes the types in a declaration whose first word was just read.
 func readSignature(l *jsLexer, names map[string]bool) {
 	for depth := l.depth; l.depth >= depth; {
-		t, outermost := l.next(), l.depth == depth
+		t := l.next()
+		outermost := l.depth == depth
 		switch {
 		case t.kind == endToken, t.is("{") && l.depth == depth+1, outermost && (t.is(";") || t.is("=") || t.is(",")):
 			return

@@ -174,10 +174,12 @@ func (c *cursor) at(offset int) (line, column int) {
 	}
 	passed := c.text[c.offset:offset]
 	if last := strings.LastIndexByte(passed, '\n'); last >= 0 {
-		c.lines, c.columns = c.lines+strings.Count(passed, "\n"), 0
+		c.lines += strings.Count(passed, "\n")
+		c.columns = 0
 		passed = passed[last+1:]
 	}
-	c.offset, c.columns = offset, c.columns+utf8.RuneCountInString(passed)
+	c.offset = offset
+	c.columns += utf8.RuneCountInString(passed)
 	return c.lines + 1, c.columns + 1
 }
 

@@ -27,18 +27,21 @@ func readExport(l jsLexer) []Export {
 	case "class":
 		return []Export{{Name: l.next().text, Class: true}}
 	case "default":
-		if t = l.next(); !t.is("class") && !t.is("abstract") {
+		t = l.next()
+		if !t.is("class") && !t.is("abstract") {
 			return nil
 		}
 		return []Export{{Name: "default", Class: true}}
 	case "type", "interface", "enum", "namespace", "module", "import":
 		t = l.next()
 	case "function":
-		if t = l.next(); t.is("*") {
+		t = l.next()
+		if t.is("*") {
 			t = l.next()
 		}
 	case "const", "let", "var":
-		if t = l.next(); t.is("enum") {
+		t = l.next()
+		if t.is("enum") {
 			t = l.next()
 		} else if t.kind == markToken {
 			return readPattern(&l)
@@ -52,7 +55,8 @@ func readExport(l jsLexer) []Export {
 	case !t.is("*"):
 		return []Export{{Name: t.text, Type: isType}}
 	}
-	if t = l.next(); t.is("as") {
+	t = l.next()
+	if t.is("as") {
 		return []Export{{Name: l.next().text, Type: isType}}
 	}
 	return []Export{{Name: Star, Type: isType, Spec: unescape(l.next().text)}}

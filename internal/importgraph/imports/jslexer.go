@@ -70,7 +70,8 @@ func (l *jsLexer) read() (tokenKind, string) {
 	if l.pos == len(l.text) {
 		return endToken, ""
 	}
-	start, b := l.pos, l.text[l.pos]
+	start := l.pos
+	b := l.text[l.pos]
 	if isWordByte(b) {
 		l.pos = wordEnd(l.text, start)
 		return wordToken, l.text[start:l.pos]

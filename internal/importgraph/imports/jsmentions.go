@@ -53,7 +53,8 @@ func readOutline(text string) (o outline) {
 		o.decorates = o.decorates || t.is("@")
 		beforeThat, before = before, t
 	}
-	o.deepest, o.closed = l.deepest, l.depth == 0
+	o.deepest = l.deepest
+	o.closed = l.depth == 0
 	return o
 }
 
@@ -114,7 +115,8 @@ func (m *mention) readClause(l *jsLexer, t lexeme) bool {
 			m.form = jsparse.Equals
 			return l.next().is("require") && l.next().is("(") && m.readArgument(l)
 		case t.is("from"):
-			if t = l.next(); t.kind == stringToken {
+			t = l.next()
+			if t.kind == stringToken {
 				m.spec = unescape(t.text)
 				return true
 			}
@@ -159,7 +161,8 @@ func readEntries(l *jsLexer) (entries []entry, closed bool) {
 		if n := len(words); n > 0 {
 			entries = append(entries, entry{words[0], words[n-1], n%2 == 0 && (words[0] == "type" || words[0] == "typeof")})
 		}
-		if words = words[:0]; !t.is(",") {
+		words = words[:0]
+		if !t.is(",") {
 			return entries, t.is("}")
 		}
 	}

@@ -19,7 +19,8 @@ func (s *pyScanner) readStatements(tokens []lexeme, kind Kind) {
 		at := Import{Kind: kind}
 		at.Line, at.Column = s.lines.at(start)
 		if statement[0].is("lazy") {
-			statement, at.Kind = statement[1:], within(kind, Lazy)
+			statement = statement[1:]
+			at.Kind = within(kind, Lazy)
 		}
 		split := slices.IndexFunc(statement, isImport)
 		ok := split == 0 && s.readImport(statement[1:], at) ||
@@ -33,7 +34,8 @@ func (s *pyScanner) readStatements(tokens []lexeme, kind Kind) {
 // readImport reads what follows "import" in: import a.b as c, d
 func (s *pyScanner) readImport(tokens []lexeme, at Import) bool {
 	for _, entry := range splitAt(tokens, ",") {
-		if at.Spec = dottedName(withoutAlias(entry)); at.Spec == "" {
+		at.Spec = dottedName(withoutAlias(entry))
+		if at.Spec == "" {
 			return false
 		}
 		s.imports = append(s.imports, at)
@@ -57,7 +59,8 @@ func (s *pyScanner) readFrom(module, names []lexeme, at Import) bool {
 		return true
 	}
 	if inner := unwrap(names); len(inner) < len(names) {
-		if names = inner; len(names) > 0 && names[len(names)-1].is(",") {
+		names = inner
+		if len(names) > 0 && names[len(names)-1].is(",") {
 			names = names[:len(names)-1]
 		}
 	}
@@ -65,7 +68,8 @@ func (s *pyScanner) readFrom(module, names []lexeme, at Import) bool {
 		if len(entry) == 3 && entry[0].is("TYPE_CHECKING") {
 			s.guard = entry[2].text
 		}
-		if entry = withoutAlias(entry); len(entry) != 1 || entry[0].kind != wordToken {
+		entry = withoutAlias(entry)
+		if len(entry) != 1 || entry[0].kind != wordToken {
 			return false
 		}
 		at.Name = entry[0].text

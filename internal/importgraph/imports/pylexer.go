@@ -21,7 +21,8 @@ type pyLexer struct {
 
 func (l *pyLexer) fail(offset int, cause string) {
 	if l.fault == "" {
-		l.fault, l.faultAt = cause, offset
+		l.fault = cause
+		l.faultAt = offset
 	}
 	l.pos = len(l.text)
 }
@@ -63,7 +64,8 @@ func (l *pyLexer) readTokens() {
 	for l.pos < len(l.text) {
 		switch b := l.text[l.pos]; b {
 		case '\n', '\r':
-			if l.pos++; len(l.brackets) == 0 {
+			l.pos++
+			if len(l.brackets) == 0 {
 				return
 			}
 		case ' ', '\t', '\f':
@@ -175,7 +177,8 @@ func (l *pyLexer) skipField(nesting int) {
 		l.fail(l.pos, "f-strings nest too deep")
 		return
 	}
-	depth, inFormat := 0, false
+	depth := 0
+	inFormat := false
 	for l.pos++; l.pos < len(l.text); {
 		switch b := l.text[l.pos]; {
 		case b == '}' && depth == 0:

@@ -49,7 +49,8 @@ func (s *pyScanner) block() *pyBlock { return &s.blocks[len(s.blocks)-1] }
 func (s *pyScanner) enter(indent, offset int) {
 	opening := s.opening
 	s.opening = nil
-	switch deeper := indent > s.block().indent; {
+	deeper := indent > s.block().indent
+	switch {
 	case deeper && opening != nil:
 		opening.indent = indent
 		s.blocks = append(s.blocks, *opening)
@@ -69,7 +70,8 @@ func (s *pyScanner) enter(indent, offset int) {
 
 func (s *pyScanner) readLine(tokens []lexeme) {
 	block := s.block()
-	kind, otherwise := block.kind, block.otherwise
+	kind := block.kind
+	otherwise := block.otherwise
 	block.otherwise = Load
 	first := tokens[0]
 	if first.is("async") && len(tokens) > 1 {
@@ -97,7 +99,8 @@ func (s *pyScanner) readLine(tokens []lexeme) {
 	}
 	if first.is("if") || first.is("elif") {
 		then, rest := s.branchKinds(tokens[1:colon])
-		kind, block.otherwise = within(kind, then), within(block.otherwise, rest)
+		kind = within(kind, then)
+		block.otherwise = within(block.otherwise, rest)
 	}
 	if colon == len(tokens)-1 {
 		s.opening = &pyBlock{kind: kind, header: first.offset}
@@ -138,7 +141,8 @@ func (s *pyScanner) branchKinds(condition []lexeme) (then, otherwise Kind) {
 	condition = unwrap(condition)
 	if terms := splitAt(condition, "or"); len(terms) > 1 {
 		for _, term := range terms {
-			if term = unwrap(term); len(term) > 0 && term[0].is("not") {
+			term = unwrap(term)
+			if len(term) > 0 && term[0].is("not") {
 				otherwise = within(otherwise, s.guardKind(term[1:]))
 			}
 		}
@@ -197,8 +201,10 @@ func splitAt(tokens []lexeme, separator string) [][]lexeme {
 	var parts [][]lexeme
 	depth, start := 0, 0
 	for i, t := range tokens {
-		if depth += bracketStep(t.text[0]); depth == 0 && t.is(separator) {
-			parts, start = append(parts, tokens[start:i]), i+1
+		depth += bracketStep(t.text[0])
+		if depth == 0 && t.is(separator) {
+			parts = append(parts, tokens[start:i])
+			start = i + 1
 		}
 	}
 	return append(parts, tokens[start:])

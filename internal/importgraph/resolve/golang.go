@@ -8,6 +8,7 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"github.com/gatepost/gatepost/internal/importgraph/imports"
+	"github.com/gatepost/gatepost/internal/project"
 )
 
 // goScope is what the packages of one module can import from the repository.
@@ -42,7 +43,8 @@ func (r *Resolver) resolveGo(from string, imp imports.Import) Result {
 		result = r.findGoPackage(s, imp.Spec)
 		s.results[imp.Spec] = result
 	}
-	if result.Kind = imp.Kind; imp.Kind == imports.Load && strings.HasSuffix(from, "_test.go") {
+	result.Kind = imp.Kind
+	if imp.Kind == imports.Load && project.IsGoTest(from) {
 		result.Kind = imports.Test
 	}
 	return result
@@ -59,13 +61,13 @@ func (r *Resolver) findGoPackage(s *goScope, importPath string) Result {
 		if dir != "" {
 			dir = path.Join(dir, strings.TrimPrefix(importPath, module))
 			for _, file := range r.GoFiles(dir) {
-				if !strings.HasSuffix(file, "_test.go") {
+				if !project.IsGoTest(file) {
 					return Result{Files: []string{file}}
 				}
 			}
 		}
 		if linked || s.required[module] {
-			return Result{Missing: linked && !r.opaque(child(dir, "go.mod"))}
+			return Result{Missing: linked && !r.opaque(child(dir, project.GoMod))}
 		}
 	}
 	return Result{}
@@ -76,7 +78,8 @@ func (r *Resolver) goScope(dir string) *goScope {
 	if s != nil {
 		return s
 	}
-	switch file := r.nearest(dir, "go.mod"); {
+	file := r.nearest(dir, project.GoMod)
+	switch {
 	case file == "":
 		s = &goScope{results: map[string]Result{}}
 	case dirOf(file) != dir:
@@ -91,8 +94,8 @@ func (r *Resolver) goScope(dir string) *goScope {
 func (r *Resolver) readGoModule(dir string) *goScope {
 	r.indexGoModules()
 	s := &goScope{modules: map[string]string{}, required: map[string]bool{}, results: map[string]Result{}}
-	r.readGoDirectives(s, child(dir, "go.mod"))
-	if work := r.nearest(dir, "go.work"); work != "" {
+	r.readGoDirectives(s, child(dir, project.GoMod))
+	if work := r.nearest(dir, project.GoWork); work != "" {
 		r.readGoDirectives(s, work)
 	}
 	s.modules[r.goModulePath(dir)] = dir
@@ -123,19 +126,21 @@ func (r *Resolver) applyGoDirective(s *goScope, dir string, words []string) {
 	if len(words) < 2 {
 		return
 	}
-	first, last := strings.Trim(words[1], `"`), strings.Trim(words[len(words)-1], `"`)
-	switch place := path.Join(dir, slashes(last)); {
+	first := strings.Trim(words[1], `"`)
+	last := strings.Trim(words[len(words)-1], `"`)
+	place := path.Join(dir, slashes(last))
+	switch {
 	case words[0] == "require":
 		s.required[first] = true
-	case words[0] == "replace" && isRelative(slashes(last)):
+	case words[0] == "replace" && modfile.IsDirectoryPath(last) && !path.IsAbs(last):
 		s.modules[first] = place
-	case words[0] == "use" && r.has(child(place, "go.mod")):
+	case words[0] == "use" && r.has(child(place, project.GoMod)):
 		s.modules[r.goModulePath(place)] = place
 	}
 }
 
 func (r *Resolver) goModulePath(dir string) string {
-	return modfile.ModulePath([]byte(r.text(child(dir, "go.mod"))))
+	return modfile.ModulePath([]byte(r.text(child(dir, project.GoMod))))
 }
 
 // indexGoModules finds the repository's modules. A path that several share maps to no folder.
@@ -144,7 +149,7 @@ func (r *Resolver) indexGoModules() {
 		return
 	}
 	r.goModules = map[string]string{}
-	files := slices.DeleteFunc(r.named(".", "go.mod"), ignoredByGo)
+	files := slices.DeleteFunc(r.named(".", project.GoMod), ignoredByGo)
 	r.load(files...)
 	for _, file := range files {
 		dir := dirOf(file)

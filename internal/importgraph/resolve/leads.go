@@ -7,6 +7,7 @@ import (
 
 	"github.com/gatepost/gatepost/internal/importgraph/imports"
 	"github.com/gatepost/gatepost/internal/project"
+	"github.com/gatepost/gatepost/internal/project/tsconfig"
 )
 
 // Leads is all that an import may depend on, where a Result is the one file that it loads today. It covers
@@ -65,7 +66,7 @@ func Stem(file string) string {
 func (q request) leads(written string, result Result, extra []string) Leads {
 	spec, _, _ := strings.Cut(slashes(written), "?")
 	places := slices.Concat(result.Files, extra)
-	if isRelative(spec) {
+	if tsconfig.IsRelative(spec) {
 		places = append(places, q.relativePlaces(spec)...)
 	} else {
 		places = append(places, q.barePlaces(spec)...)
@@ -77,7 +78,7 @@ func (q request) leads(written string, result Result, extra []string) Leads {
 		}
 	}
 	switch {
-	case !isRelative(spec) && slices.ContainsFunc(q.config.Sources, q.hasProblem):
+	case !tsconfig.IsRelative(spec) && slices.ContainsFunc(q.config.Sources, q.hasProblem):
 		leads.Unknown = true // it may be an alias
 	case result.Missing && !isAsset(spec) && !slices.ContainsFunc(places, q.holdsModule):
 		builders := q.buildersOf(places)
@@ -120,7 +121,7 @@ func (q request) barePlaces(spec string) []string {
 	if owner := q.ownPackage(); owner != nil && strings.HasPrefix(spec, "#") {
 		specs = owner.Imports.lookup(spec, anyCondition)
 		for _, target := range specs {
-			if isRelative(target) {
+			if tsconfig.IsRelative(target) {
 				places = append(places, path.Join(owner.dir, target))
 			}
 		}

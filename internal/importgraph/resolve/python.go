@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/importgraph/imports"
+	"github.com/gatepost/gatepost/internal/project"
 )
 
 // standardLibrary holds the top-level modules of Python's own library that a project might also name a
@@ -81,13 +82,15 @@ func (r *Resolver) importPython(from, root, module, name string) (files []string
 	place := path.Join(root, module)
 	file := ""
 	if name != "" {
-		if file, found = r.pythonModule(child(place, name)); found {
+		file, found = r.pythonModule(child(place, name))
+		if found {
 			place = child(place, name)
 		}
 	}
 	if !found {
-		if file, found = r.pythonModule(place); module == "" && file != child(place, "__init__.py") {
-			file, found = "", false // "from . import" never means a file beside the folder
+		file, found = r.pythonModule(place)
+		if module == "" && file != child(place, "__init__.py") {
+			return nil, false // "from . import" never means a file beside the folder
 		}
 	}
 	if !found {
@@ -110,10 +113,12 @@ func (r *Resolver) importPython(from, root, module, name string) (files []string
 // pythonModule finds the module at a path without an ending. A namespace package and a compiled module
 // are found, but have no file to read.
 func (r *Resolver) pythonModule(place string) (file string, found bool) {
-	if file = child(place, "__init__.py"); r.has(file) {
+	file = child(place, "__init__.py")
+	if r.has(file) {
 		return file, true
 	}
-	if file = place + ".py"; r.has(file) {
+	file = place + ".py"
+	if r.has(file) {
 		return file, true
 	}
 	return "", r.has(place+".pyi") || r.has(place+".pyx") || len(r.under(place)) > 0
@@ -128,7 +133,7 @@ func (r *Resolver) pythonRoots(dir string) []string {
 	}
 	for dir := range upwards(dir) {
 		switch {
-		case dir != "." && r.has(child(dir, "__init__.py")) && !r.has(child(dir, "pyproject.toml")):
+		case dir != "." && r.has(child(dir, "__init__.py")) && !r.has(child(dir, project.PyProject)):
 		case len(r.under(child(dir, "src"))) > 0:
 			roots = append(roots, dir, child(dir, "src"))
 		default:
@@ -148,10 +153,7 @@ func (r *Resolver) pythonRoots(dir string) []string {
 	return roots
 }
 
-func isProjectFile(file string) bool {
-	name := file[strings.LastIndexByte(file, '/')+1:]
-	return name == "pyproject.toml" || name == "setup.py" || name == "setup.cfg"
-}
+func isProjectFile(file string) bool { return project.ManifestOf(file) == project.PyPI }
 
 // pythonProjects lists the source folders of every project that could be installed.
 func (r *Resolver) pythonProjects() []string {
@@ -174,6 +176,5 @@ func (r *Resolver) pythonProjects() []string {
 }
 
 func isFixture(file string) bool {
-	return slices.ContainsFunc([]string{"tests", "test", "testdata", "fixtures", "site-packages", "node_modules"},
-		func(name string) bool { return inFolder(file, name) })
+	return project.InTestFolder(file) || project.IsFixture(file) || project.IsInstalled(file) || inFolder(file, "fixtures")
 }

@@ -1,5 +1,9 @@
 // Package resolve finds the file that an import names, as each language's toolchain would, from nothing
 // but a repository's own files.
+//
+// A [Resolver] holds a sorted list of paths, and reads manifests and tsconfigs as it comes to need them.
+// [Resolver.Resolve] gives the one file that an import loads. [Resolver.Leads] gives everything that it may
+// depend on, for callers that would sooner check too much than too little.
 package resolve
 
 import (
@@ -75,13 +79,14 @@ func (r *Resolver) Err() error { return r.err }
 // Steers names the family of languages, if any, whose imports may lead elsewhere after the file is
 // edited or, if cameOrWent is set, added or removed.
 func Steers(file string, cameOrWent bool) imports.Language {
-	switch name := strings.ToLower(path.Base(file)); {
-	case inFolder(file, "node_modules"):
-	case name == "go.mod", name == "go.work":
+	name := strings.ToLower(path.Base(file))
+	switch {
+	case project.IsInstalled(file):
+	case project.ManifestOf(name) == project.GoModules, project.WorkspaceOf(name) == project.GoModules:
 		return imports.Go
 	case cameOrWent && (isProjectFile(file) || name == "__init__.py"):
 		return imports.Python
-	case name == "package.json", name == "pnpm-workspace.yaml", name == "lerna.json":
+	case project.ManifestOf(name) == project.NPM, project.WorkspaceOf(name) == project.NPM:
 		return imports.JavaScript
 	case path.Ext(name) == ".json" && (strings.Contains(strings.ToLower(file), "config") || strings.Contains(name, "base")):
 		// A tsconfig can extend a file of any name, such as base.json in a folder of shared settings.
@@ -99,11 +104,13 @@ func (r *Resolver) load(files ...string) {
 	if len(files) == 0 || r.err != nil {
 		return
 	}
-	var texts []string
-	if texts, r.err = r.read(files); r.err == nil {
-		for i, file := range files {
-			r.texts[file] = texts[i]
-		}
+	texts, err := r.read(files)
+	if err != nil {
+		r.err = err
+		return
+	}
+	for i, file := range files {
+		r.texts[file] = texts[i]
 	}
 }
 

@@ -37,7 +37,8 @@ func (r *Resolver) projectFor(file string) *tsconfig.Config {
 		r.scopes[dir] = s
 	}
 	if s.file != file {
-		s.file, s.project = file, r.projectOf(s.nearest, file)
+		s.file = file
+		s.project = r.projectOf(s.nearest, file)
 	}
 	return s.project
 }
@@ -45,7 +46,8 @@ func (r *Resolver) projectFor(file string) *tsconfig.Config {
 func (r *Resolver) resolveScript(from string, imp imports.Import) Result {
 	q := request{r, from, r.projectFor(from), imp.Require}
 	result := Result{Kind: imp.Kind}
-	switch verbatim := isOn(q.config.KeepsUnused); {
+	verbatim := isOn(q.config.KeepsUnused)
+	switch {
 	case imp.Kind == imports.Reexport && (verbatim || isOn(q.config.Isolated)),
 		verbatim && (imp.Kind == imports.Unused || imp.Kind == imports.Metadata):
 		result.Kind = imports.Load
@@ -60,7 +62,7 @@ func (r *Resolver) resolveScript(from string, imp imports.Import) Result {
 		result.Kind = imports.Lazy
 	}
 	var file string
-	if isRelative(spec) {
+	if tsconfig.IsRelative(spec) {
 		file, result.Missing = q.relative(spec)
 	} else {
 		// An asset behind a package's name or an alias is built or served, and no cycle passes through one.
@@ -77,10 +79,6 @@ func (r *Resolver) resolveScript(from string, imp imports.Import) Result {
 }
 
 func isOn(setting *bool) bool { return setting != nil && *setting }
-
-func isRelative(spec string) bool {
-	return spec == "." || spec == ".." || strings.HasPrefix(spec, "./") || strings.HasPrefix(spec, "../")
-}
 
 func isAsset(spec string) bool {
 	switch path.Ext(spec) {
@@ -191,7 +189,7 @@ func (q request) private(spec string) (file string, missing bool) {
 		return "", true
 	}
 	targets := q.targets(pkg.Imports, spec)
-	if len(targets) > 0 && !isRelative(targets[0]) && !strings.HasPrefix(targets[0], "#") {
+	if len(targets) > 0 && !tsconfig.IsRelative(targets[0]) && !strings.HasPrefix(targets[0], "#") {
 		return q.bare(targets[0])
 	}
 	file = q.firstEntry(pkg, targets)

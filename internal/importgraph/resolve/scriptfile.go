@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/importgraph/imports"
+	"github.com/gatepost/gatepost/internal/project"
 )
 
 // The endings to try on a path that has none, for an importer in TypeScript and in JavaScript.
@@ -99,7 +100,7 @@ func (q request) sourceOf(pkgDir, output string) string {
 		}
 	}
 	var places []string
-	if file := child(pkgDir, "tsconfig.json"); q.has(file) {
+	if file := child(pkgDir, project.TSConfig); q.has(file) {
 		config := q.tsconfig(file)
 		if rest, ok := below(config.Expand(config.OutDir), stem); ok {
 			places = append(places, child(cmp.Or(config.Expand(config.RootDir), child(pkgDir, "src")), rest))

@@ -18,7 +18,8 @@ func (t *tree) has(file string) bool {
 		_, ok := t.index[file]
 		return ok
 	}
-	if t.lookups++; t.lookups > len(t.paths) {
+	t.lookups++
+	if t.lookups > len(t.paths) {
 		t.index = make(map[string]struct{}, len(t.paths))
 		for _, p := range t.paths {
 			t.index[p] = struct{}{}
@@ -46,7 +47,8 @@ func (t *tree) in(dir string) []string {
 		if slash := strings.IndexByte(rest[0][len(prefix):], '/'); slash >= 0 {
 			rest = rest[len(t.under(rest[0][:len(prefix)+slash])):]
 		} else {
-			files, rest = append(files, rest[0]), rest[1:]
+			files = append(files, rest[0])
+			rest = rest[1:]
 		}
 	}
 	return files

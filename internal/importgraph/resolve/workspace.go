@@ -9,6 +9,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/goccy/go-yaml"
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/project/tsconfig"
 )
 
@@ -25,14 +26,16 @@ type manifest struct {
 
 // manifest returns the package.json in a folder, or nil.
 func (r *Resolver) manifest(dir string) *manifest {
-	m, ok := r.manifests[dir]
-	if file := child(dir, "package.json"); !ok {
-		if r.has(file) {
-			m = new(readJSON[manifest](r, file))
-			m.dir = dir
-		}
-		r.manifests[dir] = m
+	m, known := r.manifests[dir]
+	if known {
+		return m
 	}
+	file := child(dir, project.PackageJSON)
+	if r.has(file) {
+		m = new(readJSON[manifest](r, file))
+		m.dir = dir
+	}
+	r.manifests[dir] = m
 	return m
 }
 
@@ -72,10 +75,11 @@ func (r *Resolver) localPackage(dir, spec string) (*manifest, string) {
 			if m.Name == name && m.Exports != nil {
 				return m, subpath
 			}
-			switch protocol, place, _ := strings.Cut(m.dependency(name), ":"); {
+			protocol, place, _ := strings.Cut(m.dependency(name), ":")
+			switch {
 			case protocol == "npm":
 				return nil, ""
-			case protocol == "file", protocol == "link", protocol == "portal", protocol == "workspace" && isRelative(place):
+			case protocol == "file", protocol == "link", protocol == "portal", protocol == "workspace" && tsconfig.IsRelative(place):
 				return r.manifest(path.Join(dir, slashes(place))), subpath
 			}
 		}
@@ -99,9 +103,9 @@ func (r *Resolver) workspace(dir string) *workspace {
 	if len(patterns) == 0 {
 		return w
 	}
-	files := slices.DeleteFunc(r.named(dir, "package.json"), func(file string) bool {
+	files := slices.DeleteFunc(r.named(dir, project.PackageJSON), func(file string) bool {
 		relative, _ := below(dir, file)
-		return inFolder(file, "node_modules") || !isMember(patterns, dirOf(relative))
+		return project.IsInstalled(file) || !isMember(patterns, dirOf(relative))
 	})
 	r.load(files...)
 	w.members = map[string]*manifest{}
@@ -117,15 +121,18 @@ type packageList struct{ Packages []string }
 
 func (r *Resolver) memberPatterns(dir string) []string {
 	var list packageList
-	if file := child(dir, "pnpm-workspace.yaml"); r.has(file) {
+	if file := child(dir, project.PNPMWorkspace); r.has(file) {
 		if err := yaml.Unmarshal([]byte(r.text(file)), &list); err != nil {
 			r.problems[file] = yaml.FormatError(err, false, false)
 		}
 	}
-	if m := r.manifest(dir); m != nil && list.Packages == nil && json.Unmarshal(m.Workspaces, &list.Packages) != nil {
-		_ = json.Unmarshal(m.Workspaces, &list) // Yarn's other form, or no workspaces at all
+	m := r.manifest(dir)
+	if m != nil && list.Packages == nil {
+		if err := json.Unmarshal(m.Workspaces, &list.Packages); err != nil {
+			_ = json.Unmarshal(m.Workspaces, &list) // Yarn's other form, or no workspaces at all
+		}
 	}
-	if file := child(dir, "lerna.json"); list.Packages == nil && r.has(file) {
+	if file := child(dir, project.LernaJSON); list.Packages == nil && r.has(file) {
 		list = readJSON[packageList](r, file)
 	}
 	return list.Packages
@@ -136,9 +143,10 @@ func isMember(patterns []string, dir string) bool {
 	for _, pattern := range patterns {
 		pattern, negated := strings.CutPrefix(pattern, "!")
 		if doublestar.MatchUnvalidated(path.Clean(pattern), dir) {
-			if member = !negated; negated {
-				break
+			if negated {
+				return false
 			}
+			member = true
 		}
 	}
 	return member

@@ -46,7 +46,9 @@ func (c *Config) Expand(setting string) string {
 func (c *Config) Includes(file string) bool {
 	matches := func(pattern string) bool {
 		pattern = c.Expand(pattern)
-		if rest, ok := strings.CutPrefix(file, pattern); pattern == "." || ok && (rest == "" || rest[0] == '/') {
+		rest, hasPrefix := strings.CutPrefix(file, pattern)
+		isAtOrBelow := hasPrefix && (rest == "" || rest[0] == '/')
+		if pattern == "." || isAtOrBelow {
 			return true
 		}
 		return strings.ContainsAny(pattern, "*?") &&
@@ -88,7 +90,8 @@ func (c *Config) Aliased(spec string) (places []string, pattern string) {
 // BestPattern finds the key that equals name or else the one with a "*" that matches the longest start
 // of it, and what the "*" stands for. It returns -1 if none matches.
 func BestPattern(keys []string, name string) (best int, star string) {
-	best, longest := -1, -1
+	best = -1
+	longest := -1
 	for i, key := range keys {
 		prefix, suffix, wild := strings.Cut(key, "*")
 		if !wild && key == name {
@@ -98,7 +101,9 @@ func BestPattern(keys []string, name string) (best int, star string) {
 		rest, hasSuffix := strings.CutSuffix(rest, suffix)
 		longer := len(prefix) > longest || len(prefix) == longest && len(key) > len(keys[best])
 		if wild && hasPrefix && hasSuffix && longer {
-			best, longest, star = i, len(prefix), rest
+			best = i
+			longest = len(prefix)
+			star = rest
 		}
 	}
 	return best, star

@@ -1,4 +1,8 @@
 // Package tsconfig reads tsconfig.json and jsconfig.json files, with all that they extend.
+//
+// A [Loader] lays each file's settings over those of the files that it extends, and makes their paths start
+// at the repository's root. The [Config] that results tells which files a project includes and where its
+// aliases lead. Only the settings that bear on those, and on a build's outputs, are read.
 package tsconfig
 
 import (
@@ -8,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/project/jsonc"
 )
 
@@ -63,7 +68,7 @@ func (l *Loader) Load(file string) *Config {
 	for _, name := range own.Extends {
 		name = slashes(name)
 		places := []string{path.Join(config.Dir, name)}
-		if name != "." && name != ".." && !strings.HasPrefix(name, "./") && !strings.HasPrefix(name, "../") {
+		if !IsRelative(name) {
 			places = l.InPackage(config.Dir, name)
 		}
 		if file := l.find(config, places...); file != "" {
@@ -87,15 +92,21 @@ func (l *Loader) Load(file string) *Config {
 func (l *Loader) find(asker *Config, places ...string) string {
 	var tried []string
 	for _, name := range places {
-		for _, file := range []string{name, name + ".json", path.Join(name, "tsconfig.json")} {
+		for _, file := range []string{name, name + ".json", path.Join(name, project.TSConfig)} {
 			if l.Has(file) && (file != name || path.Ext(name) != "") {
 				return file
 			}
 			tried = append(tried, file)
 		}
 	}
-	asker.Sources, asker.Broken = append(asker.Sources, tried...), true
+	asker.Sources = append(asker.Sources, tried...)
+	asker.Broken = true
 	return ""
+}
+
+// IsRelative reports whether a module or config is named by its path, and not through a package or alias.
+func IsRelative(spec string) bool {
+	return spec == "." || spec == ".." || strings.HasPrefix(spec, "./") || strings.HasPrefix(spec, "../")
 }
 
 func slashes(written string) string { return strings.ReplaceAll(written, `\`, "/") }
@@ -135,24 +146,34 @@ func (f *written) anchored(dir string) *Config {
 
 // overlay takes over every setting that other has.
 func (c *Config) overlay(other *Config) {
-	c.KeepsUnused, c.AllowJS = cmp.Or(other.KeepsUnused, c.KeepsUnused), cmp.Or(other.AllowJS, c.AllowJS)
-	c.Isolated, c.Metadata = cmp.Or(other.Isolated, c.Isolated), cmp.Or(other.Metadata, c.Metadata)
+	c.KeepsUnused = cmp.Or(other.KeepsUnused, c.KeepsUnused)
+	c.AllowJS = cmp.Or(other.AllowJS, c.AllowJS)
+	c.Isolated = cmp.Or(other.Isolated, c.Isolated)
+	c.Metadata = cmp.Or(other.Metadata, c.Metadata)
 	if other.aliases != nil {
-		c.aliases, c.aliasDir = other.aliases, other.aliasDir
+		c.aliases = other.aliases
+		c.aliasDir = other.aliasDir
 	}
-	for own, theirs := range map[*string]string{
-		&c.BaseURL: other.BaseURL, &c.OutDir: other.OutDir, &c.RootDir: other.RootDir,
-		&c.DeclarationDir: other.DeclarationDir, &c.OutFile: other.OutFile, &c.BuildInfo: other.BuildInfo,
-	} {
-		*own = cmp.Or(theirs, *own)
+	c.BaseURL = cmp.Or(other.BaseURL, c.BaseURL)
+	c.OutDir = cmp.Or(other.OutDir, c.OutDir)
+	c.RootDir = cmp.Or(other.RootDir, c.RootDir)
+	c.DeclarationDir = cmp.Or(other.DeclarationDir, c.DeclarationDir)
+	c.OutFile = cmp.Or(other.OutFile, c.OutFile)
+	c.BuildInfo = cmp.Or(other.BuildInfo, c.BuildInfo)
+	c.RootDirs = orInherited(other.RootDirs, c.RootDirs)
+	c.Suffixes = orInherited(other.Suffixes, c.Suffixes)
+	c.Conditions = orInherited(other.Conditions, c.Conditions)
+	c.Files = orInherited(other.Files, c.Files)
+	c.Include = orInherited(other.Include, c.Include)
+	c.exclude = orInherited(other.exclude, c.exclude)
+	c.Types = orInherited(other.Types, c.Types)
+	c.TypeRoots = orInherited(other.TypeRoots, c.TypeRoots)
+}
+
+// orInherited returns a list if it is set, even to nothing.
+func orInherited(list, inherited []string) []string {
+	if list == nil {
+		return inherited
 	}
-	for own, theirs := range map[*[]string][]string{
-		&c.RootDirs: other.RootDirs, &c.Suffixes: other.Suffixes, &c.Conditions: other.Conditions,
-		&c.Files: other.Files, &c.Include: other.Include, &c.exclude: other.exclude,
-		&c.Types: other.Types, &c.TypeRoots: other.TypeRoots,
-	} {
-		if theirs != nil {
-			*own = theirs
-		}
-	}
+	return list
 }
