@@ -8,14 +8,31 @@ cd "$GITHUB_ACTION_PATH"
 binary="$RUNNER_TEMP/gatepost-bin-$(pwd | cksum | cut -d ' ' -f 1)/gatepost"
 if [ "${RUNNER_OS:-}" = Windows ]; then binary+=.exe; fi
 
+# choose_go prints the first Go that is new enough for go.mod: the one on PATH, then those in the
+# runner's tool cache, newest first. If none is, it prints the newest, which will download another.
+choose_go() {
+  local needed candidate version newest='' newest_version=0
+  needed=$(awk '$1 == "go" { print $2 }' go.mod | tr -d '\r')
+  while IFS= read -r candidate; do
+    version=$(env -u GOROOT GOTOOLCHAIN=local "$candidate" version 2>/dev/null </dev/null |
+      sed -n 's/^go version [^0-9]*\([0-9.]*[0-9]\).*/\1/p') || continue
+    if at_least "$version" "$needed"; then
+      echo "$candidate"
+      return
+    elif at_least "$version" "$newest_version"; then
+      newest=$candidate newest_version=$version
+    fi
+  done < <(
+    type -P go || true
+    printf '%s\n' "${RUNNER_TOOL_CACHE:-/nowhere}"/go/*/*/bin/go | sort -rV
+  )
+  echo "$newest"
+}
+
+at_least() { [ "$(printf '%s\n' "$1" "$2" | sort -V | head -n 1)" = "$2" ]; }
+
 if [ ! -x "$binary" ]; then
-  go=$(command -v go || true)
-  if [ -z "$go" ]; then
-    # Hosted runners keep Go in their tool cache even where it is not on PATH.
-    for cached in "${RUNNER_TOOL_CACHE:-}"/go/*/*/bin/go; do
-      if [ -x "$cached" ]; then go=$cached; fi
-    done
-  fi
+  go=$(choose_go)
   if [ -z "$go" ]; then
     echo "::error::Gatepost is built from source here, which needs Go 1.21 or later: add actions/setup-go before this step."
     exit 2

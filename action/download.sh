@@ -1,7 +1,17 @@
 #!/usr/bin/env bash
-# When the Action is used at a release's tag, downloads that release's binary, verifies it and sets
-# the step output `binary`. Without that output the next step builds from source.
+# Sets the step output `binary`: to the one that the variable GATEPOST_BINARY names or, when the
+# Action is used at a release's tag, to that release's, downloaded and verified. Without that output
+# the next step builds from source.
 set -euo pipefail
+
+if [ -n "${GATEPOST_BINARY:-}" ]; then
+  if ! installed=$(type -P -- "$GATEPOST_BINARY"); then
+    echo "::error::GATEPOST_BINARY names no program on this runner: give it the path of gatepost, or unset it."
+    exit 2
+  fi
+  echo "binary=$installed" >>"$GITHUB_OUTPUT"
+  exit 0
+fi
 
 repository=${ACTION_REPOSITORY:-} tag=${ACTION_REF:-}
 [[ $tag =~ ^v[0-9]+\.[0-9]+\.[0-9]+(-[0-9A-Za-z.-]+)?$ ]] || exit 0
@@ -26,13 +36,29 @@ esac
 archive=gatepost_${tag#v}_${os}_$arch.$format
 dir=$(mktemp -d "${RUNNER_TEMP//\\//}/gatepost-release.XXXXXX")
 cd "$dir"
-for file in checksums.txt "$archive"; do
-  if ! curl --fail --silent --show-error --location --retry 2 --connect-timeout 20 --max-time 300 \
-    --output "$file" "$GITHUB_SERVER_URL/$repository/releases/download/$tag/$file"; then
-    echo "::warning::Gatepost could not download $file of $tag, and is built from source instead."
-    exit 0
-  fi
-done
+
+# download URL gets the checksums and the archive from a repository's release, or sets `missing`.
+download() {
+  local type
+  for missing in checksums.txt "$archive"; do
+    type=$(curl --fail --silent --show-error --location --retry 2 --connect-timeout 20 --max-time 300 \
+      --write-out '%{content_type}' --output "$missing" "$1/releases/download/$tag/$missing") || return 1
+    # A server in private mode answers with its sign-in page.
+    [[ $type != text/html* ]] || return 1
+  done
+}
+
+# An Enterprise Server's copy of the Action comes without the release's files, so they are looked for
+# at Gatepost's own home next. The copy's name will not do there, where anyone may hold it.
+download_from_home() {
+  local public=${GATEPOST_PUBLIC_SERVER_URL:-https://github.com}
+  [ "$GITHUB_SERVER_URL" != "$public" ] && download "$public/gatepost/gatepost"
+}
+
+if ! download "$GITHUB_SERVER_URL/$repository" && ! download_from_home; then
+  echo "::warning::Gatepost could not download $missing of $tag, and is built from source instead."
+  exit 0
+fi
 
 want=$(awk -v name="$archive" '$2 == name { print $1 }' checksums.txt)
 if command -v sha256sum >/dev/null; then got=$(sha256sum <"$archive"); else got=$(shasum -a 256 <"$archive"); fi

@@ -46,19 +46,26 @@ func cmdSource(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 // releases DIR serves a folder on loopback as the release v1.2.3 of o/gatepost, through a redirect
-// as GitHub does, and sets what the runner would for the Action at that tag.
+// as GitHub does, and sets what the runner would for the Action at that tag. The server also stands
+// in for github.com, and below /private for an Enterprise Server that wants a sign-in.
 func cmdReleases(ts *testscript.TestScript, _ bool, args []string) {
 	mux := http.NewServeMux()
 	mux.Handle("GET /assets/", http.StripPrefix("/assets/", http.FileServer(http.Dir(ts.MkAbs(args[0])))))
-	mux.HandleFunc("GET /o/gatepost/releases/download/v1.2.3/{file}", func(w http.ResponseWriter, r *http.Request) {
-		http.Redirect(w, r, "/assets/"+r.PathValue("file"), http.StatusFound)
+	for _, repository := range []string{"o/gatepost", "gatepost/gatepost"} {
+		mux.HandleFunc("GET /"+repository+"/releases/download/v1.2.3/{file}", func(w http.ResponseWriter, r *http.Request) {
+			http.Redirect(w, r, "/assets/"+r.PathValue("file"), http.StatusFound)
+		})
+	}
+	mux.HandleFunc("GET /private/", func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = w.Write([]byte("<html>Sign in</html>"))
 	})
 	server := httptest.NewServer(mux)
 	ts.Defer(server.Close)
 	for name, value := range map[string]string{
 		"GITHUB_SERVER_URL": server.URL, "ACTION_REPOSITORY": "o/gatepost", "ACTION_REF": "v1.2.3",
-		"GITHUB_ACTION_PATH": "/runner/_actions/o/gatepost/v1.2.3",
-		"RUNNER_TEMP":        ts.Getenv("HOME"), "GITHUB_OUTPUT": filepath.Join(ts.Getenv("WORK"), "output"),
+		"GATEPOST_PUBLIC_SERVER_URL": server.URL,
+		"GITHUB_ACTION_PATH":         "/runner/_actions/o/gatepost/v1.2.3",
+		"RUNNER_TEMP":                ts.Getenv("HOME"), "GITHUB_OUTPUT": filepath.Join(ts.Getenv("WORK"), "output"),
 	} {
 		ts.Setenv(name, value)
 	}
