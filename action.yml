@@ -43,8 +43,13 @@ inputs:
     description: Sources that must be in the result. A missing one makes the verdict INCOMPLETE.
     default: ""
   publish:
-    description: Set it to `false` to only check and save the result, for a later job to publish.
+    description: >-
+      With `later` the step only checks and saves the result, and the job that publishes it gives the verdict.
+      With `false` it posts nothing, and still annotates and exits by the verdict.
     default: "true"
+  working-directory:
+    description: The checkout's folder, if it is not the workspace. The other inputs' paths start there.
+    default: ""
 
 outputs:
   verdict:
@@ -76,7 +81,7 @@ runs:
   using: composite
   steps:
     - id: download
-      name: Download Gatepost
+      name: Find or download Gatepost
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/action/download.sh"
       env:
@@ -108,3 +113,4 @@ runs:
         INPUT_MODEL: ${{ inputs.model }}
         INPUT_EXPECT: ${{ inputs.expect }}
         INPUT_PUBLISH: ${{ inputs.publish }}
+        INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}

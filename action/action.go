@@ -1,6 +1,13 @@
-// Package action runs Gatepost as a step of a GitHub workflow: it turns inputs and an event into
-// checks, hands the result to the publisher, and reports through outputs, annotations and the
-// exit code.
+// Package action runs Gatepost as a step of a GitHub workflow.
+//
+// A step reads its inputs and the event, which names the subject: a base, a head and perhaps a
+// pull request. It gets a result for the subject by running checks in the checkout, by reading
+// the results that earlier jobs saved, or both. It hands that result to the publisher, and tells
+// the runner through outputs, annotations and the exit code.
+//
+// The recommended workflow uses the step twice. The first job runs the project's code with a
+// token that can only read, and saves a result. The last has a token that can write and no
+// checkout, and takes the result as data.
 package action
 
 import (
@@ -10,7 +17,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
+	"strings"
 
 	"github.com/gatepost/gatepost/internal/pullrequest"
 	"github.com/gatepost/gatepost/internal/pullrequest/github"
@@ -20,7 +27,7 @@ import (
 // Run runs the action and returns its exit code. getenv gives the runner's variables and the
 // inputs, as INPUT_TOKEN, INPUT_FAIL_ON and so on; log is the step's log.
 func Run(ctx context.Context, getenv func(string) string, log io.Writer) int {
-	s := &step{runner: runner{getenv, log}}
+	s := &step{runner: runner{getenv: getenv, log: log}}
 	out, err := s.run(ctx)
 	if idle, ok := errors.AsType[nothingToDo](err); ok {
 		s.Info("gatepost: nothing to do: " + string(idle))
@@ -28,11 +35,18 @@ func Run(ctx context.Context, getenv func(string) string, log io.Writer) int {
 	}
 	if err != nil {
 		s.Annotate(levelError, "gatepost: "+err.Error())
-		_ = s.report(pullrequest.Alone(pullrequest.WithFailure(&verdict.Result{}, setup, err), pullrequest.Options{}))
+		failed := pullrequest.WithFailure(&verdict.Result{}, setup, err)
+		_ = s.report(pullrequest.Alone(failed, pullrequest.Options{}))
 		return verdict.Incomplete.ExitCode()
 	}
-	s.annotateFindings(out.Result)
-	code := s.explain(out)
+	code := 0
+	if s.in.publish == publishLater {
+		s.Info("The job that publishes this result gives the verdict.")
+	} else {
+		s.annotateFindings(out.Result)
+		s.explain(out)
+		code = s.exitCode(out)
+	}
 	if err := s.report(out); err != nil {
 		// A later step that reads a missing verdict must not take it for a pass.
 		s.Annotate(levelError, "gatepost: "+err.Error())
@@ -58,7 +72,7 @@ type step struct {
 	client *github.Client
 	// reported names the sources that were taken from a fork's result file.
 	reported []string
-	// configured means that the checks ran, and that the config alone chose them.
+	// configured means that the checks ran, here or in an earlier job, and that the config alone chose them.
 	configured bool
 	// sensitive holds the config's sensitive globs that the change overlaps.
 	sensitive []string
@@ -71,7 +85,7 @@ func (s *step) run(ctx context.Context) (out pullrequest.Outcome, err error) {
 	if s.event, err = readEvent(s.getenv); err != nil {
 		return out, err
 	}
-	if s.in.publish {
+	if s.in.publish == publishNow {
 		if s.client, err = s.connect(); err != nil {
 			return out, err
 		}
@@ -114,10 +128,10 @@ func (s *step) obey(ctx context.Context) (pullrequest.Outcome, error) {
 // judge checks the event's change and publishes the result.
 func (s *step) judge(ctx context.Context) (pullrequest.Outcome, error) {
 	subject, err := s.subject(ctx)
-	if err == nil {
-		err = subject.validate()
-	}
 	if err != nil {
+		return pullrequest.Outcome{}, err
+	}
+	if err := subject.validate(); err != nil {
 		return pullrequest.Outcome{}, err
 	}
 	result := s.result(ctx, subject)
@@ -125,11 +139,12 @@ func (s *step) judge(ctx context.Context) (pullrequest.Outcome, error) {
 		return pullrequest.Outcome{}, err
 	}
 	switch {
+	case s.in.publish != publishNow:
+		return s.unpublished(result), nil
 	case s.client == nil:
 		out := pullrequest.Alone(result, s.options())
-		if s.in.publish {
-			out.StatusErr, out.Err = errNoToken, fmt.Errorf("publish the result: %w", errNoToken)
-		}
+		out.StatusErr = errNoToken
+		out.Err = fmt.Errorf("publish the result: %w", errNoToken)
 		return out, nil
 	case subject.pull != 0:
 		return pullrequest.Publish(ctx, s.client, subject.pull, result, s.options()), nil
@@ -138,66 +153,22 @@ func (s *step) judge(ctx context.Context) (pullrequest.Outcome, error) {
 	}
 }
 
-func (s *step) subject(ctx context.Context) (subject, error) {
-	switch e := s.event; e.name {
-	case "pull_request", "pull_request_target":
-		return s.pullOfEvent(ctx)
-	case "workflow_run":
-		return s.pullBehindRun(ctx)
-	case "merge_group":
-		return subject{base: e.MergeGroup.BaseSHA, head: e.MergeGroup.HeadSHA, queued: e.queued()}, nil
-	case "push":
-		if isNull(e.After) {
-			return subject{}, nothingToDo("the push deleted " + e.Ref)
-		}
-		// For an annotated tag, After is the tag's own id.
-		return subject{base: e.Before, head: cmp.Or(e.HeadCommit.ID, e.After)}, nil
-	default:
-		return subject{}, fmt.Errorf("the event %s has no change to check: use pull_request, merge_group, push, workflow_run or a comment event", e.name)
-	}
-}
-
-// pullOfEvent asks GitHub for the commits that the event leaves out.
-func (s *step) pullOfEvent(ctx context.Context) (subject, error) {
-	named := subject{base: s.event.PullRequest.Base.SHA, head: s.event.PullRequest.Head.SHA, pull: s.event.pull()}
-	switch {
-	case named.pull < 1:
-		return subject{}, errors.New("the event holds no pull request")
-	case named.base != "" && named.head != "":
-		return named, nil
-	case s.client == nil:
-		return subject{}, fmt.Errorf("find the base and the head that the event lacks: %w", errNoToken)
-	}
-	pull, err := s.client.Pull(ctx, named.pull)
-	return subject{base: cmp.Or(named.base, pull.Base), head: cmp.Or(named.head, pull.Head), pull: named.pull}, err
-}
-
-// pullBehindRun asks GitHub for the pull request. The event does not name a fork's, and the
-// result file, which does, is the fork's own word.
-func (s *step) pullBehindRun(ctx context.Context) (subject, error) {
-	run := s.event.WorkflowRun
-	switch {
-	case run.HeadSHA == "":
-		return subject{}, errors.New("the event holds no workflow run")
-	case run.Event != "" && run.Event != "pull_request":
-		return subject{}, nothingToDo("the run was not for a pull request")
-	case s.client == nil:
-		return subject{}, fmt.Errorf("find the pull request: %w", errNoToken)
-	}
-	pulls, err := s.client.PullsFrom(ctx, run.HeadRepository.Owner.Login, run.HeadBranch)
-	if err != nil {
-		return subject{}, err
-	}
-	i := slices.IndexFunc(pulls, func(p github.Pull) bool { return p.Head == run.HeadSHA })
-	if i < 0 {
-		return subject{}, nothingToDo(fmt.Sprintf("%.7s is not the head of an open pull request", run.HeadSHA))
-	}
-	return subject{base: pulls[i].Base, head: pulls[i].Head, pull: pulls[i].Number}, nil
-}
-
 func (s *step) options() pullrequest.Options {
 	return pullrequest.Options{
 		Key: s.in.key, MaxComments: s.in.maxComments, Expect: s.in.expect, Reported: s.reported, Configured: s.configured,
-		Job: pullrequest.Job{Name: s.getenv("GITHUB_JOB"), Task: fmt.Sprintf("%.4x", sha256.Sum256([]byte(s.in.task())))},
+		Job: pullrequest.Job{Name: s.getenv("GITHUB_JOB"), Task: s.task()},
 	}
+}
+
+// task stands for the inputs that choose what is checked. It is the same on every runner, whose
+// folders may differ, so that a rerun takes the place of an earlier run's failures.
+func (s *step) task() string {
+	in := s.in
+	task := fmt.Sprint(in.checks, in.findings, in.results, in.config, in.reviewer) + in.workingDirectory
+	for _, variable := range []string{"RUNNER_TEMP", "GITHUB_WORKSPACE"} {
+		if dir := s.getenv(variable); dir != "" {
+			task = strings.ReplaceAll(task, dir, variable)
+		}
+	}
+	return fmt.Sprintf("%.4x", sha256.Sum256([]byte(task)))
 }

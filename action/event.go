@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gatepost/gatepost/internal/pullrequest"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/internal/text/lazy"
 )
@@ -22,7 +21,7 @@ type event struct {
 	Number      int
 	PullRequest struct {
 		Number     int
-		Base, Head struct{ SHA string }
+		Base, Head struct{ SHA, Ref string }
 	} `json:"pull_request"`
 	Issue struct {
 		Number      int
@@ -36,6 +35,7 @@ type event struct {
 	} `json:"workflow_run"`
 	MergeGroup struct {
 		BaseSHA string `json:"base_sha"`
+		BaseRef string `json:"base_ref"`
 		HeadSHA string `json:"head_sha"`
 		HeadRef string `json:"head_ref"`
 	} `json:"merge_group"`
@@ -75,28 +75,15 @@ func (e *event) pull() int {
 // privileged events hand a write token and secrets to a run that a stranger can start.
 func (e *event) privileged() bool { return e.name == "workflow_run" || e.name == "pull_request_target" }
 
-// subject is the change that a run judges.
-type subject struct {
-	// base is the tip of the branch that the change goes into; empty if there is nothing before it.
-	base, head string
-	// pull is the pull request to comment on, and queued the one at the end of a merge queue.
-	pull, queued int
-}
-
-func (s subject) validate() error {
-	if !pullrequest.IsCommit(s.head) || s.base != "" && !pullrequest.IsCommit(s.base) {
-		return fmt.Errorf("the event's base %q or head %q is not a commit id", s.base, s.head)
-	}
-	return nil
-}
-
 var queueRef = lazy.Regexp(`gh-readonly-queue/.*/pr-(\d+)-[0-9a-f]+$`)
 
+// queued is the number of the pull request at the end of a merge queue, or 0.
 func (e *event) queued() int {
-	number := 0
-	if match := queueRef().FindStringSubmatch(e.MergeGroup.HeadRef); match != nil {
-		number, _ = strconv.Atoi(match[1])
+	match := queueRef().FindStringSubmatch(e.MergeGroup.HeadRef)
+	if match == nil {
+		return 0
 	}
+	number, _ := strconv.Atoi(match[1])
 	return number
 }
 

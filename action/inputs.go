@@ -17,6 +17,7 @@ import (
 // inputs are those of action.yml. A test holds the two lists and their defaults together.
 type inputs struct {
 	token, config, key string
+	workingDirectory   string
 	checks, expect     []string
 	results            []string
 	findings, baseline []string
@@ -25,8 +26,19 @@ type inputs struct {
 	reviewer           modelcli.Reviewer
 	// statusGate means that the commit status carries the verdict, and not the job.
 	statusGate bool
-	publish    bool
+	publish    publishing
 }
+
+// publishing is a value of the input publish.
+type publishing string
+
+const (
+	publishNow publishing = "true"
+	// publishNever calls no API. The step still annotates, and exits by the verdict.
+	publishNever publishing = "false"
+	// publishLater only saves the result. The job that publishes it annotates and gives the verdict.
+	publishLater publishing = "later"
+)
 
 func readInputs(get func(name string) string) (inputs, error) {
 	var errs []error
@@ -44,11 +56,11 @@ func readInputs(get func(name string) string) (inputs, error) {
 		return value
 	}
 	in := inputs{
-		token: get("token"), config: get("config"), key: get("key"),
+		token: get("token"), config: get("config"), key: get("key"), workingDirectory: get("working-directory"),
 		checks: names(get("checks")), expect: names(get("expect")), results: lines(get("result")),
 		findings: lines(get("findings")), baseline: lines(get("baseline")),
 		statusGate: choice("gate", "job", "status") == "status",
-		publish:    choice("publish", "true", "false") == "true",
+		publish:    publishing(choice("publish", string(publishNow), string(publishNever), string(publishLater))),
 	}
 	check("key", pullrequest.CheckKey(in.key))
 	var err error
@@ -59,18 +71,14 @@ func readInputs(get func(name string) string) (inputs, error) {
 		check("fail-on", err)
 	}
 	value := cmp.Or(get("max-comments"), strconv.Itoa(pullrequest.DefaultMaxComments))
-	if in.maxComments, err = strconv.Atoi(value); err != nil || in.maxComments < 0 {
+	in.maxComments, err = strconv.Atoi(value)
+	if err != nil || in.maxComments < 0 {
 		check("max-comments", fmt.Errorf("%q: want a number, 0 or more", value))
 	}
-	if in.statusGate && !in.publish {
+	if in.statusGate && in.publish != publishNow {
 		check("gate", errors.New("status needs publish: true"))
 	}
 	return in, errors.Join(errs...)
-}
-
-// task is the inputs that choose what is checked.
-func (in inputs) task() string {
-	return fmt.Sprint(in.checks, in.findings, in.results, in.config, in.reviewer)
 }
 
 // names splits a list that has commas, spaces or line breaks between its items.
@@ -82,7 +90,8 @@ func names(list string) []string {
 func lines(list string) []string {
 	var items []string
 	for line := range strings.Lines(list) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			items = append(items, line)
 		}
 	}
@@ -91,6 +100,6 @@ func lines(list string) []string {
 
 // runsChecks is false for a job that only publishes saved results, which needs no checkout.
 func (in inputs) runsChecks() bool {
-	return len(in.results) == 0 || len(in.findings) > 0 || in.reviewer.CLI != "" ||
-		slices.ContainsFunc(in.checks, func(name string) bool { return !strings.EqualFold(name, "none") })
+	namesChecks := slices.ContainsFunc(in.checks, func(name string) bool { return !strings.EqualFold(name, "none") })
+	return len(in.results) == 0 || namesChecks || len(in.findings) > 0 || in.reviewer.CLI != ""
 }

@@ -14,19 +14,22 @@ import (
 // withoutProjectCode keeps the checks that only read git objects. Any other is expected in
 // the result file where there is one, and otherwise fails: it must not pass unchecked.
 func (s *step) withoutProjectCode(checks []check.Check, members []suite.Member) []check.Check {
+	refuse := func(context.Context, *check.Pass) (check.Outcome, error) {
+		return check.Outcome{}, fmt.Errorf("it runs the project's code, which is unsafe under %s: "+
+			"run it under pull_request and pass its result, or leave it out of the input checks", s.event.name)
+	}
 	var kept []check.Check
 	for _, c := range checks {
-		if !slices.ContainsFunc(members, func(m suite.Member) bool { return m.Name == c.Name && !m.RunsCode }) {
-			if len(s.in.results) > 0 {
-				s.in.expect = append(s.in.expect, c.Name)
-				continue
-			}
-			c.Run = func(context.Context, *check.Pass) (check.Outcome, error) {
-				return check.Outcome{}, fmt.Errorf("it runs the project's code, which is unsafe under %s: "+
-					"run it under pull_request and pass its result, or leave it out of the input checks", s.event.name)
-			}
+		onlyReads := slices.ContainsFunc(members, func(m suite.Member) bool { return m.Name == c.Name && !m.RunsCode })
+		switch {
+		case onlyReads:
+			kept = append(kept, c)
+		case len(s.in.results) > 0:
+			s.in.expect = append(s.in.expect, c.Name)
+		default:
+			c.Run = refuse
+			kept = append(kept, c)
 		}
-		kept = append(kept, c)
 	}
 	return kept
 }
@@ -37,23 +40,34 @@ func (s *step) distrust(saved []*verdict.Result, own *verdict.Result) []*verdict
 	var results []*verdict.Result
 	for _, r := range saved {
 		claim := &verdict.Result{Base: own.Base, Head: r.Head, FailOn: own.FailOn, CommentOn: own.CommentOn}
-		admitted := map[string]bool{}
+		var sources []string
 		for _, c := range r.Checks {
-			if !slices.ContainsFunc(own.Checks, func(ours verdict.Check) bool { return ours.Name == c.Name }) {
-				c.Format, c.Reports = "", nil
-				claim.Checks, admitted[c.Name], s.reported = append(claim.Checks, c), true, append(s.reported, c.Name)
+			ranHere := slices.ContainsFunc(own.Checks, func(ours verdict.Check) bool { return ours.Name == c.Name })
+			if ranHere {
+				continue
 			}
+			c.Format = ""
+			c.Reports = nil
+			claim.Checks = append(claim.Checks, c)
+			sources = append(sources, c.Name)
 		}
-		filter := func(findings []finding.Finding) (kept []finding.Finding) {
-			for _, f := range findings {
-				if f.Format = ""; admitted[f.Source] {
-					kept = append(kept, f)
-				}
-			}
-			return kept
-		}
-		claim.Findings, claim.Suppressed = filter(r.Findings), filter(r.Suppressed)
+		claim.Findings = findingsOf(sources, r.Findings)
+		claim.Suppressed = findingsOf(sources, r.Suppressed)
+		s.reported = append(s.reported, sources...)
 		results = append(results, claim)
 	}
 	return results
+}
+
+// findingsOf keeps the findings of some sources, as plain checks' findings: a reviewer's would
+// outlast the fork's next result.
+func findingsOf(sources []string, findings []finding.Finding) []finding.Finding {
+	var kept []finding.Finding
+	for _, f := range findings {
+		if slices.Contains(sources, f.Source) {
+			f.Format = ""
+			kept = append(kept, f)
+		}
+	}
+	return kept
 }

@@ -28,7 +28,10 @@ func (s *step) report(out pullrequest.Outcome) error {
 	err := report.Text(&log, out.Result, false)
 	s.Info(log.String())
 	path, saveErr := s.save(out.Result)
-	errs := []error{err, saveErr, s.AddStepSummary(out.Summary)}
+	errs := []error{err, saveErr}
+	if s.in.publish != publishLater {
+		errs = append(errs, s.AddStepSummary(out.Summary))
+	}
 	for _, output := range s.outputs(out, path) {
 		errs = append(errs, s.SetOutput(output.name, output.value))
 	}
@@ -62,8 +65,11 @@ func (s *step) outputs(out pullrequest.Outcome, resultPath string) []property {
 // save gives each run a folder of its own, so that two steps of one job keep both results.
 func (s *step) save(result *verdict.Result) (string, error) {
 	var data bytes.Buffer
+	if err := report.JSON(&data, result); err != nil {
+		return "", err
+	}
 	dir, err := os.MkdirTemp(s.getenv("RUNNER_TEMP"), "gatepost-")
-	if err = errors.Join(err, report.JSON(&data, result)); err != nil {
+	if err != nil {
 		return "", err
 	}
 	path := filepath.Join(dir, "gatepost-result.json")
@@ -76,7 +82,8 @@ func (s *step) annotateFindings(r *verdict.Result) {
 	slices.SortStableFunc(findings, func(a, b finding.Finding) int { return b.Severity.Rank() - a.Severity.Rank() })
 	used := map[level]int{}
 	annotate := func(l level, message string, properties ...property) {
-		if used[l]++; used[l] <= annotationsPerLevel {
+		used[l]++
+		if used[l] <= annotationsPerLevel {
 			s.Annotate(l, message, properties...)
 		}
 	}
@@ -86,13 +93,19 @@ func (s *step) annotateFindings(r *verdict.Result) {
 		}
 	}
 	for i := range findings {
-		f, l := &findings[i], levelNotice
-		if f.Blocks(r.FailOn) {
-			l = levelError
-		} else if f.Kind == finding.Defect && f.Status == finding.Open {
-			l = levelWarning
-		}
-		annotate(l, strings.TrimSpace(f.Title+"\n"+f.Body), annotationPlace(f)...)
+		f := &findings[i]
+		annotate(annotationLevel(f, r.FailOn), strings.TrimSpace(f.Title+"\n"+f.Body), annotationPlace(f)...)
+	}
+}
+
+func annotationLevel(f *finding.Finding, failOn finding.Severity) level {
+	switch {
+	case f.Blocks(failOn):
+		return levelError
+	case f.Kind == finding.Defect && f.Status == finding.Open:
+		return levelWarning
+	default:
+		return levelNotice
 	}
 }
 
@@ -111,8 +124,8 @@ func annotationPlace(f *finding.Finding) []property {
 	return properties
 }
 
-// explain says what was published and what was not, and returns the exit code.
-func (s *step) explain(out pullrequest.Outcome) int {
+// explain says what was published and what was not.
+func (s *step) explain(out pullrequest.Outcome) {
 	for _, write := range out.Writes {
 		s.Info("done: " + write)
 	}
@@ -126,19 +139,28 @@ func (s *step) explain(out pullrequest.Outcome) int {
 		s.Annotate(levelNotice, "The token may not comment, as for a fork or without the permission pull-requests: write. "+
 			"Every finding is in the job's summary.")
 	}
-	code := out.Result.Verdict.ExitCode()
 	switch {
 	case out.Stale:
 		s.Info("The pull request has a newer head, so publishing was left to its run.")
-	case out.StatusErr != nil && s.in.statusGate:
-		s.Annotate(levelError, "gate: status needs the commit status, and the permission statuses: write: "+out.StatusErr.Error())
-		return cmp.Or(code, verdict.Incomplete.ExitCode())
+	case out.StatusErr == nil:
 	case s.in.statusGate:
-		return 0
+		s.Annotate(levelError, "gate: status needs the commit status, and the permission statuses: write: "+out.StatusErr.Error())
 	case errors.Is(out.StatusErr, github.ErrForbidden):
 		s.Info("No commit status was posted: that needs the permission statuses: write.")
-	case out.StatusErr != nil && out.Err == nil:
+	case out.Err == nil:
 		s.Annotate(levelWarning, "Gatepost could not publish everything: "+out.StatusErr.Error())
 	}
-	return code
+}
+
+// exitCode is the verdict's, unless the commit status carries the verdict.
+func (s *step) exitCode(out pullrequest.Outcome) int {
+	code := out.Result.Verdict.ExitCode()
+	switch {
+	case !s.in.statusGate || out.Stale:
+		return code
+	case out.StatusErr != nil:
+		return cmp.Or(code, verdict.Incomplete.ExitCode())
+	default:
+		return 0
+	}
 }

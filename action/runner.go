@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/internal/text/lazy"
 )
 
 // runner speaks the protocol of GitHub's Actions runner. Nothing that is passed to it can issue
@@ -56,10 +57,14 @@ func (r runner) appendTo(variable, content string) error {
 	return errors.Join(err, file.Close())
 }
 
+// compilerPlace is the end of a place as compilers print it. The matchers that actions/setup-go and
+// its kin add to a job make an annotation of each such line, which would double our own.
+var compilerPlace = lazy.Regexp(`(\.go|:\d+:\d+): `)
+
 // Info writes lines to the log.
 func (r runner) Info(lines string) {
 	for _, line := range text.Lines([]byte(lines)) {
-		_, _ = fmt.Fprintln(r.log, text.LogLine(line))
+		_, _ = fmt.Fprintln(r.log, compilerPlace().ReplaceAllString(text.LogLine(line), "$1 | "))
 	}
 }
 

@@ -25,11 +25,15 @@ func steeringNotes(c *change.Change, configPath string) []string {
 	var notes []string
 	for _, f := range c.Files {
 		for _, file := range slices.Compact([]string{f.Old.Path, f.New.Path}) {
-			lower := strings.ToLower(file)
-			if file != "" && (file == configPath || glob.Any(steeringPaths, lower) || glob.Any(steeringNames, path.Base(lower))) {
+			if file != "" && (file == configPath || steers(file)) {
 				notes = append(notes, fmt.Sprintf("This pull request changes `%s`, which can affect how it is checked.", file))
 			}
 		}
 	}
 	return notes
+}
+
+func steers(file string) bool {
+	lower := strings.ToLower(file)
+	return glob.Any(steeringPaths, lower) || glob.Any(steeringNames, path.Base(lower))
 }

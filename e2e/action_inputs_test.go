@@ -82,6 +82,8 @@ func TestDocumentedWorkflowsPassActionlint(t *testing.T) {
 	for i, block := range regexp.MustCompile("(?s)```yaml\n(# .github/workflows/.*?)```").FindAllStringSubmatch(read("docs/action.md"), -1) {
 		files[fmt.Sprintf(".github/workflows/%d.yml", i)] = strings.ReplaceAll(block[1], "gatepost/gatepost@main", "./")
 	}
+	readme := testenv.CodeBlocks(read("README.md"), "yaml")
+	files[".github/workflows/readme.yml"] = strings.ReplaceAll(readme[0], "gatepost/gatepost@main", "./")
 	repo := testenv.NewRepo(t)
 	repo.Write(files)
 	if result := repo.Run("actionlint"); result.Code != 0 || len(files) < 5 {

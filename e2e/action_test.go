@@ -11,7 +11,6 @@ import (
 
 	"github.com/gatepost/gatepost/internal/proc"
 	"github.com/gatepost/gatepost/internal/pullrequest/githubtest"
-	"github.com/gatepost/gatepost/pkg/verdict"
 )
 
 const noConsoleConfig = `bans:
@@ -41,65 +40,6 @@ function total() {
 `
 
 var oneLog = map[string]string{"a.js": "start();\nconsole.log(1);\n"}
-
-func TestActionKeepsThreeThreadsForThreeFindings(t *testing.T) {
-	h := withNoConsole(t)
-	cart := cartWithThreeLogs
-	h.push(map[string]string{"cart.js": cart})
-	job := h.onPullRequest()
-	step := job.run(1, "FAIL")
-	h.wantThreads("cart.js:2", "cart.js:6", "cart.js:10")
-	wantParts(t, h.Threads(1)[2].Comments[0].Body, "Use the logger", "```suggestion\n  logger.debug(sum);\n```", "<!-- gatepost:fp:")
-	wantParts(t, step.log, "done: post 3 threads\n", "::error file=cart.js,line=2,col=3,title=bans/no-console::Use the logger")
-	wantParts(t, step.summary, "FAIL", "New (3)")
-	if data, err := os.ReadFile(step.outputs["result"]); err != nil {
-		t.Error(err)
-	} else if r, err := verdict.Parse(data); err != nil || len(r.Findings) != 3 || step.outputs["blocking"] != "3" || step.outputs["new"] != "3" {
-		t.Errorf("result %+v, %v; outputs %v", r, err, step.outputs)
-	}
-
-	h.Exchanges()
-	job.run(1, "FAIL")
-	if writes := githubtest.Writes(h.Exchanges()); writes != 0 {
-		t.Errorf("the rerun made %d writes", writes)
-	}
-
-	cart = "// The cart.\n\nconst items = [];\nlet sum = 0;\n\n" + cart
-	h.push(map[string]string{"cart.js": cart})
-	h.onPullRequest().run(1, "FAIL")
-	h.wantThreads("cart.js:7", "cart.js:11", "cart.js:15")
-
-	cart = strings.ReplaceAll(cart, "  ", "\t")
-	h.dev.Git("reset", "--quiet", "main")
-	h.push(map[string]string{"cart.js": cart})
-	h.onPullRequest().run(1, "FAIL")
-	h.wantThreads("outdated", "outdated", "outdated")
-
-	h.dev.Git("mv", "cart.js", "basket.js")
-	h.push(nil)
-	h.onPullRequest().run(1, "FAIL")
-	h.wantThreads("outdated", "outdated", "outdated")
-
-	// The second of two equal lines goes, so it is the second thread that must close.
-	fix := h.push(map[string]string{"basket.js": strings.Replace(cart, "\tconsole.log(\"step\");\n\titems.delete", "\titems.delete", 1)})
-	if step := h.onPullRequest().run(1, "FAIL"); step.outputs["fixed"] != "1" || step.outputs["open"] != "2" {
-		t.Errorf("outputs: %v", step.outputs)
-	}
-	h.wantThreads("outdated", "fixed", "outdated")
-	wantParts(t, h.Threads(1)[1].Comments[0].Body, "✅ Addressed in commit "+fix[:7]+"\n")
-
-	h.push(map[string]string{"basket.js": cart})
-	h.onPullRequest().run(1, "FAIL")
-	h.wantThreads("outdated", "outdated", "outdated")
-
-	head := h.push(map[string]string{"basket.js": strings.ReplaceAll(cart, "console.log", "logger.debug")})
-	h.onPullRequest().run(0, "PASS")
-	h.wantThreads("fixed", "fixed", "fixed")
-	h.wantStatuses(head, "success")
-	if comments := h.Comments(1); len(comments) != 1 {
-		t.Errorf("%d comments, want only the summary", len(comments))
-	}
-}
 
 func TestActionResolvesRevertedAndDeletedFiles(t *testing.T) {
 	t.Parallel()

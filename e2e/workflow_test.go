@@ -98,12 +98,41 @@ func (h *hosted) job(event string, p payload, commit string) *workflowJob {
 }
 
 func (h *hosted) pullPayload() payload {
-	return payload{"pull_request": payload{"number": 1, "base": payload{"sha": h.Branch("main")}, "head": payload{"sha": h.Branch("topic")}}}
+	return h.pullPayloadOnto("main", h.Branch("main"))
+}
+
+// pullPayloadOnto names a base branch, and the commit that the event takes for its tip.
+func (h *hosted) pullPayloadOnto(branch, commit string) payload {
+	base, head := payload{"ref": branch, "sha": commit}, payload{"ref": "topic", "sha": h.Branch("topic")}
+	return payload{"pull_request": payload{"number": 1, "base": base, "head": head}}
 }
 
 // onPullRequest is a job with the default checkout: the test merge commit.
 func (h *hosted) onPullRequest() *workflowJob {
 	return h.job("pull_request", h.pullPayload(), h.testMerge())
+}
+
+// lastJob is the recommended workflow's last job: it has no checkout, and publishes the saved
+// result at a path, or "" for none.
+func (h *hosted) lastJob(result string) *workflowJob {
+	job := h.job("pull_request", h.pullPayload(), "")
+	downloaded := filepath.Join(job.env["RUNNER_TEMP"], "gatepost-result.json")
+	if result != "" {
+		if err := os.Link(result, downloaded); err != nil {
+			h.t.Fatal(err)
+		}
+	}
+	return job.with("result", downloaded)
+}
+
+// save runs the action as the recommended workflow's first job does, and returns the result's path.
+func (j *workflowJob) save(verdict string) string {
+	j.t.Helper()
+	step := j.with("publish", "later", "token", githubtest.ReadOnlyToken).run(0, verdict)
+	if step.summary != "" || strings.Contains(step.log, "::error") {
+		j.t.Errorf("the first job shows what the last will show again:\n%s%s", step.summary, step.log)
+	}
+	return step.outputs["result"]
 }
 
 // onComment is a job without a checkout.

@@ -22,11 +22,6 @@ jobs:
       group: gatepost-commands-${{ github.event.issue.number || github.event.pull_request.number }}
     runs-on: ubuntu-latest
     steps:
-      # This checkout is only the action's own source. Other repositories need none.
-      - uses: actions/checkout@v7
-        with:
-          ref: ${{ github.event.repository.default_branch }}
-          persist-credentials: false
-      - uses: ./
+      - uses: gatepost/gatepost@main
         with:
           gate: status

@@ -15,7 +15,7 @@ jobs:
   publish:
     if: >-
       github.event.workflow_run.event == 'pull_request' && github.event.workflow_run.conclusion != 'cancelled' &&
-      (github.event.workflow_run.head_repository.full_name != github.repository || github.event.workflow_run.actor.login == 'dependabot[bot]')
+      github.event.workflow_run.head_repository.full_name != github.repository
     concurrency:
       group: gatepost-forks-${{ github.event.workflow_run.head_repository.full_name }}-${{ github.event.workflow_run.head_branch }}
     runs-on: ubuntu-latest

@@ -21,12 +21,7 @@ func shallowClone(t *testing.T, origin *testenv.Repo, commit, url string) (*test
 	clone.Git("fetch", "--quiet", "--depth=1", "file://"+origin.Dir, commit)
 	clone.Git("checkout", "--quiet", commit)
 	clone.Git("remote", "add", "origin", url)
-	repo, err := git.Open(t.Context(), clone.Dir)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(repo.Close)
-	return clone, repo
+	return clone, open(t, clone)
 }
 
 func TestFetchHistoryIsNotFooledByANearerAncestor(t *testing.T) {
@@ -55,10 +50,8 @@ func TestFetchHistoryIsNotFooledByANearerAncestor(t *testing.T) {
 	}
 }
 
-func TestFetchHistoryFromAPrivateServer(t *testing.T) {
-	origin := testenv.NewRepo(t)
-	base := origin.Commit(nil)
-	head := origin.Commit(nil)
+// privateServer serves origin on loopback, as /.git, to those who have the token fake-token.
+func privateServer(t *testing.T, origin *testenv.Repo) *httptest.Server {
 	binary, err := testenv.Find("git")
 	if err != nil {
 		t.Fatal(err)
@@ -71,7 +64,15 @@ func TestFetchHistoryFromAPrivateServer(t *testing.T) {
 		}
 		backend.ServeHTTP(w, r)
 	}))
-	defer server.Close()
+	t.Cleanup(server.Close)
+	return server
+}
+
+func TestFetchHistoryFromAPrivateServer(t *testing.T) {
+	origin := testenv.NewRepo(t)
+	base := origin.Commit(nil)
+	head := origin.Commit(nil)
+	server := privateServer(t, origin)
 
 	clone, repo := shallowClone(t, origin, head, server.URL+"/.git")
 	clone.Git("config", "http."+server.URL+"/.extraheader", "Authorization: Basic expired")
@@ -84,5 +85,54 @@ func TestFetchHistoryFromAPrivateServer(t *testing.T) {
 	config, err := os.ReadFile(filepath.Join(repo.GitDir, "config"))
 	if got := clone.Git("rev-parse", "HEAD^"); got != base || err != nil || strings.Count(string(config), "Basic") != 1 {
 		t.Errorf("the parent is %s, and the config %s, %v", got, config, err)
+	}
+}
+
+func TestFetchContentCompletesAPartialCloneOfAPrivateServer(t *testing.T) {
+	for filter, wantFetches := range map[string]int{"blob:none": 1, "tree:0": 2} {
+		origin := testenv.NewRepo(t)
+		origin.Git("config", "uploadpack.allowFilter", "true")
+		origin.Git("config", "uploadpack.allowAnySHA1InWant", "true")
+		base := origin.Commit(map[string]string{"a/b/c": "old c", "d": "old d"})
+		head := origin.Commit(map[string]string{"a/b/c": "new c", "d": "new d"})
+		server := privateServer(t, origin)
+		clone := testenv.NewRepo(t)
+		clone.Git("remote", "add", "origin", "file://"+origin.Dir)
+		clone.Git("fetch", "--quiet", "--depth=1", "--filter="+filter, "origin", head)
+		clone.Git("remote", "set-url", "origin", server.URL+"/.git")
+		repo := open(t, clone)
+		fetches := func() int {
+			packs, _ := filepath.Glob(filepath.Join(repo.GitDir, "objects", "pack", "*.promisor"))
+			return len(packs)
+		}
+
+		login := git.Credential{ServerURL: server.URL, Token: "fake-token"}
+		if err := repo.FetchHistory(t.Context(), login, base, head); err != nil {
+			t.Fatal(err)
+		}
+		if err := repo.FetchContent(t.Context(), git.Credential{}, base, head); err == nil {
+			t.Errorf("%s: no error without the token", filter)
+		}
+		before := fetches()
+		if err := repo.FetchContent(t.Context(), login, base, "", head); err != nil {
+			t.Fatal(err)
+		}
+		if got := clone.Git("show", base+":a/b/c", head+":d"); got != "old cnew d" || fetches()-before != wantFetches {
+			t.Errorf("%s: read %q after %d fetches, want %d", filter, got, fetches()-before, wantFetches)
+		}
+	}
+}
+
+func TestOriginBranchTakesOnlyTheExactName(t *testing.T) {
+	origin := testenv.NewRepo(t)
+	other := origin.Commit(nil)
+	origin.Git("branch", "a/refs/heads/main")
+	origin.Git("branch", "a/refs/heads/gone")
+	tip := origin.Commit(nil)
+	_, repo := shallowClone(t, origin, other, "file://"+origin.Dir)
+	for branch, want := range map[string]string{"main": tip, "gone": ""} {
+		if got, err := repo.OriginBranch(t.Context(), git.Credential{}, branch); got != want || err != nil {
+			t.Errorf("%s is at %q, %v; want %q", branch, got, err, want)
+		}
 	}
 }

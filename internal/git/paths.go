@@ -102,16 +102,3 @@ func (r *Repo) MessagesHolding(ctx context.Context, base, head, word string) ([]
 	}
 	return messages, err
 }
-
-// FirstParent returns the first parent that a commit names, even if a shallow clone lacks it, or
-// "" if it has none.
-func (r *Repo) FirstParent(ctx context.Context, commit string) (string, error) {
-	object, err := r.line(ctx, "cat-file", "commit", commit)
-	// The parents follow the tree, which is the first line.
-	_, rest, _ := strings.Cut(object, "\n")
-	second, _, _ := strings.Cut(rest, "\n")
-	if parent, ok := strings.CutPrefix(second, "parent "); ok {
-		return parent, err
-	}
-	return "", err
-}

@@ -44,6 +44,28 @@ func (r *Repo) MergeBase(ctx context.Context, revision, commit string) (string, 
 	return "", err
 }
 
+// RecordedParents returns the parents that a commit names, even those that a shallow clone lacks.
+func (r *Repo) RecordedParents(ctx context.Context, commit string) ([]string, error) {
+	object, err := r.line(ctx, "cat-file", "commit", commit)
+	headers, _, _ := strings.Cut(object, "\n\n")
+	var parents []string
+	for line := range strings.SplitSeq(headers, "\n") {
+		if id, ok := strings.CutPrefix(line, "parent "); ok {
+			parents = append(parents, id)
+		}
+	}
+	return parents, err
+}
+
+// FirstParent returns the first of RecordedParents, or "" if there is none.
+func (r *Repo) FirstParent(ctx context.Context, commit string) (string, error) {
+	parents, err := r.RecordedParents(ctx, commit)
+	if len(parents) == 0 {
+		return "", err
+	}
+	return parents[0], err
+}
+
 // MergeHeads returns the commits being merged into HEAD, if a merge is under way.
 func (r *Repo) MergeHeads() ([]string, error) {
 	data, err := os.ReadFile(filepath.Join(r.GitDir, "MERGE_HEAD"))

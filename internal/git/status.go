@@ -85,11 +85,8 @@ func (r *Repo) TouchedPaths(ctx context.Context) ([]string, error) {
 func (r *Repo) PersonalIgnores(ctx context.Context) (string, error) {
 	name, err := r.line(ctx, "config", "--type=path", "--get", "core.excludesFile")
 	switch {
-	case exitedWith(err, 1) && os.Getenv("XDG_CONFIG_HOME") != "":
-		name = filepath.Join(os.Getenv("XDG_CONFIG_HOME"), "git", "ignore")
 	case exitedWith(err, 1):
-		home, _ := os.UserHomeDir()
-		name = filepath.Join(home, ".config", "git", "ignore")
+		name = personalFile("ignore")
 	case err != nil || name == "":
 		return "", err
 	case !filepath.IsAbs(name):

@@ -23,22 +23,26 @@ const repository = "gatepost/gatepost"
 
 // actionAt joins the repository and this binary's release, or main if it is no release.
 func actionAt(separator string) string {
-	if v := terminal.Version(); semver.Canonical(v) == v && v != "" && !module.IsPseudoVersion(v) {
-		return repository + separator + v
+	version := terminal.Version()
+	isRelease := version != "" && semver.Canonical(version) == version && !module.IsPseudoVersion(version)
+	if isRelease {
+		return repository + separator + version
 	}
 	return repository + separator + "main"
 }
 
 // workflow is the recommended one with the steps that this project's compilers need.
 func (p *layout) workflow() string {
-	const step = "      - uses: " + repository + "@"
-	before, after, _ := strings.Cut(recommendedWorkflow, step)
-	_, after, _ = strings.Cut(after, "\n")
+	const indent = "      "
+	const action = repository + "@main"
 	var setup strings.Builder
 	for _, line := range p.setupSteps() {
-		setup.WriteString("      " + line + "\n")
+		setup.WriteString(indent + line + "\n")
 	}
-	return before + setup.String() + "      - uses: " + actionAt("@") + "\n" + after
+	// They go before the first use of the Action, in the job that runs the checks.
+	step := indent + "- uses: " + action
+	workflow := strings.Replace(recommendedWorkflow, step, setup.String()+step, 1)
+	return strings.ReplaceAll(workflow, "uses: "+action, "uses: "+actionAt("@"))
 }
 
 func (p *layout) setupSteps() (lines []string) {
@@ -55,7 +59,8 @@ func (p *layout) setupSteps() (lines []string) {
 			"package-lock.json": "npm ci",
 		}[path.Base(lock)]
 		if lock == "" {
-			lock, install = p.find("package.json"), "npm install"
+			lock = p.find("package.json")
+			install = "npm install"
 		}
 		if lock != "" {
 			lines = append(lines, "- run: "+install)
