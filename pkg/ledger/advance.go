@@ -27,14 +27,56 @@ type round struct {
 func (l Ledger) Advance(r *verdict.Result, carry Carry) Ledger {
 	round := newRound(r)
 	rows := slices.Clone(l.Rows)
-	earlier, places := make([]finding.Finding, len(rows)), make([]finding.Place, len(rows))
+	places := make([]finding.Place, len(rows))
 	for i := range rows {
 		rows[i].Found = false
-		earlier[i], places[i] = rows[i].Finding, round.place(&rows[i], carry)
+		places[i] = round.place(&rows[i], carry)
+	}
+	pairs, asideAs := round.match(rows, places)
+	faults := indexFaults(rows, places)
+	merged := faults.regroup(r.Findings, pairs)
+	faults.setAside(r.Suppressed, asideAs)
+
+	var fresh []finding.Finding
+	for j, f := range r.Findings {
+		i := pairs[j]
+		if i < 0 || round.isLesserFinding(&rows[i], &f) {
+			fresh = append(fresh, f)
+		} else {
+			rows[i] = round.refresh(rows[i], f)
+		}
+	}
+	for i, heir := range merged {
+		rows[i].close(Closure{Head: r.Head, Reason: mergedReason, Into: rows[heir].Fingerprint})
+	}
+	aside := indexAside(r.Suppressed)
+	for i := range rows {
+		row := &rows[i]
+		if !row.Found && row.Closure == nil {
+			round.settle(row, places[i], cmp.Or(asideAs[i], aside.status(row, places[i])))
+		}
+	}
+	for _, f := range withFreeFingerprints(fresh, rows) {
+		rows = append(rows, round.refresh(Row{Finding: f, OpenedIn: r.Head}, f))
+	}
+	return Ledger{rows, round.sources(l.Sources)}
+}
+
+// match returns the row of each of the result's findings, or -1, and the rows that are now allowed inline.
+func (r *round) match(rows []Row, places []finding.Place) (pairs []int, allowed map[int]finding.Status) {
+	var earlier []finding.Finding
+	var indexes []int
+	for i := range rows {
+		if rows[i].Merged() {
+			continue
+		}
+		f := rows[i].Finding
 		if rows[i].Decision != nil {
 			// The matcher wants more evidence for a dismissed finding, and a waiver is no less at stake.
-			earlier[i].Status = finding.Dismissed
+			f.Status = finding.Dismissed
 		}
+		earlier = append(earlier, f)
+		indexes = append(indexes, i)
 	}
 	// An allowed line competes for its old row, or an equal line nearby would take that row over.
 	present := slices.Clone(r.Findings)
@@ -43,28 +85,18 @@ func (l Ledger) Advance(r *verdict.Result, carry Carry) Ledger {
 			present = append(present, f)
 		}
 	}
-	asideAs := map[int]finding.Status{}
-	var fresh []finding.Finding
-	for j, i := range finding.Match(earlier, present, func(i int) finding.Place { return places[i] }) {
-		switch allowed := j >= len(r.Findings); {
-		case i >= 0 && allowed:
-			asideAs[i] = finding.Allowed
-		case i >= 0 && !round.standsApart(&rows[i], &present[j]):
-			rows[i] = round.refresh(rows[i], present[j])
-		case !allowed:
-			fresh = append(fresh, present[j])
+	pairs = finding.Match(earlier, present, func(i int) finding.Place { return places[indexes[i]] })
+	allowed = map[int]finding.Status{}
+	for j, i := range pairs {
+		if i < 0 {
+			continue
+		}
+		pairs[j] = indexes[i]
+		if j >= len(r.Findings) {
+			allowed[indexes[i]] = finding.Allowed
 		}
 	}
-	aside := indexAside(r.Suppressed)
-	for i := range rows {
-		if row := &rows[i]; !row.Found && row.Closure == nil {
-			round.settle(row, places[i], cmp.Or(asideAs[i], aside.status(row, places[i])))
-		}
-	}
-	for _, f := range withFreeFingerprints(fresh, rows) {
-		rows = append(rows, round.refresh(Row{Finding: f, OpenedIn: r.Head}, f))
-	}
-	return Ledger{rows, round.sources(l.Sources)}
+	return pairs[:len(r.Findings)], allowed
 }
 
 func newRound(r *verdict.Result) *round {
@@ -94,7 +126,8 @@ func (r *round) place(row *Row, carry Carry) finding.Place {
 			return place
 		}
 	}
-	if renamed, ok := r.Renames[cmp.Or(row.Origin, row.File)]; ok && !r.files[row.File] {
+	renamed, ok := r.Renames[cmp.Or(row.Origin, row.File)]
+	if ok && !r.files[row.File] {
 		return finding.Place{File: renamed}
 	}
 	if r.files[row.Origin] && !r.files[row.File] {
@@ -103,9 +136,9 @@ func (r *round) place(row *Row, carry Carry) finding.Place {
 	return finding.Place{File: row.File}
 }
 
-// standsApart is true if the reviewer says that a row still holds, and f is a lesser finding in
+// isLesserFinding is true if the reviewer says that a row still holds, and f is a lesser finding in
 // other words. Taking f for a rewording would let the greater one stop blocking.
-func (r *round) standsApart(row *Row, f *finding.Finding) bool {
+func (r *round) isLesserFinding(row *Row, f *finding.Finding) bool {
 	return f.Severity.Rank() < row.Severity.Rank() && f.Hashes.Subject != row.Hashes.Subject &&
 		slices.ContainsFunc(r.Dispositions, func(d verdict.Disposition) bool {
 			return d.Source == row.Source && d.Fingerprint == row.Fingerprint && d.Status == finding.Open
@@ -115,15 +148,25 @@ func (r *round) standsApart(row *Row, f *finding.Finding) bool {
 // refresh enters that a row was found again as f.
 func (r *round) refresh(row Row, f finding.Finding) Row {
 	was := row
-	f.Fingerprint, f.Status = row.Fingerprint, cmp.Or(f.Status, finding.Open)
-	row.Finding, row.Head, row.Origin, row.Closure, row.Found = f, r.Head, r.origins[f.File], nil, true
+	f.Fingerprint = row.Fingerprint
+	f.Status = cmp.Or(f.Status, finding.Open)
+	row.Finding = f
+	row.Head = r.Head
+	row.Origin = r.origins[f.File]
+	row.Closure = nil
+	row.Found = true
 	if f.Format != "" {
-		row.RaisedIn, row.InChange = r.Head, r.files[f.File]
+		row.RaisedIn = r.Head
+		row.InChange = r.files[f.File]
 	}
-	if d := was.Decision; d != nil && f.Severity.Rank() <= d.Severity.Rank() && !bool(f.Unwaivable) {
+	decided := was.Decision != nil
+	decisionHolds := decided && f.Severity.Rank() <= was.Decision.Severity.Rank() && !bool(f.Unwaivable)
+	switch {
+	case decisionHolds:
 		row.Status = was.Status
-	} else if d != nil || was.Status == finding.Resolved {
-		row.Decision, row.OpenedIn = nil, r.Head
+	case decided || was.Status == finding.Resolved:
+		row.Decision = nil
+		row.OpenedIn = r.Head
 	}
 	return row
 }
@@ -133,7 +176,8 @@ func withFreeFingerprints(fresh []finding.Finding, rows []Row) []finding.Finding
 	var taken finding.Fingerprints
 	held := map[string]bool{}
 	for i := range rows {
-		held[taken.Claim(rows[i].Fingerprint)] = true
+		claimed := taken.Claim(rows[i].Fingerprint)
+		held[claimed] = true
 	}
 	// Those that can keep theirs go first, so that a renumbered one does not take it from them.
 	var clashes []int
@@ -141,7 +185,8 @@ func withFreeFingerprints(fresh []finding.Finding, rows []Row) []finding.Finding
 		if held[fresh[i].Fingerprint] {
 			clashes = append(clashes, i)
 		} else {
-			held[taken.Claim(fresh[i].Fingerprint)] = true
+			claimed := taken.Claim(fresh[i].Fingerprint)
+			held[claimed] = true
 		}
 	}
 	for _, i := range clashes {
@@ -150,24 +195,37 @@ func withFreeFingerprints(fresh []finding.Finding, rows []Row) []finding.Finding
 	return fresh
 }
 
+// sources replaces the report of each source that ran.
 func (r *round) sources(earlier []Source) []Source {
-	sources := slices.DeleteFunc(slices.Clone(earlier), func(s Source) bool { _, ran := r.checks[s.Name]; return ran })
+	var sources []Source
+	previous := map[string]Source{}
+	reportsRead := map[string]bool{}
 	for _, c := range r.checks {
-		sources = slices.DeleteFunc(sources, func(s Source) bool {
-			_, ran := r.checks[s.Name]
-			return !ran && s.Status == verdict.Failed && slices.Contains(c.Reports, s.Name)
-		})
-		s := Source{Check: c, Head: r.Head, Finished: r.Head}
-		var was Source
-		if i := slices.IndexFunc(earlier, func(s Source) bool { return s.Name == c.Name }); i >= 0 {
-			was = earlier[i]
+		for _, file := range c.Reports {
+			reportsRead[file] = true
 		}
+	}
+	for _, s := range earlier {
+		_, ran := r.checks[s.Name]
+		// A report that could not be read failed under its file's name.
+		readNow := s.Status == verdict.Failed && reportsRead[s.Name]
+		if ran {
+			previous[s.Name] = s
+		} else if !readNow {
+			sources = append(sources, s)
+		}
+	}
+	for _, c := range r.checks {
+		was := previous[c.Name]
+		s := Source{Check: c, Head: r.Head, Finished: r.Head}
 		if c.Status == verdict.Failed {
-			s.Finished, s.Base = was.Finished, was.Base
+			s.Finished = was.Finished
+			s.Base = was.Base
 		} else if c.Format == finding.FormatReview {
 			s.Base = r.Base
 		}
-		s.Waived = c.Waived || was.Waived && r.isHead(was.Head) && was.Status == c.Status && was.Floor == c.Floor
+		unchanged := r.isHead(was.Head) && was.Status == c.Status && was.Floor == c.Floor
+		s.Waived = c.Waived || was.Waived && unchanged
 		sources = append(sources, s)
 	}
 	slices.SortFunc(sources, func(a, b Source) int { return cmp.Compare(a.Name, b.Name) })

@@ -1,5 +1,11 @@
 // Package ledger remembers findings from round to round, so that each keeps one identity and
-// one status. It is pure: a Ledger is a value that callers store as JSON wherever they like.
+// one status.
+//
+// A Ledger has a Row for each finding that was ever seen. Advance pairs the rows with a new
+// result's findings: a row that is found again follows its finding, and one that is not is closed
+// if its source finished. People Dismiss, Waive and Reopen rows. Judge then gives the verdict on all
+// that is open. The package is pure: a Ledger is a value that callers store as JSON
+// wherever they like.
 package ledger
 
 import (
@@ -37,6 +43,9 @@ type Row struct {
 
 	// Found is true if the result that the ledger just advanced by held the finding.
 	Found bool `json:"-"`
+	// HasThread tells Advance that people discuss the finding under this row. Where several rows
+	// are merged into one, such a row is the one to stay.
+	HasThread bool `json:"-"`
 }
 
 // Closure says when and why a finding went away.
@@ -44,6 +53,20 @@ type Closure struct {
 	Head string `json:"head"`
 	// Reason is empty if the finding was fixed.
 	Reason string `json:"reason,omitempty"`
+	// Into is set if the fault is still there, and is the fingerprint of the row that now stands for it.
+	Into string `json:"into,omitempty"`
+}
+
+// Merged reports whether another row has taken this one's place.
+func (r *Row) Merged() bool { return r.Closure != nil && r.Closure.Into != "" }
+
+// close ends a row. A dismissal outlasts that, and a waiver does not.
+func (r *Row) close(closure Closure) {
+	r.Closure = &closure
+	if r.Status != finding.Dismissed {
+		r.Status = finding.Resolved
+		r.Decision = nil
+	}
 }
 
 // Decision is a person's ruling. It lapses if the finding comes back worse than Severity.
@@ -88,13 +111,15 @@ func (r *Row) decide(status finding.Status, by, reason string) error {
 	case bool(r.Unwaivable):
 		return ErrUnwaivable
 	}
-	r.Status, r.Decision = status, &Decision{by, reason, r.Severity}
+	r.Status = status
+	r.Decision = &Decision{By: by, Reason: reason, Severity: r.Severity}
 	return nil
 }
 
 // Reopen undoes a dismissal or a waiver. A finding that has gone since is then resolved.
 func (r *Row) Reopen() {
-	r.Status, r.Decision = finding.Open, nil
+	r.Status = finding.Open
+	r.Decision = nil
 	if r.Closure != nil {
 		r.Status = finding.Resolved
 	}
@@ -112,7 +137,9 @@ func (r *Row) Counts() bool { return r.Status == finding.Open || r.Status == fin
 // findings that are still open count, and dismissed ones move to Suppressed.
 func (l Ledger) Judge(r *verdict.Result) *verdict.Result {
 	judged := *r
-	judged.Findings, judged.Checks, judged.Suppressed = nil, nil, slices.Clone(r.Suppressed)
+	judged.Findings = nil
+	judged.Checks = nil
+	judged.Suppressed = slices.Clone(r.Suppressed)
 	for _, row := range l.Rows {
 		f := row.Finding
 		if row.Decision != nil {

@@ -21,10 +21,7 @@ var asideReasons = map[finding.Status]string{
 func (r *round) settle(row *Row, place finding.Place, aside finding.Status) {
 	gone, reason := r.gone(row, place, aside)
 	if gone {
-		row.Closure = &Closure{Head: r.Head, Reason: reason}
-		if row.Status != finding.Dismissed {
-			row.Status, row.Decision = finding.Resolved, nil
-		}
+		row.close(Closure{Head: r.Head, Reason: reason})
 		return
 	}
 	// It stays, so it moves along: the next round then needs only the diff from this one.
@@ -32,7 +29,10 @@ func (r *round) settle(row *Row, place finding.Place, aside finding.Status) {
 		if row.EndLine > 0 {
 			row.EndLine += place.From - row.Line
 		}
-		row.File, row.Line, row.Head, row.Origin = place.File, place.From, r.Head, r.origins[place.File]
+		row.File = place.File
+		row.Line = place.From
+		row.Head = r.Head
+		row.Origin = r.origins[place.File]
 	}
 }
 
@@ -62,7 +62,8 @@ func (r *round) answeredResolved(row *Row) bool {
 		if d.Source != row.Source || d.Fingerprint != row.Fingerprint {
 			continue
 		}
-		if resolved = d.Status == finding.Resolved && strings.TrimSpace(d.Evidence) != ""; !resolved {
+		resolved = d.Status == finding.Resolved && strings.TrimSpace(d.Evidence) != ""
+		if !resolved {
 			return false
 		}
 	}
@@ -81,7 +82,9 @@ type asideKey struct {
 func asideKeys(f *finding.Finding, file string, line int) [2]asideKey {
 	byCode := asideKey{source: f.Source, rule: f.Rule, file: file, subject: cmp.Or(f.Hashes.Subject, f.Fingerprint)}
 	byLine := byCode
-	byCode.before, byCode.after, byCode.line = f.Hashes.Before, f.Hashes.After, -1
+	byCode.before = f.Hashes.Before
+	byCode.after = f.Hashes.After
+	byCode.line = -1
 	byLine.line = line
 	return [2]asideKey{byLine, byCode}
 }
@@ -89,7 +92,8 @@ func asideKeys(f *finding.Finding, file string, line int) [2]asideKey {
 func indexAside(suppressed []finding.Finding) asideIndex {
 	index := asideIndex{}
 	for i := range suppressed {
-		if f := &suppressed[i]; f.Status != finding.Allowed {
+		f := &suppressed[i]
+		if f.Status != finding.Allowed {
 			for _, key := range asideKeys(f, f.File, f.Line) {
 				index[key] = f.Status
 			}
