@@ -23,18 +23,34 @@ func Markdown(w io.Writer, r *verdict.Result) error {
 	for _, note := range r.Notes {
 		d.block("> %s", markdown.Prose(note))
 	}
-	for _, blocking := range []bool{true, false} {
-		heading := map[bool]string{true: "Blocking", false: "Not blocking"}[blocking]
-		for i := range r.Findings {
-			if f := &r.Findings[i]; f.Blocks(r.FailOn) == blocking {
-				d.heading(&heading)
-				d.finding(f)
-			}
+	d.findings("Blocking", where(r.Findings, func(f *finding.Finding) bool { return f.Blocks(r.FailOn) }))
+	d.findings("Not blocking", where(r.Findings, func(f *finding.Finding) bool { return !f.Blocks(r.FailOn) }))
+	d.aside("Outside the diff, not compared", where(r.Suppressed, func(f *finding.Finding) bool { return f.Status == finding.OutsideDiff }))
+	d.aside("Suppressed", where(r.Suppressed, func(f *finding.Finding) bool { return f.Status != finding.OutsideDiff }))
+	return d.Flush()
+}
+
+// MarkdownBody renders a finding's Body. The rest of a compiler's message, and a tool's text that
+// is laid out by indentation, go in a code block. Other text keeps its code spans, code blocks and bullets.
+func MarkdownBody(f *finding.Finding) string {
+	if strings.TrimSpace(f.Body) == "" {
+		return ""
+	}
+	fromReviewer := f.Format != ""
+	if !fromReviewer && (f.Source == "typecheck" || markdown.LaidOut(f.Body)) {
+		return markdown.Fence("", strings.Trim(f.Body, "\r\n"))
+	}
+	return markdown.Paragraphs(f.Body)
+}
+
+func where(findings []finding.Finding, keep func(*finding.Finding) bool) []*finding.Finding {
+	var kept []*finding.Finding
+	for i := range findings {
+		if keep(&findings[i]) {
+			kept = append(kept, &findings[i])
 		}
 	}
-	d.aside("Outside the diff, not compared", r.Suppressed, true)
-	d.aside("Suppressed", r.Suppressed, false)
-	return d.Flush()
+	return kept
 }
 
 // document buffers its output and keeps the first write error for Flush.
@@ -44,11 +60,12 @@ func (d document) line(format string, args ...any) { _, _ = fmt.Fprintf(d, forma
 
 func (d document) block(format string, args ...any) { d.line(format+"\n", args...) }
 
-// heading writes a section's title the first time that it is called with it.
-func (d document) heading(title *string) {
-	if *title != "" {
-		d.block("## %s", *title)
-		*title = ""
+func (d document) findings(title string, findings []*finding.Finding) {
+	if len(findings) > 0 {
+		d.block("## %s", title)
+	}
+	for _, f := range findings {
+		d.finding(f)
 	}
 }
 
@@ -79,11 +96,12 @@ func (d document) finding(f *finding.Finding) {
 		facts = append(facts, "waived: "+markdown.Text(f.Reason))
 	}
 	d.block("%s", strings.Join(facts, " · "))
-	if excerpt := strings.TrimSpace(f.Excerpt); excerpt != "" && !f.Secret {
+	excerpt := strings.TrimSpace(f.Excerpt)
+	if excerpt != "" && !f.Secret {
 		d.block("%s", markdown.Fence("", text.Clip(excerpt, 2*excerptWidth)))
 	}
 	if f.Body != "" {
-		d.block("%s", markdown.Paragraphs(f.Body))
+		d.block("%s", MarkdownBody(f))
 	}
 	if len(f.Evidence)+len(f.AlsoApplies) > 0 {
 		for _, evidence := range f.Evidence {
@@ -104,23 +122,20 @@ func (d document) finding(f *finding.Finding) {
 	}
 }
 
-// aside lists the suppressed findings that are outside the diff, or all the others.
-func (d document) aside(title string, suppressed []finding.Finding, outsideDiff bool) {
-	for i := range suppressed {
-		f := &suppressed[i]
-		if (f.Status == finding.OutsideDiff) != outsideDiff {
-			continue
-		}
-		d.heading(&title)
+// aside lists suppressed findings, each with its reason unless the title gives that.
+func (d document) aside(title string, suppressed []*finding.Finding) {
+	if len(suppressed) == 0 {
+		return
+	}
+	d.block("## %s", title)
+	for _, f := range suppressed {
 		item := strings.TrimSpace(markdown.Code(place(f)) + " " + markdown.Prose(f.Title) + " " + markdown.Code(ruleID(f)))
-		if !outsideDiff {
+		if f.Status != finding.OutsideDiff {
 			item += " (" + markdown.Text(strings.TrimSuffix(string(f.Status)+": "+f.Reason, ": ")) + ")"
 		}
 		d.line("- %s", item)
 	}
-	if title == "" {
-		d.line("")
-	}
+	d.line("")
 }
 
 func place(f *finding.Finding) string {

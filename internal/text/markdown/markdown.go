@@ -38,7 +38,8 @@ func Text(s string) string {
 
 // Code shows s as one code span. It is not for a table's cells, where a pipe would end it.
 func Code(s string) string {
-	if s = defuse(oneLine(s)); s == "" {
+	s = defuse(oneLine(s))
+	if s == "" {
 		return ""
 	}
 	if !strings.Contains(s, "`") {
@@ -53,11 +54,16 @@ func Prose(s string) string {
 	parts := strings.Split(oneLine(s), "`")
 	for i, part := range parts {
 		inner := i > 0 && i < len(parts)-1
-		if len(parts)%2 == 0 || inner && (part == "" || i%2 == 1 && strings.TrimSpace(part) == "") {
+		isCode := i%2 == 1
+		unpaired := len(parts)%2 == 0
+		emptySpan := inner && (part == "" || isCode && strings.TrimSpace(part) == "")
+		if unpaired || emptySpan {
 			return Text(s)
 		}
-		if parts[i] = escaper.Replace(part); i%2 == 1 {
+		if isCode {
 			parts[i] = Code(part)
+		} else {
+			parts[i] = escaper.Replace(part)
 		}
 	}
 	return blockOpener().ReplaceAllString(strings.Join(parts, ""), `$1\$2`)
@@ -68,11 +74,15 @@ func Paragraphs(s string) string {
 	var out, code []string
 	fence := ""
 	for _, line := range text.Lines([]byte(strings.TrimSpace(s))) {
-		switch opener, item := fenceLine().FindStringSubmatch(line), listItem().FindStringSubmatch(line); {
+		opener := fenceLine().FindStringSubmatch(line)
+		item := listItem().FindStringSubmatch(line)
+		switch {
 		case fence == "" && opener != nil:
 			fence = opener[1]
 		case fence != "" && strings.HasPrefix(strings.TrimSpace(line), fence):
-			out, code, fence = append(out, "", Fence("", strings.Join(code, "\n")), ""), nil, ""
+			out = append(out, "", Fence("", strings.Join(code, "\n")), "")
+			code = nil
+			fence = ""
 		case fence != "":
 			code = append(code, line)
 		case item != nil:
@@ -85,6 +95,24 @@ func Paragraphs(s string) string {
 		out = append(out, "", Fence("", strings.Join(code, "\n")))
 	}
 	return strings.TrimSpace(strings.Join(out, "\n"))
+}
+
+// LaidOut reports whether s is plain text whose indentation carries meaning, which Paragraphs would
+// lose. Text with bullets at the margin or fenced code is taken to be Markdown already.
+func LaidOut(s string) bool {
+	indented := false
+	for _, line := range text.Lines([]byte(s)) {
+		switch {
+		case strings.TrimSpace(line) == "":
+		case fenceLine().MatchString(line):
+			return false
+		case line[0] == ' ' || line[0] == '\t':
+			indented = true
+		case listItem().MatchString(line):
+			return false
+		}
+	}
+	return indented
 }
 
 // Fence shows s as a block of code.

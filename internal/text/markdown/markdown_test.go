@@ -35,6 +35,17 @@ func TestRendering(t *testing.T) {
 	}
 }
 
+func TestLaidOut(t *testing.T) {
+	for s, want := range map[string]bool{
+		"Types differ.\n  string is not number.": true, "\thave (int)": true, "One.\n \nTwo.": false,
+		"- one\n  more": false, "Try:\n```\n  x\n```": false, "": false,
+	} {
+		if LaidOut(s) != want {
+			t.Errorf("%q: want %t", s, want)
+		}
+	}
+}
+
 var hostile = []string{
 	"`", "``", "```", "~~~", "\n", "\n\n", "\r", " ", "    ", "\t", "\\", "|", "*", "_", "-", "---", "===", "1.", "+", ">", "#", "# ", "#1",
 	"@all", "&#64;all", "<b>", "<!--", "-->", "<img src=x>", "[a](b)", "![a](b)", "[^1]", "[a]: b", "https://example.com/", "www.example.com",
