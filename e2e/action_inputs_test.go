@@ -32,7 +32,7 @@ func TestActionMapsAReportFromTheTestMergeToTheHead(t *testing.T) {
 		"out/eslint.json": eslintReport(job, "a.js", map[int]string{21: "'legacy' is not defined.", 31: "'missing' is not defined."}),
 		"base.json":       eslintReport(job, "a.js", map[int]string{21: "'legacy' is not defined."}),
 	})
-	wantParts(t, job.run(1, "FAIL").summary, "New (1)", "1 finding already on the base")
+	wantParts(t, job.run(1, "FAIL").summary, "Blocking (1)", "1 finding already on the base")
 	h.wantThreads("a.js:11")
 	wantParts(t, job.with("baseline", "").run(1, "FAIL").summary, "outside the diff, not compared")
 

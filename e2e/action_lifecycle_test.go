@@ -101,7 +101,7 @@ func TestActionKeepsThreeThreadsForThreeFindings(t *testing.T) {
 func wantThreeNewFindings(t *testing.T, step finishedStep) {
 	t.Helper()
 	wantParts(t, step.log, "done: post 3 threads\n", "::error file=cart.js,line=2,col=3,title=bans/no-console::Use the logger")
-	wantParts(t, step.summary, "FAIL", "New (3)")
+	wantParts(t, step.summary, "FAIL", "Blocking (3)")
 	data, err := os.ReadFile(step.outputs["result"])
 	if err != nil {
 		t.Fatal(err)

@@ -103,7 +103,7 @@ func TestWaiverCoversOnlyWhatWasOpen(t *testing.T) {
 	p.push(files{"a.go": code(`bad("a")`, `good()`)})
 	p.check(verdict.Waived)
 	p.wantStatus("success")
-	p.wantSummary("waived by **maintainer**: hotfix")
+	p.wantSummary("Waived (1)", "**maintainer** [waived](", "what was blocking then: hotfix")
 
 	p.push(files{"a.go": code(`good()`, `bad("a")`)})
 	p.check(verdict.Fail)

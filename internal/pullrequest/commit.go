@@ -16,7 +16,7 @@ const maxCommitLookups = 100
 // Conclude judges a pushed commit, or a merge queue's, by the decisions in the pull requests
 // behind it, and posts the status there. queued is the pull request that the queue names, or 0.
 func Conclude(ctx context.Context, client *github.Client, result *verdict.Result, queued int, o Options) Outcome {
-	h := &heir{client: client, key: o.Key, result: prepare(result, o.Expect)}
+	h := &inheritance{client: client, key: o.Key, result: prepare(result, o.Expect)}
 	var warnings []string
 	if err := h.inherit(ctx, queued); err != nil {
 		// Decisions only ever let a change through, so the verdict without them is the safe one.
@@ -41,14 +41,15 @@ func Conclude(ctx context.Context, client *github.Client, result *verdict.Result
 		}
 		w.out.Unchecked = slices.ContainsFunc(pulls, func(p github.Pull) bool { return p.Open && p.Head == result.Head })
 	}
-	if status := statusOf(w.out.Result, nil, o.Key, ""); w.out.StatusErr == nil && !w.out.Unchecked && w.lacks(ctx, result.Head, status) {
+	status := statusOf(w.out.Result, nil, o.Key, "")
+	if w.out.StatusErr == nil && !w.out.Unchecked && w.lacks(ctx, result.Head, status) {
 		w.setStatus(ctx, result.Head, status)
 	}
 	return w.outcome()
 }
 
-// heir takes over the decisions of pull requests, one after the other.
-type heir struct {
+// inheritance gathers the decisions of pull requests, one after the other.
+type inheritance struct {
 	client *github.Client
 	key    string
 	// result loses each finding that a decision covers to decided.
@@ -57,11 +58,12 @@ type heir struct {
 	seen    []int
 }
 
-func (h *heir) satisfied() bool {
+// satisfied reports whether nothing is left for a decision to cover.
+func (h *inheritance) satisfied() bool {
 	return len(h.result.Findings) == 0 && verdict.Compute(h.result).ExitCode() == 0
 }
 
-func (h *heir) inherit(ctx context.Context, queued int) error {
+func (h *inheritance) inherit(ctx context.Context, queued int) error {
 	if queued != 0 && !h.satisfied() {
 		if err := h.from(ctx, queued); err != nil {
 			return err
@@ -89,7 +91,7 @@ func (h *heir) inherit(ctx context.Context, queued int) error {
 	return compareErr
 }
 
-func (h *heir) from(ctx context.Context, number int) error {
+func (h *inheritance) from(ctx context.Context, number int) error {
 	if slices.Contains(h.seen, number) {
 		return nil
 	}
@@ -111,7 +113,7 @@ func (h *heir) from(ctx context.Context, number int) error {
 	for i := range h.result.Checks {
 		c := &h.result.Checks[i]
 		c.Waived = c.Waived || slices.ContainsFunc(st.Sources, func(s source) bool {
-			return s.Waived && s.Head == snap.pull.Head && s.Name == c.Name && s.Status == c.Status
+			return s.Waived && s.Head == snap.Pull.Head && s.Name == c.Name && s.Status == c.Status
 		})
 	}
 	return nil

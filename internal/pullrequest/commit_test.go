@@ -30,6 +30,6 @@ func TestQueueInheritsOnlyWhatWasWaived(t *testing.T) {
 
 	p.push(files{"a.go": code(`bad("a")`, `good()`)})
 	queue(verdict.Incomplete, shifted, "tsc")
-	p.Inject(githubtest.Fault{Failure: githubtest.BadGateway, Route: "issues"})
+	p.breakReads(githubtest.BadGateway, "issues")
 	queue(verdict.Fail, shifted)
 }

@@ -1,9 +1,15 @@
 // Package pullrequest keeps a pull request's threads, summary and status in step with its findings.
 //
-// The comments are the only store. A run reads them all, works out the state from them and from
-// its result, and makes the writes that are missing. It then reads again, until nothing is
-// missing. No step depends on an earlier one having happened, so a lost answer, a kill or a
-// second run at the same time costs one more pass and nothing else.
+// The comments are the only store: each ends in a hidden marker that holds part of the state. A run
+// repeats one pass until there is nothing left to write:
+//
+//   - read the pull request into a snapshot (read.go, snapshot.go);
+//   - reconcile the stored state with people's commands and the run's result (reconcile.go);
+//   - plan the threads, edits and summary that would show that state (plan.go, store.go);
+//   - write them, unless the head or the summary has changed meanwhile (write.go).
+//
+// No step depends on an earlier one having happened, so a lost answer, a kill or a second run at
+// the same time costs one more pass and nothing else.
 package pullrequest
 
 import (
@@ -113,7 +119,9 @@ func Alone(result *verdict.Result, o Options) Outcome {
 }
 
 func (out *Outcome) show(view page, result *verdict.Result) {
-	out.Result, out.Counts, out.Summary = view.judge(result), view.counts(), view.render(stepSummaryBudget)
+	out.Result = view.judge(result)
+	out.Counts = view.counts()
+	out.Summary = view.render(stepSummaryBudget)
 }
 
 // CheckKey refuses a key that would not fit a status or a marker.

@@ -1,8 +1,10 @@
 package pullrequest
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -29,7 +31,7 @@ func busyRound(t *testing.T) *pullRequest {
 func (p *pullRequest) wantBusyRoundDone() {
 	p.t.Helper()
 	p.wantThreads("open", "addressed/resolved", "dismissed/resolved", "open")
-	p.wantSummary("New (2)", "Fixed (1)", "Dismissed (1)")
+	p.wantSummary("Blocking (2)", "| FAIL | 2 | 1 | 2 |", "Fixed (1)", "Dismissed (1)")
 	p.wantStatus("failure")
 	if answers := p.ours(marker.Answer); len(answers) != 1 {
 		p.t.Errorf("%d answers", len(answers))
@@ -78,7 +80,7 @@ func TestTwoRunsAtOnceLeaveOneLiveThreadAndOneSummary(t *testing.T) {
 			p := open(t, files{"a.go": code(`bad("a")`)})
 			p.atWrite(write, func() { p.try(p.scan()) })
 			p.check(verdict.Fail)
-			p.wantSummary("New (1)")
+			p.wantSummary("Blocking (1)")
 			if write == 0 {
 				p.wantThreads("open", "retired/resolved")
 			} else {
@@ -104,7 +106,7 @@ func TestDecisionSurvivesARunThatOverwritesIt(t *testing.T) {
 	for write := range 3 {
 		p := open(t, files{"a.go": code(`bad("a")`)})
 		p.check(verdict.Fail)
-		p.push(files{"a.go": code("bad(\"a\")\n\tmore()")})
+		p.push(files{"a.go": code("bad(\"a\") // title=Reworded\n\tmore()")})
 		p.atWrite(write, func() {
 			p.Reply(p.first(0).ID, maintainer, "/gatepost dismiss fine")
 			p.try(nil)
@@ -121,7 +123,7 @@ func TestRejectedAnchorCostsOnlyItsOwnThread(t *testing.T) {
 	r := p.scan()
 	wantText(t, fmt.Sprint(p.publish(r, verdict.Fail).Warnings), "1 finding got no thread", "Line could not be resolved")
 	p.wantThreads("open", "open", "open", "open")
-	p.wantSummary("New (5)", r.Findings[1].Fingerprint)
+	p.wantSummary("Blocking (5)", r.Findings[1].Fingerprint)
 }
 
 func TestNoRightToResolve(t *testing.T) {
@@ -151,17 +153,64 @@ func TestNoRightToResolve(t *testing.T) {
 }
 
 func TestHeadThatMovesBeforeTheFirstWriteGetsNone(t *testing.T) {
-	for request := range 6 {
-		p := open(t, files{"a.go": code(`bad("a")`)})
-		r, n := p.scan(), request
-		p.Before(func(githubtest.Exchange) {
-			if n--; n == -1 {
-				p.push(files{"a.go": code(`good()`)})
-			}
-		})
-		if out := p.try(r); !out.Stale || out.Result.Verdict != verdict.Fail || githubtest.Writes(p.Exchanges()) != 0 {
-			t.Errorf("push before request %d: stale %t, wrote %q", request, out.Stale, out.Writes)
+	for name, prepare := range map[string]func(*pullRequest){
+		"before a thread": func(*pullRequest) {},
+		"before a summary": func(p *pullRequest) {
+			p.try(p.scan())
+			p.push(files{"a.go": "// shifted\n" + code(`bad("a")`)})
+		},
+		"without GraphQL": func(p *pullRequest) { p.Inject(githubtest.Fault{Failure: githubtest.Missing, Route: "graphql"}) },
+	} {
+		start := func() *pullRequest {
+			p := open(t, files{"a.go": code(`bad("a")`)})
+			prepare(p)
+			p.Exchanges()
+			return p
 		}
+		undisturbed := start()
+		undisturbed.try(undisturbed.scan())
+		reads := slices.IndexFunc(undisturbed.Exchanges(), func(x githubtest.Exchange) bool { return x.Write })
+		if reads < 3 {
+			t.Fatalf("%s: %d reads", name, reads)
+		}
+		for request := range reads {
+			p := start()
+			r := p.scan()
+			served := 0
+			p.Before(func(githubtest.Exchange) {
+				if served == request {
+					p.push(files{"a.go": code(`good()`)})
+				}
+				served++
+			})
+			if out := p.try(r); !out.Stale || out.Result.Verdict != verdict.Fail || githubtest.Writes(p.Exchanges()) != 0 {
+				t.Errorf("%s, push before request %d: stale %t, wrote %q", name, request, out.Stale, out.Writes)
+			}
+		}
+	}
+}
+
+func TestSummaryOfAnotherRunIsNotOverwritten(t *testing.T) {
+	p := open(t, files{"a.go": code(`bad("a")`)})
+	p.check(verdict.Fail)
+	p.push(files{"a.go": "// shifted\n" + code(`bad("a")`)})
+	p.Before(func(x githubtest.Exchange) {
+		if strings.Contains(x.Route, "compare") {
+			p.Before(nil)
+			p.try(failed(&verdict.Result{Head: p.head}, "tsc"))
+		}
+	})
+	p.check(verdict.Fail)
+	p.wantSummary("Blocking (1)", "tsc is not installed")
+}
+
+func TestCancelledRunSendsNothingMore(t *testing.T) {
+	p := busyRound(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	p.atWrite(0, cancel)
+	out := Publish(ctx, p.client(), 1, p.scan(), p.options)
+	if writes := githubtest.Writes(p.Exchanges()); !errors.Is(out.Err, context.Canceled) || out.Result.Verdict != verdict.Fail || writes > 1 {
+		t.Errorf("got %s, %v after %d writes", out.Result.Verdict, out.Err, writes)
 	}
 }
 
@@ -188,10 +237,10 @@ func TestEditedAndDeletedCommentsAreRestored(t *testing.T) {
 func TestUnreadableStateIsIncomplete(t *testing.T) {
 	for name, spoil := range map[string]func(*pullRequest){
 		"server error": func(p *pullRequest) {
-			p.Inject(githubtest.Fault{Failure: githubtest.BadGateway, Route: "GET /repos/{owner}/{repo}/issues"})
+			p.breakReads(githubtest.BadGateway, "GET /repos/{owner}/{repo}/issues")
 		},
 		"empty answer": func(p *pullRequest) {
-			p.Inject(githubtest.Fault{Failure: githubtest.EmptyAnswer, Route: "pull_number}/comments"})
+			p.breakReads(githubtest.EmptyAnswer, "pull_number}/comments")
 		},
 		"no account": func(p *pullRequest) {
 			p.Inject(githubtest.Fault{Failure: githubtest.Forbidden, Route: "graphql"})

@@ -222,3 +222,9 @@ func (p *pullRequest) wantStatus(want string) {
 func failed(r *verdict.Result, name string) *verdict.Result {
 	return WithFailure(r, name, fmt.Errorf("%s is not installed", name))
 }
+
+// breakReads makes GraphQL fail, and then also the REST route that a run falls back on.
+func (p *pullRequest) breakReads(failure githubtest.Failure, route string) {
+	p.Inject(githubtest.Fault{Failure: failure, Route: "graphql"})
+	p.Inject(githubtest.Fault{Failure: failure, Route: route})
+}

@@ -68,7 +68,7 @@ func TestOnlyOurOwnCheckDraws(t *testing.T) {
 	for source, want := range map[string]bool{"cycles": true, "eslint": false} {
 		e := &entry{}
 		e.Source, e.Diagram = source, "graph LR\n  a --> b"
-		if got := strings.Contains(findingText(e, 1, 1), "```mermaid\ngraph LR\n  a --> b\n```"); got != want {
+		if got := strings.Contains(findingText(e, true), "```mermaid\ngraph LR\n  a --> b\n```"); got != want {
 			t.Errorf("a diagram from %s is drawn: %t", source, got)
 		}
 	}

@@ -4,13 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
-	"slices"
 
 	"github.com/gatepost/gatepost/internal/pullrequest/github"
 	"github.com/gatepost/gatepost/internal/pullrequest/marker"
 	"github.com/gatepost/gatepost/pkg/finding"
-	"github.com/gatepost/gatepost/pkg/ledger"
-	"github.com/gatepost/gatepost/pkg/verdict"
 )
 
 // write is one comment to add or to replace.
@@ -30,6 +27,8 @@ type post struct {
 	fingerprint string
 }
 
+func (p post) onWholeFile() bool { return p.To == 0 }
+
 // toggle resolves or unresolves a thread once its comment says why.
 type toggle struct {
 	github.Thread
@@ -43,31 +42,7 @@ type plan struct {
 	toggles []toggle
 }
 
-// reckon works out the state after the commands and the result, which may be nil.
-// toggled holds the threads that this run has resolved or unresolved.
-func reckon(snap *snapshot, result *verdict.Result, o Options, carry ledger.Carry, toggled []string) (*state, []refusal) {
-	st := snap.earlier()
-	wasClosed := make([]bool, len(st.Entries))
-	for i := range st.Entries {
-		wasClosed[i] = st.Entries[i].closed()
-	}
-	if result != nil {
-		st.adopt(result)
-	}
-	// Commands come first: they were written about the findings that people could see.
-	refusals := st.obey(snap)
-	if result != nil {
-		st.record(result, o, snap.now(), carry)
-	}
-	for i := range wasClosed {
-		e := &st.Entries[i]
-		// A change stays owed until a later read shows the thread to match, for another run may be
-		// toggling it right now. So does a toggle of our own that the state has since overtaken.
-		t := snap.threads[e.Fingerprint]
-		e.Owed = t != nil && (e.closed() != wasClosed[i] || (e.Owed || slices.Contains(toggled, t.node.ID)) && t.differs(e))
-	}
-	return st, refusals
-}
+func (p plan) empty() bool { return len(p.writes)+len(p.posts)+len(p.toggles) == 0 }
 
 // planThreads returns the answers, edits and toggles that make the threads show the state.
 func planThreads(snap *snapshot, st *state, refusals []refusal) plan {
@@ -80,7 +55,7 @@ func planThreads(snap *snapshot, st *state, refusals []refusal) plan {
 		}
 		p.writes = append(p.writes, w)
 	}
-	for _, s := range snap.surplus {
+	for _, s := range snap.duplicates {
 		m := marker.Marker{Kind: marker.Retired, ID: s.marker.ID, Key: snap.key}
 		p.writes = append(p.writes, write{what: fmt.Sprint("retire duplicate comment ", s.ID), body: m.Append(retiredText), edit: &s.Comment})
 	}
@@ -95,64 +70,134 @@ func planThreads(snap *snapshot, st *state, refusals []refusal) plan {
 			continue
 		}
 		edit := ""
-		if text := threadText(e, t); text != t.text || t.copy == nil || !reflect.DeepEqual(gist(t.copy), gist(e)) {
+		if t.needsEdit(e) {
 			edit = fmt.Sprintf("mark %s %s (%s)", e.Fingerprint, e.Status, e.File)
-			p.writes = append(p.writes, write{what: edit, body: threadBody(e, text, snap.key), edit: &t.Comment})
+			body := threadBody(e, threadText(e, t, t.takesSuggestion(e)), snap.key)
+			p.writes = append(p.writes, write{what: edit, body: body, edit: &t.Comment})
 		}
-		if e.Owed && t.differs(e) && t.node.ID != "" {
+		if e.NeedsToggle && t.node.ID != "" && !t.matches(e) {
 			p.toggles = append(p.toggles, toggle{t.node, edit})
 		}
 	}
 	return p
 }
 
-// gist is the part of an entry that is worth an edit. A line that only shifted is not, and
-// neither is a waiver: the summary records both in one write.
-func gist(e *entry) ledger.Row {
-	row := ledger.Row{Closure: e.Closure, Finding: finding.Finding{
-		File: e.File, Kind: e.Kind, Severity: e.Severity, Unwaivable: e.Unwaivable, Hashes: e.Hashes,
-	}}
-	if e.Status == finding.Dismissed {
-		row.Decision = e.Decision
+// takesSuggestion reports whether a suggestion in the thread would replace exactly the finding's lines.
+func (t *thread) takesSuggestion(e *entry) bool {
+	return !e.Anchored && t.Path == e.File && coversExactly(e, t.From, t.To)
+}
+
+func coversExactly(e *entry, from, to int) bool {
+	return from == e.Line && to == max(e.Line, e.EndLine)
+}
+
+// needsEdit reports whether a thread's first comment misleads its readers. Edits are slow, so code
+// that only moved, was indented or went to another folder causes none: the summary records that.
+func (t *thread) needsEdit(e *entry) bool {
+	if t.stored == nil || !reflect.DeepEqual(threadFacts(t.stored), threadFacts(e)) {
+		return true
 	}
-	return row
+	want := threadText(e, t, t.takesSuggestion(e))
+	if want == t.text {
+		return false
+	}
+	if e.Suggestion == nil {
+		return !readsAlike(want, t.text)
+	}
+	// A suggestion has to be exact for as long as someone can apply it to lines that may have changed.
+	outdated := t.To == 0
+	renamed := t.stored.File != e.File
+	if !outdated && !renamed && e.Counts() {
+		return true
+	}
+	return !readsAlike(threadText(e, t, true), t.text) && !readsAlike(threadText(e, t, false), t.text)
+}
+
+// threadFacts is the part of an entry that a thread's marker must have right. A waiver is no part
+// of it: one waiver can cover hundreds of threads, and the summary records it in one write.
+func threadFacts(e *entry) entry {
+	var facts entry
+	facts.Kind = e.Kind
+	facts.Severity = e.Severity
+	facts.Unwaivable = e.Unwaivable
+	facts.Closure = e.Closure
+	facts.OverLimit = e.OverLimit
+	if e.Status == finding.Dismissed {
+		facts.Decision = e.Decision
+	}
+	return facts
 }
 
 func threadBody(e *entry, text, key string) string {
 	stored := e.storable()
-	stored.Comment, stored.Unanchored, stored.Edits = 0, "", e.Edits+1
+	stored.Comment = 0
+	stored.NotInDiff = ""
+	stored.Edits++
 	return marker.Marker{Kind: marker.Finding, ID: e.Fingerprint, Key: key, Data: marker.Pack(stored)}.Append(text)
 }
 
-// wantingThreads returns the entries that should get a thread if there is a line for one, most
-// urgent first, and how many more threads there is room for.
-func (st *state) wantingThreads(maxComments int) (wanting []*entry, room int) {
-	room = maxComments
+// wantingThreads returns the entries that should get a thread if the diff has a place for one,
+// most urgent first.
+func (st *state) wantingThreads() []*entry {
+	var wanting []*entry
 	for _, e := range byUrgency(st.Entries) {
-		switch {
-		case e.Comment != 0 && e.Counts():
-			room--
-		case e.Status != finding.Open || e.Line == 0 || !e.Severity.AtLeast(st.CommentOn):
-		case e.Head == st.Head && e.Unanchored != st.Head && (e.Found || e.Format != ""):
+		deserves := e.Comment == 0 && e.Status == finding.Open && e.Severity.AtLeast(st.CommentOn)
+		hasPlace := e.Line > 0 || fallbackAnchor(e).File != ""
+		mayBeInDiff := e.Head == st.Head && e.NotInDiff != st.Head
+		hasBody := e.Found || e.Format != ""
+		if deserves && hasPlace && mayBeInDiff && hasBody {
 			wanting = append(wanting, e)
 		}
 	}
-	return wanting, room
+	return wanting
 }
 
-// planPosts anchors as many entries as there is room for, and marks those that have no line in
+// fallbackAnchor is where a finding's thread goes if the diff does not show its own lines.
+func fallbackAnchor(e *entry) finding.Anchor {
+	if e.Source == "format" { // it is about the whole file
+		return finding.Anchor{File: e.File}
+	}
+	return e.Anchor
+}
+
+// planPosts places as many entries as there is room for, and marks those that have no place in
 // the diff, so that a rerun need not fetch it.
-func planPosts(st *state, o Options, patches map[string]github.Patch, rejected []string) []post {
+func planPosts(st *state, o Options, patches map[string]github.Patch, rejected map[string]bool) []post {
 	var posts []post
-	wanting, room := st.wantingThreads(o.MaxComments)
-	for _, e := range wanting {
-		from, to, ok := patches[e.File].Clamp(e.Line, max(e.Line, e.EndLine))
-		if !ok || slices.Contains(rejected, e.Fingerprint) {
-			e.Unanchored = st.Head
-		} else if len(posts) < room {
-			body := threadBody(e, findingText(e, from, to), o.Key)
-			posts = append(posts, post{github.Draft{Path: e.File, From: from, To: to, Body: body}, e.Fingerprint})
+	room := o.MaxComments - st.openThreads()
+	for _, e := range st.wantingThreads() {
+		draft, anchored, ok := placeInDiff(e, patches)
+		if !ok || rejected[e.Fingerprint] {
+			e.NotInDiff = st.Head
+			continue
+		}
+		if len(posts) < room {
+			posted := *e
+			posted.Anchored = anchored
+			posted.OverLimit = false
+			takesSuggestion := !anchored && coversExactly(e, draft.From, draft.To)
+			draft.Body = threadBody(&posted, findingText(&posted, takesSuggestion), o.Key)
+			posts = append(posts, post{draft, e.Fingerprint})
 		}
 	}
 	return posts
+}
+
+// placeInDiff puts a thread on a finding's own lines or, failing that, at its anchor.
+func placeInDiff(e *entry, patches map[string]github.Patch) (draft github.Draft, anchored, ok bool) {
+	from, to, ok := patches[e.File].Clamp(e.Line, max(e.Line, e.EndLine))
+	if ok && e.Line > 0 {
+		return github.Draft{Path: e.File, From: from, To: to}, false, true
+	}
+	anchor := fallbackAnchor(e)
+	patch, changed := patches[anchor.File]
+	if !changed {
+		return github.Draft{}, false, false
+	}
+	line, _, ok := patch.Clamp(anchor.Line, anchor.Line)
+	if !ok {
+		// A file that was only renamed, or deleted, has no line, and gets a thread on the whole of it.
+		line, _ = patch.FirstChange()
+	}
+	return github.Draft{Path: anchor.File, From: line, To: line}, true, true
 }

@@ -3,6 +3,7 @@ package pullrequest
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/gatepost/gatepost/internal/pullrequest/github"
@@ -40,6 +41,67 @@ func TestServerThatDiffersGetsTheSameThreads(t *testing.T) {
 		fixOneAndDismissOne(p)
 		p.wantThreads("addressed/resolved", "dismissed/resolved")
 	}
+}
+
+// Each of these is an answer that GitHub's documentation leaves open.
+func TestEitherAnswerGetsTheSameThreads(t *testing.T) {
+	t.Parallel()
+	for _, quirk := range []githubtest.Quirk{
+		githubtest.BareViewer, githubtest.SuffixedBots, githubtest.LinesNeverNull, githubtest.NullStatuses, githubtest.PrivateStatuses,
+	} {
+		for _, token := range []string{githubtest.Token, githubtest.PersonToken, githubtest.AppToken} {
+			p := twoFindings(t, token)
+			p.Adopt(quirk)
+			p.try(p.scan())
+			p.Reply(p.first(1).ID, maintainer, "/gatepost dismiss fine")
+			p.push(files{"a.go": "// shifted\n" + code(`good()`, `bad("b")`)})
+			out := p.try(p.scan())
+			if out.Err != nil || out.StatusErr != nil || len(out.Warnings) > 0 || len(p.Comments(1)) != 1 || len(p.Statuses(p.head)) != 1 {
+				t.Errorf("quirk %d with %s: %+v", quirk, token, out)
+			}
+			p.wantThreads("addressed/resolved", "dismissed/resolved")
+			p.wantStatus("success")
+		}
+	}
+}
+
+func TestStatusesThatMayNotBeReadCostNothingElse(t *testing.T) {
+	p := twoFindings(t, githubtest.NoStatusToken)
+	p.Adopt(githubtest.PrivateStatuses)
+	out := p.try(p.scan())
+	if out.Err != nil || !errors.Is(out.StatusErr, github.ErrForbidden) {
+		t.Errorf("got %v, %v", out.Err, out.StatusErr)
+	}
+	p.wantThreads("open", "open")
+	for _, x := range p.Exchanges() {
+		if !x.Write && strings.HasSuffix(x.Route, "/comments") {
+			t.Errorf("fell back on %s", x.Route)
+		}
+	}
+}
+
+func TestCommandEditedByADeletedAccountIsRefused(t *testing.T) {
+	p := twoFindings(t, githubtest.Token)
+	p.check(verdict.Fail)
+	p.Edit(p.Say(1, maintainer, "Looking."), githubtest.Ghost, "/gatepost waive approved")
+	p.onComment(verdict.Fail)
+}
+
+func TestLongConversationsAreReadWhole(t *testing.T) {
+	p := twoFindings(t, githubtest.Token)
+	for range 120 {
+		p.Say(1, stranger, "Any news?")
+	}
+	p.check(verdict.Fail)
+	p.Reply(p.first(0).ID, maintainer, "/gatepost dismiss fine")
+	p.onComment(verdict.Fail)
+	for range 120 {
+		p.Reply(p.first(1).ID, stranger, "I disagree.")
+	}
+	p.Reply(p.first(1).ID, maintainer, "/gatepost dismiss enough")
+	p.onComment(verdict.Pass)
+	p.wantThreads("dismissed/resolved", "dismissed/resolved")
+	p.wantSummary("Dismissed (2)")
 }
 
 func TestWithoutGraphQLOnlyResolvingWaits(t *testing.T) {
@@ -109,7 +171,7 @@ func TestPendingReviewIsNamedAndTheRerunPostsTheThreads(t *testing.T) {
 	p := twoFindings(t, githubtest.PersonToken)
 	p.Adopt(githubtest.PendingReview)
 	wantText(t, fmt.Sprint(p.try(p.scan()).Err), "submit or discard it")
-	wantText(t, p.Comments(1)[0].Body, "New (2)")
+	wantText(t, p.Comments(1)[0].Body, "Blocking (2)")
 	p.Heal()
 	p.check(verdict.Fail)
 	p.wantThreads("open", "open")

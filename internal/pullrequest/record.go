@@ -23,21 +23,30 @@ var listedAside = map[finding.Status]int{finding.Allowed: 1000, finding.OutsideD
 // only the pull request's own count. Its text is bounded, and a missing source has failed.
 func prepare(result *verdict.Result, expect []string) *verdict.Result {
 	r := *result
-	r.Findings, r.Suppressed, r.Checks, r.Notes = nil, nil, nil, nil
-	for _, f := range result.Findings {
-		f.Status, f.Reason = finding.Open, ""
+	r.Findings = nil
+	r.Suppressed = nil
+	r.Checks = nil
+	r.Notes = nil
+	addOpen := func(f finding.Finding) {
+		f.Status = finding.Open
+		f.Reason = ""
 		r.Findings = append(r.Findings, bounded(f))
 	}
+	for _, f := range result.Findings {
+		addOpen(f)
+	}
 	for _, f := range result.Suppressed {
-		if f.Status == finding.Dismissed && f.Severity.Rank() > 0 && isFingerprint(f.Fingerprint) {
-			f.Status, f.Reason = finding.Open, ""
-			r.Findings = append(r.Findings, bounded(f))
+		wellFormed := f.Severity.Rank() > 0 && isFingerprint(f.Fingerprint)
+		if f.Status == finding.Dismissed && wellFormed {
+			addOpen(f)
 		} else {
 			r.Suppressed = append(r.Suppressed, bounded(f))
 		}
 	}
 	for _, c := range result.Checks {
-		c.Name, c.Reason, c.Waived = sourceName(c.Name), clip(c.Reason, 1000), false
+		c.Name = sourceName(c.Name)
+		c.Reason = clip(c.Reason, 1000)
+		c.Waived = false
 		r.Checks = append(r.Checks, c)
 	}
 	for _, name := range expect {
@@ -61,13 +70,21 @@ func (o Options) isReported(source string) bool {
 	return slices.ContainsFunc(o.Reported, func(name string) bool { return sourceName(name) == source })
 }
 
+// bounded cuts a finding's text to what a marker has room for, and drops what would show a secret.
 func bounded(f finding.Finding) finding.Finding {
-	f.Source, f.Rule, f.File = sourceName(f.Source), clip(f.Rule, 200), clip(f.File, 1000)
-	f.Title, f.Reason, f.Format = clip(f.Title, 300), clip(f.Reason, 300), finding.Format(clip(string(f.Format), 20))
-	h := &f.Hashes
-	h.Subject, h.Words, h.Before, h.After = clip(h.Subject, 64), clip(h.Words, 64), clip(h.Before, 64), clip(h.After, 64)
+	f.Source = sourceName(f.Source)
+	f.Rule = clip(f.Rule, 200)
+	f.File = clip(f.File, 1000)
+	f.Anchor.File = clip(f.Anchor.File, 1000)
+	f.Title = clip(f.Title, 300)
+	f.Reason = clip(f.Reason, 300)
+	f.Format = finding.Format(clip(string(f.Format), 20))
+	for _, hash := range []*string{&f.Hashes.Subject, &f.Hashes.Words, &f.Hashes.Before, &f.Hashes.After} {
+		*hash = clip(*hash, 64)
+	}
 	if f.Secret {
-		f.Suggestion, f.Evidence = nil, nil
+		f.Suggestion = nil
+		f.Evidence = nil
 	}
 	return f
 }
@@ -85,7 +102,9 @@ func (st *state) adopt(r *verdict.Result) {
 	// A run that could check nothing may not have read the config either.
 	checked := len(r.Findings) > 0 || slices.ContainsFunc(r.Checks, func(c verdict.Check) bool { return c.Status != verdict.Failed })
 	if checked || st.FailOn == "" {
-		st.FailOn, st.CommentOn, st.Approvals = r.FailOn, r.CommentOn, r.Approvals
+		st.FailOn = r.FailOn
+		st.CommentOn = r.CommentOn
+		st.Approvals = r.Approvals
 	}
 }
 
@@ -109,7 +128,11 @@ func (st *state) record(r *verdict.Result, o Options, now position, carry ledger
 		if row.Status == finding.Open && (e.Status != finding.Open || worse) {
 			e.Since = now
 		}
-		if e.Row = row; row.Found {
+		if row.Merged() && !e.Merged() {
+			e.MergedAt = now
+		}
+		e.Row = row
+		if row.Found {
 			e.Reported = reported
 		}
 	}
@@ -117,13 +140,19 @@ func (st *state) record(r *verdict.Result, o Options, now position, carry ledger
 	if st.Head != r.Head {
 		st.Notes = nil
 	}
-	st.Base, st.Head = r.Base, r.Head
-	for _, note := range r.Notes {
-		if !slices.Contains(st.Notes, note) && len(st.Notes) <= maxNotes {
-			if len(st.Notes) == maxNotes {
-				note = "Further notes are in the result file."
-			}
+	st.Base = r.Base
+	st.Head = r.Head
+	st.addNotes(r.Notes)
+}
+
+func (st *state) addNotes(notes []string) {
+	for _, note := range notes {
+		switch {
+		case slices.Contains(st.Notes, note):
+		case len(st.Notes) < maxNotes:
 			st.Notes = append(slices.Clip(st.Notes), note)
+		case len(st.Notes) == maxNotes:
+			st.Notes = append(slices.Clip(st.Notes), "Further notes are in the result file.")
 		}
 	}
 }
@@ -145,11 +174,13 @@ func (st *state) recordSources(next []ledger.Source, r *verdict.Result, o Option
 	st.Sources = nil
 	for _, latest := range next {
 		var s source
-		if i := slices.IndexFunc(earlier, func(s source) bool { return s.Name == latest.Name }); i >= 0 {
+		i := slices.IndexFunc(earlier, func(s source) bool { return s.Name == latest.Name })
+		if i >= 0 {
 			s = earlier[i]
 		}
 		if !hasCheck(r, s.Name) && s.Name == latest.Name {
-			if s.outlives(r, o) {
+			keep := s.carryOver(r, o)
+			if keep {
 				st.Sources = append(st.Sources, s)
 			}
 			continue
@@ -157,22 +188,25 @@ func (st *state) recordSources(next []ledger.Source, r *verdict.Result, o Option
 		if s.Head != r.Head || !s.stops() {
 			s.Since = now
 		}
-		latest.Rules, latest.Reports = nil, nil
+		latest.Rules = nil
+		latest.Reports = nil
 		s = source{Source: latest, Job: o.Job, Since: s.Since, Reported: o.isReported(latest.Name)}
 		s.setAside(r.Suppressed)
 		st.Sources = append(st.Sources, s)
 	}
 }
 
-// outlives decides about a source that a result does not mention.
-func (s *source) outlives(r *verdict.Result, o Options) bool {
+// carryOver updates a source that a result does not mention, and reports whether to keep it.
+func (s *source) carryOver(r *verdict.Result, o Options) bool {
 	// Some failures, such as a config that cannot be read, have a name that no success ever has.
 	repeated := s.Name == earlierState || s.Job == o.Job && (o.Job.Task != "" || s.Name == ResultFiles)
 	if s.Status == verdict.Failed && (repeated || s.Head != r.Head) {
 		if s.Finished == "" || s.Finished == r.Head && s.Blocking == 0 {
 			return false
 		}
-		s.Head, s.Status, s.Reason = s.Finished, verdict.OK, ""
+		s.Head = s.Finished
+		s.Status = verdict.OK
+		s.Reason = ""
 	}
 	if len(o.Expect) > 0 && s.Head != r.Head {
 		s.Job.Name = o.Job.Name // the user has said what to wait for, and this is not among it
@@ -193,8 +227,10 @@ func (s *source) setAside(suppressed []finding.Finding) {
 			if f.Status != finding.Preexisting && listedAside[f.Status] == 0 {
 				f.Status = finding.Suppressed
 			}
-			if s.Tally[f.Status]++; s.Tally[f.Status] <= listedAside[f.Status] {
-				f.Hashes, f.Fingerprint = finding.Hashes{}, ""
+			s.Tally[f.Status]++
+			if s.Tally[f.Status] <= listedAside[f.Status] {
+				f.Hashes = finding.Hashes{}
+				f.Fingerprint = ""
 				s.Aside = append(s.Aside, brief(f))
 			}
 		}

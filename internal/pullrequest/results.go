@@ -30,12 +30,14 @@ func ReadResults(patterns []string) ([]*verdict.Result, error) {
 	for _, pattern := range patterns {
 		paths := []string{pattern}
 		if _, err := os.Stat(pattern); err != nil {
-			if paths, err = doublestar.FilepathGlob(pattern, doublestar.WithFilesOnly()); err != nil || len(paths) == 0 {
+			paths, err = doublestar.FilepathGlob(pattern, doublestar.WithFilesOnly())
+			if err != nil || len(paths) == 0 {
 				errs = append(errs, fmt.Errorf("%s: no such file", pattern))
 			}
 		}
 		for _, path := range paths {
-			if r, err := readResult(path); err != nil {
+			r, err := readResult(path)
+			if err != nil {
 				errs = append(errs, fmt.Errorf("%s: %w", path, err))
 			} else {
 				results = append(results, r)
@@ -76,17 +78,20 @@ func Merge(head string, results []*verdict.Result) *verdict.Result {
 			continue
 		}
 		merged.Base = r.Base
-		merged.FailOn, merged.CommentOn = stricter(merged.FailOn, r.FailOn), stricter(merged.CommentOn, r.CommentOn)
+		merged.FailOn = stricter(merged.FailOn, r.FailOn)
+		merged.CommentOn = stricter(merged.CommentOn, r.CommentOn)
 		merged.Approvals = merged.Approvals.Strictest(r.Approvals)
 		for _, c := range r.Checks {
 			mergeCheck(merged, c)
 		}
-		merged.Findings, merged.Suppressed = union(merged.Findings, r.Findings), union(merged.Suppressed, r.Suppressed)
+		merged.Findings = union(merged.Findings, r.Findings)
+		merged.Suppressed = union(merged.Suppressed, r.Suppressed)
 		if r.Files != nil {
 			merged.Files = r.Files
 		}
 		maps.Copy(merged.Renames, r.Renames)
-		merged.Dispositions, merged.Notes = append(merged.Dispositions, r.Dispositions...), append(merged.Notes, r.Notes...)
+		merged.Dispositions = append(merged.Dispositions, r.Dispositions...)
+		merged.Notes = append(merged.Notes, r.Notes...)
 	}
 	merged.Finish()
 	return merged
@@ -107,7 +112,8 @@ func mergeCheck(merged *verdict.Result, c verdict.Check) {
 	}
 	kept := &merged.Checks[i]
 	if kept.Status == verdict.Skipped || kept.Status == verdict.OK && c.Status == verdict.Failed {
-		kept.Status, kept.Reason = c.Status, c.Reason
+		kept.Status = c.Status
+		kept.Reason = c.Reason
 	}
 	kept.Reports = slices.Concat(kept.Reports, c.Reports)
 	kept.Partial = kept.Partial || c.Partial
@@ -139,8 +145,11 @@ func union(have, more []finding.Finding) []finding.Finding {
 		}
 		unclaimed[keyOf(&f)] = twins[1:]
 		twin := &have[twins[0]]
-		if f.Kind == twin.Kind && f.Severity.Rank() > twin.Severity.Rank() || f.Kind != twin.Kind && f.Kind == finding.Defect {
-			twin.Kind, twin.Severity = f.Kind, f.Severity
+		moreSevere := f.Kind == twin.Kind && f.Severity.Rank() > twin.Severity.Rank()
+		onlyDefect := f.Kind == finding.Defect && twin.Kind != finding.Defect
+		if moreSevere || onlyDefect {
+			twin.Kind = f.Kind
+			twin.Severity = f.Severity
 		}
 		twin.Unwaivable = twin.Unwaivable || f.Unwaivable
 	}

@@ -14,8 +14,8 @@ import (
 
 const (
 	maxPasses = 10
-	// maxUnheard bounds the warnings about commands that have to wait.
-	maxUnheard = 3
+	// maxPostponed bounds the warnings about commands that have to wait.
+	maxPostponed = 3
 )
 
 const resolveAdvice = "Gatepost could not resolve or reopen some threads, which needs the permission `contents: write`. " +
@@ -32,7 +32,11 @@ type run struct {
 }
 
 func newRun(client *github.Client, number int, result *verdict.Result, o Options) *run {
-	return &run{reader: newReader(client, number, o.Key), writer: newWriter(client, number, o.DryRun), Options: o, result: result}
+	r := &run{reader: newReader(client, number, o.Key), writer: newWriter(client, number, o.DryRun), Options: o, result: result}
+	if result != nil {
+		r.checked = result.Head
+	}
+	return r
 }
 
 func (r *run) converge(ctx context.Context) Outcome {
@@ -57,15 +61,15 @@ func (r *run) pass(ctx context.Context) (again bool, err error) {
 	}
 	if r.result == nil && (snap.stored == nil || snap.damage != nil) {
 		r.out.Unchecked = snap.damage == nil
-		r.out.Result = WithFailure(&verdict.Result{Head: snap.pull.Head}, earlierState, errUnchecked)
+		r.out.Result = WithFailure(&verdict.Result{Head: snap.Pull.Head}, earlierState, errUnchecked)
 		return false, snap.damage
 	}
-	st, refusals := r.reckon(ctx, snap)
+	st, refusals := r.reconcile(ctx, snap)
 	p := planThreads(snap, st, refusals)
 	if r.result != nil && !r.out.Stale {
 		p.posts = r.planPosts(ctx, st)
 	}
-	view := page{state: st, key: r.Key, pullURL: snap.pull.URL}
+	view := page{state: st, key: r.Key, pullURL: snap.Pull.URL}
 	if r.mayNotToggle {
 		view.advice = resolveAdvice
 	}
@@ -73,11 +77,14 @@ func (r *run) pass(ctx context.Context) (again bool, err error) {
 	if r.out.Stale {
 		return false, nil
 	}
-	if p = r.writable(p); !p.empty() {
-		if settled, err := r.settled(ctx, snap, false); !settled {
+	p = r.writable(p)
+	if !p.empty() {
+		current, err := r.stillCurrent(ctx, snap)
+		if !current {
 			return true, err
 		}
-		if r.applyThreads(ctx, p, snap); !r.DryRun {
+		r.applyThreads(ctx, p, snap)
+		if !r.DryRun {
 			return true, nil
 		}
 	}
@@ -87,23 +94,24 @@ func (r *run) pass(ctx context.Context) (again bool, err error) {
 
 var errUnchecked = errors.New("the head of the pull request has not been checked yet")
 
-func (r *run) reckon(ctx context.Context, snap *snapshot) (*state, []refusal) {
+func (r *run) reconcile(ctx context.Context, snap *snapshot) (*state, []refusal) {
 	result := r.result
 	if result == nil {
-		return reckon(snap, nil, r.Options, nil, r.toggled)
+		return reconcile(snap, nil, r.Options, nil, r.toggled)
 	}
-	r.out.Stale = snap.pull.Head != result.Head
+	r.out.Stale = snap.Pull.Head != result.Head
 	if r.damage == nil {
 		r.damage = snap.damage
 	}
 	if r.damage != nil {
 		result = WithFailure(result, earlierState, r.damage)
 	}
-	return reckon(snap, result, r.Options, r.carry(ctx, result.Head), r.toggled)
+	return reconcile(snap, result, r.Options, r.carry(ctx, result.Head), r.toggled)
 }
 
 func (r *run) planPosts(ctx context.Context, st *state) []post {
-	if wanting, room := st.wantingThreads(r.MaxComments); r.patches == nil && len(wanting) > 0 && room > 0 && r.may(readDiff) {
+	needsDiff := r.patches == nil && st.openThreads() < r.MaxComments && len(st.wantingThreads()) > 0
+	if needsDiff && r.may(readDiff) {
 		r.tries[readDiff]++
 		r.failures[readDiff] = r.readPatches(ctx)
 	}
@@ -116,8 +124,10 @@ func (r *run) planPosts(ctx context.Context, st *state) []post {
 // describe fills in the outcome as it stands, in case this pass is the last.
 func (r *run) describe(view page, snap *snapshot) {
 	r.out.show(view, r.result)
-	r.out.Warnings = slices.Clone(r.unheard[:min(len(r.unheard), maxUnheard)])
-	if err := cmp.Or(r.threadsErr, r.toggleErr); err != nil && slices.ContainsFunc(view.Entries, func(e entry) bool { return e.Owed }) {
+	r.out.Warnings = slices.Clone(r.postponed[:min(len(r.postponed), maxPostponed)])
+	togglesLeft := slices.ContainsFunc(view.Entries, func(e entry) bool { return e.NeedsToggle })
+	err := cmp.Or(r.threadsErr, r.toggleErr)
+	if err != nil && togglesLeft {
 		r.out.Warnings = append(r.out.Warnings, "Some threads were not resolved or reopened, but their comments show their state: "+err.Error())
 	}
 	if r.rejection != nil {
@@ -126,7 +136,8 @@ func (r *run) describe(view page, snap *snapshot) {
 	if view.advice != "" && !r.out.ReadOnly {
 		r.out.Warnings = append(r.out.Warnings, view.advice)
 	}
-	if r.out.Unchecked = r.result == nil && view.Head != snap.pull.Head; r.out.Unchecked {
+	r.out.Unchecked = r.result == nil && view.Head != snap.Pull.Head
+	if r.out.Unchecked {
 		r.out.Result = WithFailure(r.out.Result, earlierState, errUnchecked)
 	}
 }
@@ -134,17 +145,19 @@ func (r *run) describe(view page, snap *snapshot) {
 // conclude writes the summary and the status.
 func (r *run) conclude(ctx context.Context, snap *snapshot, view page) (again bool, err error) {
 	writes, err := snap.save(view.state, view.render(summaryBudget))
+	readLags := snap.summary == nil && r.created[postSummary]
 	if len(writes) == 0 {
 		r.failures[summaryWrites] = err
-	} else if !r.may(summaryWrites) || snap.summary == nil && r.created[postSummary] {
+	} else if readLags || !r.may(summaryWrites) {
 		writes = nil
 	}
-	status := statusOf(view.judge(nil), view.awaited(), r.Key, snap.pull.URL)
-	needsStatus := !r.out.Unchecked && r.lacks(ctx, view.Head, status)
+	status := statusOf(view.judge(nil), view.awaited(), r.Key, snap.Pull.URL)
+	needsStatus := !r.out.Unchecked && r.headLacks(ctx, snap, status)
 	if len(writes) == 0 && !needsStatus {
 		return false, nil
 	}
-	if settled, err := r.settled(ctx, snap, true); !settled {
+	current, err := r.stillCurrent(ctx, snap)
+	if !current {
 		return true, err
 	}
 	if len(writes) > 0 {
@@ -154,19 +167,6 @@ func (r *run) conclude(ctx context.Context, snap *snapshot, view page) (again bo
 		r.setStatus(ctx, view.Head, status)
 	}
 	return !r.DryRun, nil
-}
-
-// settled reports, at the last moment before writing, whether what was read still holds.
-func (r *run) settled(ctx context.Context, snap *snapshot, withTimeline bool) (bool, error) {
-	client := r.reader.client
-	if withTimeline {
-		timeline, err := client.Timeline(ctx, snap.pull.Number)
-		if err != nil || !slices.EqualFunc(timeline, snap.timeline, func(a, b github.Comment) bool { return a.ID == b.ID && a.Body == b.Body }) {
-			return false, err
-		}
-	}
-	pull, err := client.Pull(ctx, snap.pull.Number)
-	return err == nil && pull.Head == snap.pull.Head, err
 }
 
 // giveUp ends a run whose read failed. If none succeeded, earlier findings may be open unseen.
@@ -183,11 +183,16 @@ func (r *run) giveUp(ctx context.Context, err error) {
 		result = &verdict.Result{Head: r.head}
 	}
 	alone := Alone(WithFailure(result, earlierState, err), r.Options)
-	r.out.Result, r.out.Counts, r.out.Summary = alone.Result, alone.Counts, alone.Summary
+	r.out.Result = alone.Result
+	r.out.Counts = alone.Counts
+	r.out.Summary = alone.Summary
 	r.out.Stale = r.head != "" && r.head != result.Head
 	if result.Head == "" {
 		r.out.StatusErr = err
-	} else if status := statusOf(alone.Result, nil, r.Key, ""); !r.out.Stale && r.lacks(ctx, result.Head, status) {
+		return
+	}
+	status := statusOf(alone.Result, nil, r.Key, "")
+	if !r.out.Stale && r.lacks(ctx, result.Head, status) {
 		r.setStatus(ctx, result.Head, status)
 	}
 }

@@ -41,10 +41,10 @@ func TestTwoThousandFindings(t *testing.T) {
 		t.Fatalf("%d threads, %d critical, %d findings", len(p.Threads(1)), critical, len(out.Result.Findings))
 	}
 	shown := strings.Count(p.ours(marker.Summary)[0].Body, "Do not call")
-	p.wantSummary("New (2000)", fmt.Sprintf("and %d more", 2000-shown))
+	p.wantSummary("Blocking (2000)", fmt.Sprintf("and %d more", 2000-shown))
 
 	p.try(p.scan())
-	if requests := p.Exchanges(); len(requests) > 8 {
+	if requests := p.Exchanges(); len(requests) > 3 {
 		t.Errorf("a rerun took %d requests", len(requests))
 	}
 
@@ -90,4 +90,25 @@ func TestStateBeyondTheLimitIsRefusedAndTheStatusStillPosted(t *testing.T) {
 		t.Errorf("got %v and %d comments", out.Err, len(p.Comments(1)))
 	}
 	p.wantStatus("failure")
+}
+
+// Ten times the findings in one file should cost about ten times as much.
+func BenchmarkFindingsInOneFile(b *testing.B) {
+	for _, count := range []int{200, 2000} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			bodies := make([]string, count)
+			for i := range bodies {
+				bodies[i] = fmt.Sprintf("bad(%d)", i)
+			}
+			p := open(b, files{"a.go": code(bodies...)})
+			p.options.MaxComments = 1
+			p.try(p.scan())
+			p.push(files{"a.go": "// shifted\n" + code(bodies...)})
+			r := p.scan()
+			p.options = Options{MaxComments: DefaultMaxComments, DryRun: true}
+			for b.Loop() {
+				p.try(r)
+			}
+		})
+	}
 }

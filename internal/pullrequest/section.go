@@ -7,19 +7,22 @@ import (
 )
 
 // sectionOverhead is room for a section's heading and for the line that counts what is left out.
-const sectionOverhead = 200
+const sectionOverhead = 250
 
 // section is a list in the summary.
 type section struct {
 	title, intro string
-	items        []string
-	size         int
+	// folded hides the items until a reader asks for them.
+	folded bool
+	items  []string
+	size   int
 	// unlisted counts further items whose text is not known.
 	unlisted int
 }
 
 func (s *section) add(item string) {
-	s.items, s.size = append(s.items, item), s.size+len(item)+1
+	s.items = append(s.items, item)
+	s.size += len(item) + 1
 }
 
 // layOut renders the sections that are not empty within budget bytes. Short ones are shown whole
@@ -28,9 +31,10 @@ func layOut(sections []*section, budget int) string {
 	sections = slices.DeleteFunc(sections, func(s *section) bool { return len(s.items)+s.unlisted == 0 })
 	budget -= len(sections) * sectionOverhead
 	rendered := map[*section]string{}
-	for i, s := range slices.SortedStableFunc(slices.Values(sections), func(a, b *section) int { return a.size - b.size }) {
-		var used int
-		rendered[s], used = s.render(budget / (len(sections) - i))
+	shortestFirst := slices.SortedStableFunc(slices.Values(sections), func(a, b *section) int { return a.size - b.size })
+	for i, s := range shortestFirst {
+		text, used := s.render(budget / (len(sections) - i))
+		rendered[s] = text
 		budget -= used
 	}
 	var out strings.Builder
@@ -41,23 +45,32 @@ func layOut(sections []*section, budget int) string {
 }
 
 func (s *section) render(share int) (text string, used int) {
-	var out strings.Builder
-	total := len(s.items) + s.unlisted
-	fmt.Fprintf(&out, "\n\n#### %s (%d)\n", s.title, total)
+	var body strings.Builder
 	if s.intro != "" {
-		out.WriteString("\n" + s.intro + "\n")
+		body.WriteString("\n" + s.intro + "\n")
 	}
 	shown := 0
 	for _, item := range s.items {
 		if used+len(item)+1 <= share {
-			out.WriteString("\n" + item)
-			shown, used = shown+1, used+len(item)+1
+			body.WriteString("\n" + item)
+			shown++
+			used += len(item) + 1
 		} else if len(item) < share {
 			break
 		}
 	}
+	total := len(s.items) + s.unlisted
 	if shown < total {
-		fmt.Fprintf(&out, "\n\n… and %d more, left out for length.", total-shown)
+		fmt.Fprintf(&body, "\n\n… and %d more, left out for length.", total-shown)
 	}
-	return out.String(), used
+	title := fmt.Sprintf("%s (%d)", s.title, total)
+	if s.folded {
+		return fold(title, body.String()), used
+	}
+	return "\n\n#### " + title + "\n" + body.String(), used
+}
+
+// fold hides Markdown, which starts with a line break, behind a title.
+func fold(title, body string) string {
+	return "\n\n<details><summary>" + title + "</summary>\n" + body + "\n\n</details>"
 }

@@ -286,13 +286,25 @@ func (h *history) settle() {
 		}
 	}
 	live := map[string]bool{}
+	var openThreads, overLimit int
 	for _, thread := range h.Threads(1) {
 		text, m, _ := marker.Cut(thread.Comments[0].Body)
 		row := rows[m.ID]
 		counts := m.Kind == marker.Finding && row.Counts()
-		if thread.Resolved == counts || m.Kind == marker.Finding && bannerLine().MatchString(text) == counts || counts && live[row.Title] {
+		waitsForRoom := counts && strings.HasPrefix(text, "↩️ Back in commit")
+		wantOpen := counts && !waitsForRoom
+		wrongBanner := m.Kind == marker.Finding && bannerLine().MatchString(text) == wantOpen
+		if thread.Resolved == wantOpen || wrongBanner || counts && live[row.Title] {
 			h.t.Errorf("%s is %s, and has a thread with resolved %t: %s", row.Title, row.Status, thread.Resolved, text)
 		}
 		live[row.Title] = live[row.Title] || counts
+		if wantOpen {
+			openThreads++
+		} else if waitsForRoom {
+			overLimit++
+		}
+	}
+	if overLimit > 0 && openThreads < h.options.MaxComments {
+		h.t.Errorf("%d threads wait for room, and only %d are open", overLimit, openThreads)
 	}
 }

@@ -11,28 +11,21 @@ import (
 	"github.com/gatepost/gatepost/internal/pullrequest/marker"
 )
 
-// comments is a pull request as GitHub gives it.
-type comments struct {
-	pull             github.Pull
-	timeline, inline []github.Comment
-	nodes            map[int64]github.Thread
-	login            string // ours
-}
-
 // snapshot is a pull request at one moment, sorted by what each comment is to us.
 type snapshot struct {
-	comments
-	key string
+	github.Conversation
+	// login and key tell our comments from all others.
+	login, key string
 
 	summary *marked
 	parts   []marked
 	stored  *state // nil without a readable summary
 	// threads holds each finding's thread, by fingerprint.
 	threads map[string]*thread
-	// surplus is the summaries and threads that duplicate another or cannot be read, and retired
+	// duplicates is the summaries and threads that duplicate another or cannot be read, and retired
 	// is the threads that already say so.
-	surplus []marked
-	retired []github.Thread
+	duplicates []marked
+	retired    []github.Thread
 	// damage says which comment of ours could not be read.
 	damage error
 
@@ -52,26 +45,28 @@ type marked struct {
 type thread struct {
 	marked
 	node github.Thread
-	// copy is the marker's entry. It is nil if someone edited the marker away.
-	copy *entry
+	// stored is the marker's entry. It is nil if someone edited the marker away.
+	stored *entry
 }
 
-// differs reports whether the thread is resolved and should not be, or the reverse, or is not known.
-func (t *thread) differs(e *entry) bool { return t.node.ID == "" || t.node.Resolved != e.closed() }
+// matches reports whether the thread is known to be resolved, or open, as the entry wants it.
+func (t *thread) matches(e *entry) bool {
+	return t.node.ID != "" && t.node.Resolved == e.wantsResolved()
+}
 
-func newSnapshot(raw comments, key string) (*snapshot, error) {
-	snap := &snapshot{comments: raw, key: key, threads: map[string]*thread{}, answers: map[string][]string{}}
+func newSnapshot(raw github.Conversation, login, key string) (*snapshot, error) {
+	snap := &snapshot{Conversation: raw, login: login, key: key, threads: map[string]*thread{}, answers: map[string][]string{}}
 	var firsts []marked
-	for _, c := range slices.Concat(raw.timeline, raw.inline) {
+	for _, c := range slices.Concat(raw.Timeline, raw.Inline) {
 		c.Body = strings.ReplaceAll(c.Body, "\r\n", "\n")
 		text, m, found := marker.Cut(c.Body)
-		ours, own := c.Author == raw.login, marked{c, text, m}
+		own := marked{c, text, m}
 		if cmd, ok := parseCommand(c); ok {
 			snap.commands = append(snap.commands, &cmd)
 			continue
 		}
 		switch {
-		case !ours:
+		case c.Author != login:
 		case m.Kind == marker.Answer:
 			snap.answers[m.ID] = append(snap.answers[m.ID], m.Key)
 		case found && m.Key != key:
@@ -86,16 +81,17 @@ func newSnapshot(raw comments, key string) (*snapshot, error) {
 		case m.Kind == marker.Summary && snap.summary == nil:
 			snap.summary = &own
 		case m.Kind == marker.Summary:
-			snap.surplus = append(snap.surplus, own)
+			snap.duplicates = append(snap.duplicates, own)
 		}
 	}
 	if snap.summary != nil {
 		var err error
-		if snap.stored, err = load(snap.summary.marker, snap.parts); err != nil {
+		snap.stored, err = load(snap.summary.marker, snap.parts)
+		if err != nil {
 			snap.damaged(snap.summary.Comment)
 		}
 	}
-	snap.aim(snap.sortThreads(firsts))
+	snap.targetCommands(snap.sortThreads(firsts))
 	return snap, nil
 }
 
@@ -112,30 +108,33 @@ func (snap *snapshot) sortThreads(firsts []marked) map[int64]string {
 		}
 	}
 	for _, first := range firsts {
-		t := &thread{marked: first, node: snap.nodes[first.ID]}
+		t := &thread{marked: first, node: snap.Threads[first.ID]}
 		if first.marker.Kind == marker.Retired {
-			about[first.ID], snap.retired = first.marker.ID, append(snap.retired, t.node)
+			about[first.ID] = first.marker.ID
+			snap.retired = append(snap.retired, t.node)
 			continue
 		}
-		if e, err := marker.Unpack[entry](first.marker.Data); err == nil && first.marker.Kind == marker.Finding && e.Fingerprint == first.marker.ID {
-			about[first.ID], t.copy = e.Fingerprint, &e
+		e, err := marker.Unpack[entry](first.marker.Data)
+		if err == nil && first.marker.Kind == marker.Finding && e.Fingerprint == first.marker.ID {
+			about[first.ID] = e.Fingerprint
+			t.stored = &e
 		}
 		switch fingerprint := about[first.ID]; {
 		case fingerprint != "" && snap.threads[fingerprint] == nil:
 			snap.threads[fingerprint] = t
 		case fingerprint != "":
 			first.marker.ID = fingerprint
-			snap.surplus = append(snap.surplus, first)
+			snap.duplicates = append(snap.duplicates, first)
 		case first.marker.Kind == marker.Finding:
 			snap.damaged(first.Comment)
-			snap.surplus = append(snap.surplus, first)
+			snap.duplicates = append(snap.duplicates, first)
 		}
 	}
 	return about
 }
 
-// aim points each reply at its thread's finding, and drops those in other people's threads.
-func (snap *snapshot) aim(about map[int64]string) {
+// targetCommands points each reply at its thread's finding, and drops those in other people's threads.
+func (snap *snapshot) targetCommands(about map[int64]string) {
 	snap.commands = slices.DeleteFunc(snap.commands, func(c *command) bool {
 		if !c.Inline || c.Target != "" || c.Verb == waive {
 			return false
@@ -161,8 +160,8 @@ func (snap *snapshot) earlier() *state {
 	}
 	for fingerprint, t := range snap.threads {
 		e, known := entries[fingerprint]
-		if t.copy != nil && (!known || t.copy.Edits > e.Edits) {
-			e = *t.copy
+		if t.stored != nil && (!known || t.stored.Edits > e.Edits) {
+			e = *t.stored
 		}
 		e.Comment = t.ID
 		entries[fingerprint] = e
@@ -173,18 +172,29 @@ func (snap *snapshot) earlier() *state {
 
 // unjudged returns the well-formed commands that have neither a ruling nor an answer.
 func (snap *snapshot) unjudged() []*command {
+	judged := map[ref]bool{}
+	if snap.stored != nil {
+		for _, r := range snap.stored.Rulings {
+			judged[r.ref] = true
+		}
+	}
 	return slices.DeleteFunc(slices.Clone(snap.commands), func(c *command) bool {
-		return c.misuse() != "" || slices.Contains(snap.answers[c.String()], snap.key) ||
-			snap.stored != nil && slices.ContainsFunc(snap.stored.Rulings, func(r ruling) bool { return r.ref == c.ref })
+		return c.misuse() != "" || judged[c.ref] || snap.answered(c)
 	})
 }
 
-// agenda returns the rulings and the commands without one, in the order in which they were written.
-func (snap *snapshot) agenda(rulings []ruling) []*command {
+// answered reports whether we have already refused a command.
+func (snap *snapshot) answered(c *command) bool {
+	return slices.Contains(snap.answers[c.String()], snap.key)
+}
+
+// commandsInOrder returns the rulings and the commands without one, in the order in which they were written.
+func (snap *snapshot) commandsInOrder(rulings []ruling) []*command {
 	var all []*command
 	judged := map[ref]bool{}
 	for _, r := range rulings {
-		all, judged[r.ref] = append(all, &command{ruling: r}), true
+		all = append(all, &command{ruling: r})
+		judged[r.ref] = true
 	}
 	for _, c := range snap.commands {
 		if !judged[c.ref] {
@@ -199,11 +209,11 @@ func (snap *snapshot) agenda(rulings []ruling) []*command {
 func (snap *snapshot) now() position {
 	var p position
 	for _, c := range snap.commands {
-		p.pass(c.ref)
+		p.advance(c.ref)
 	}
 	if snap.stored != nil {
 		for _, r := range snap.stored.Rulings {
-			p.pass(r.ref)
+			p.advance(r.ref)
 		}
 	}
 	return p

@@ -43,15 +43,28 @@ type entry struct {
 	// Since is the last command that cannot affect it: one already applied, or one written
 	// before the finding opened or grew worse.
 	Since position `json:"since,omitzero"`
-	// Owed means that its thread is yet to be resolved or unresolved to match. Otherwise we
+	// NeedsToggle means that its thread is yet to be resolved or reopened to match. Otherwise we
 	// leave the thread as people set it.
-	Owed bool `json:"owed,omitempty"`
-	// Unanchored is a head whose diff has no line for it.
-	Unanchored string `json:"unanchored,omitempty"`
-	Reported   bool   `json:"reported,omitempty"`
+	NeedsToggle bool `json:"owed,omitempty"`
+	// OverLimit means that it came back while the pull request had all the open threads that it may.
+	OverLimit bool `json:"over_limit,omitempty"`
+	// Anchored means that its thread does not stand on its own lines, and so has to name them.
+	Anchored bool `json:"anchored,omitempty"`
+	// NotInDiff is a head whose diff has no place for a thread about it.
+	NotInDiff string `json:"unanchored,omitempty"`
+	// MergedAt is the last command before it was merged into another entry. Later ones reach that entry.
+	MergedAt position `json:"merged_at,omitzero"`
+	// Reported means that a fork reported it, and we did not find it ourselves.
+	Reported bool `json:"reported,omitempty"`
 }
 
 func (e *entry) closed() bool { return !e.Counts() }
+
+func (e *entry) fixedIn(head string) bool {
+	return e.Status == finding.Resolved && e.Closure != nil && e.Closure.Head == head && !e.Merged()
+}
+
+func (e *entry) wantsResolved() bool { return e.closed() || e.OverLimit }
 
 // source is a ledger source and the part of its report that is not rows.
 type source struct {
@@ -88,7 +101,9 @@ type Counts struct {
 func (st *state) ledger() ledger.Ledger {
 	var l ledger.Ledger
 	for i := range st.Entries {
-		l.Rows = append(l.Rows, st.Entries[i].Row)
+		row := st.Entries[i].Row
+		row.HasThread = st.Entries[i].Comment != 0
+		l.Rows = append(l.Rows, row)
 	}
 	for _, s := range st.Sources {
 		l.Sources = append(l.Sources, s.Source)
@@ -111,7 +126,9 @@ func (st *state) judge(result *verdict.Result) *verdict.Result {
 	if result != nil {
 		r = *result
 	}
-	r.FailOn, r.Notes, r.Suppressed = st.FailOn, st.Notes, slices.Clone(r.Suppressed)
+	r.FailOn = st.FailOn
+	r.Notes = st.Notes
+	r.Suppressed = slices.Clone(r.Suppressed)
 	l := st.ledger()
 	for _, s := range st.Sources {
 		if s.Head == st.Head && !hasCheck(&r, s.Name) {
@@ -133,7 +150,8 @@ func hasCheck(r *verdict.Result, name string) bool {
 func (st *state) awaited() []string {
 	var names []string
 	for _, s := range st.Sources {
-		if !slices.ContainsFunc(st.Sources, func(other source) bool { return other.Head == st.Head && other.Job.Name == s.Job.Name }) {
+		jobReported := slices.ContainsFunc(st.Sources, func(other source) bool { return other.Head == st.Head && other.Job.Name == s.Job.Name })
+		if !jobReported {
 			names = append(names, s.Name)
 		}
 	}
@@ -144,7 +162,7 @@ func (st *state) counts() Counts {
 	var now Counts
 	for i := range st.Entries {
 		switch e := &st.Entries[i]; {
-		case e.Status == finding.Resolved && e.Closure != nil && e.Closure.Head == st.Head:
+		case e.fixedIn(st.Head):
 			now.Fixed++
 		case e.Counts():
 			now.Open++
@@ -159,13 +177,15 @@ func (st *state) counts() Counts {
 	return now
 }
 
-// tally brings the head's line in the table of rounds up to date.
-func (st *state) tally() {
+// updateRounds brings the head's line in the table of rounds up to date.
+func (st *state) updateRounds() {
 	now := round{N: 1, Head: st.Head, Verdict: st.judge(nil).Verdict, Counts: st.counts()}
 	rounds := slices.Clone(st.Rounds)
 	if last := len(rounds) - 1; last >= 0 {
-		if now.N = rounds[last].N + 1; rounds[last].Head == st.Head {
-			now.N, rounds = rounds[last].N, rounds[:last]
+		now.N = rounds[last].N + 1
+		if rounds[last].Head == st.Head {
+			now.N = rounds[last].N
+			rounds = rounds[:last]
 		}
 	}
 	rounds = append(rounds, now)
@@ -175,16 +195,19 @@ func (st *state) tally() {
 // storable returns the state without what the next run can do without.
 func (st *state) storable() *state {
 	stored := *st
-	stored.Entries, stored.Sources = nil, slices.Clone(st.Sources)
+	stored.Entries = nil
+	stored.Sources = slices.Clone(st.Sources)
 	remembered := 0
 	for _, e := range byUrgency(st.Entries) {
-		if e.Comment == 0 && e.Status == finding.Resolved && (e.Closure == nil || e.Closure.Head != st.Head) {
+		if e.Comment == 0 && e.Status == finding.Resolved && !e.fixedIn(st.Head) {
 			continue
 		}
 		if e.Comment == 0 && e.Status == finding.Open && e.Format == "" {
 			i := slices.IndexFunc(stored.Sources, func(s source) bool { return s.Name == e.Source })
-			if remembered++; remembered > maxRemembered && i >= 0 {
-				if stored.Sources[i].Unlisted++; e.Blocks(st.FailOn) {
+			remembered++
+			if remembered > maxRemembered && i >= 0 {
+				stored.Sources[i].Unlisted++
+				if e.Blocks(st.FailOn) {
 					stored.Sources[i].Blocking++
 				}
 				continue
@@ -192,23 +215,31 @@ func (st *state) storable() *state {
 		}
 		stored.Entries = append(stored.Entries, e.storable())
 	}
-	stored.tally()
+	stored.updateRounds()
 	return &stored
 }
 
 // storable keeps a reviewer's reasons, since only a check repeats its own on the next run.
 func (e *entry) storable() entry {
 	stored := *e
-	stored.Finding, stored.Found = brief(e.Finding), false
+	stored.Finding = brief(e.Finding)
+	stored.Found = false
 	if e.Format != "" {
 		stored.Body = text.Clip(e.Body, 2000)
-		stored.Evidence, stored.AlsoApplies = clipAll(e.Evidence, 3, 500), clipAll(e.AlsoApplies, 5, 200)
+		stored.Evidence = clipAll(e.Evidence, 3, 500)
+		stored.AlsoApplies = clipAll(e.AlsoApplies, 5, 200)
 	}
 	return stored
 }
 
+// brief returns a finding without its long parts.
 func brief(f finding.Finding) finding.Finding {
-	f.Body, f.Suggestion, f.Evidence, f.AlsoApplies, f.URL, f.Diagram = "", nil, nil, nil, "", ""
+	f.Body = ""
+	f.Suggestion = nil
+	f.Evidence = nil
+	f.AlsoApplies = nil
+	f.URL = ""
+	f.Diagram = ""
 	return f
 }
 

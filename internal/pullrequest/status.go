@@ -26,7 +26,8 @@ func statusOf(r *verdict.Result, awaited []string, key, url string) github.Statu
 	case r.Verdict.ExitCode() != 0:
 		status.State = "error"
 	case len(awaited) > 0:
-		status.State, status.Description = "pending", "Waiting for "+text.List(awaited, 3)
+		status.State = "pending"
+		status.Description = "Waiting for " + text.List(awaited, 3)
 	}
 	// GitHub refuses more than 140 characters, and any of four bytes.
 	status.Description = text.Clip(strings.Map(func(r rune) rune {
@@ -75,30 +76,55 @@ func headline(r *verdict.Result) string {
 	return strings.Join(parts, ", ")
 }
 
+// headLacks is lacks for the head of a pull request, whose statuses the snapshot may hold.
+func (w *writer) headLacks(ctx context.Context, snap *snapshot, status github.Status) bool {
+	// If GraphQL does not show what was just posted, it may show no statuses at all.
+	doubtful := w.posted == status && !slices.Contains(snap.Statuses, status)
+	if !snap.HasStatuses || doubtful {
+		return w.lacks(ctx, snap.Pull.Head, status)
+	}
+	return !w.statusRefused() && w.lacksAmong(snap.Statuses, status)
+}
+
 // lacks reports whether a commit needs this status and it is worth trying to post it.
 func (w *writer) lacks(ctx context.Context, commit string, status github.Status) bool {
-	if errors.Is(w.out.StatusErr, github.ErrForbidden) || errors.Is(w.out.StatusErr, github.ErrRateLimited) {
+	if w.statusRefused() {
 		return false
 	}
 	// Posting is harmless, so statuses that cannot be read are taken to be missing, once.
 	statuses, err := w.client.Statuses(ctx, commit)
-	if err == nil || !w.statusInPlace {
-		// A read that still lacks what was confirmed on the last try lags behind.
-		w.statusInPlace = slices.Contains(statuses, status) || w.tries[statusWrites] >= maxTries && w.posted == status
+	if err != nil && w.statusInPlace {
+		statuses = []github.Status{w.posted}
 	}
+	return w.lacksAmong(statuses, status)
+}
+
+func (w *writer) statusRefused() bool {
+	return errors.Is(w.out.StatusErr, github.ErrForbidden) || errors.Is(w.out.StatusErr, github.ErrRateLimited)
+}
+
+func (w *writer) lacksAmong(statuses []github.Status, status github.Status) bool {
+	outOfTries := w.tries[statusWrites] >= maxTries
+	readLags := outOfTries && w.posted == status
+	w.statusInPlace = readLags || slices.Contains(statuses, status)
 	if w.statusInPlace {
+		w.posted = status
 		w.out.StatusErr = nil
-	} else if w.tries[statusWrites] >= maxTries && w.out.StatusErr == nil {
+		return false
+	}
+	if outOfTries && w.out.StatusErr == nil {
 		w.out.StatusErr = errors.New("post the commit status: it kept changing")
 	}
-	return !w.statusInPlace && w.tries[statusWrites] < maxTries
+	return !outOfTries
 }
 
 func (w *writer) setStatus(ctx context.Context, commit string, status github.Status) {
 	w.tries[statusWrites]++
 	what := fmt.Sprintf("set the status %s to %s", status.Context, status.State)
-	w.out.StatusErr = creating(true, w.do(what, func() error { return w.client.SetStatus(ctx, commit, status) }))
-	if w.statusInPlace = w.out.StatusErr == nil; w.statusInPlace {
+	err := w.do(what, func() error { return w.client.SetStatus(ctx, commit, status) })
+	w.out.StatusErr = notFoundAsForbidden(err)
+	w.statusInPlace = err == nil
+	if w.statusInPlace {
 		w.posted = status
 	}
 }

@@ -45,18 +45,21 @@ func (snap *snapshot) save(st *state, text string) ([]write, error) {
 		m := marker.Marker{Kind: marker.Part, ID: fmt.Sprint(digest, ".", count), Key: snap.key, Data: string(chunk)}
 		count++
 		w := write{what: fmt.Sprint("store part ", count, " of the summary's records"), body: m.Append(partText)}
-		if i := slices.IndexFunc(snap.parts, func(p marked) bool { return p.marker.ID == m.ID }); i >= 0 {
+		i := slices.IndexFunc(snap.parts, func(p marked) bool { return p.marker.ID == m.ID })
+		if i >= 0 {
 			if snap.parts[i].Body == w.body {
 				continue
 			}
 			w.edit = &snap.parts[i].Comment
 		} else if len(spare) > 0 {
-			w.edit, spare = &spare[0].Comment, spare[1:]
+			w.edit = &spare[0].Comment
+			spare = spare[1:]
 		}
 		writes = append(writes, w)
 	}
 	m := marker.Marker{Kind: marker.Summary, ID: fmt.Sprint(digest, ".", count), Key: snap.key, Data: first}
-	switch body := m.Append(text); {
+	body := m.Append(text)
+	switch {
 	case snap.summary == nil:
 		return append(writes, write{what: postSummary, body: body}), nil
 	case snap.summary.Body != body:

@@ -2,7 +2,6 @@ package pullrequest
 
 import (
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -38,85 +37,19 @@ func (p page) render(budget int) string {
 		top += "At " + short(p.Head) + ": "
 	}
 	top += markdown.Text(headline(judged)) + "."
-	if awaited := p.awaited(); len(awaited) > 0 {
+	awaited := p.awaited()
+	if len(awaited) > 0 {
 		top += fmt.Sprintf(" The status waits for %s, which ran on an earlier commit. If that job is gone, name the rest in `expect`.",
 			markdown.Text(text.List(awaited, 3)))
 	}
-	sections := append(p.findings(), p.suppressed(), p.unchecked(), p.decisions(), p.learnings(), p.notes())
-	bottom := p.rounds() + p.help()
+	rulings := p.sortRulings()
+	lists := p.findings(rulings)
+	sections := []*section{
+		lists.blocking, p.unchecked(), lists.waived, lists.notBlocking, p.decisions(rulings), p.suppressed(), p.notes(),
+		lists.fixed, lists.dismissed, p.learnings(),
+	}
+	bottom := p.rounds() + p.help(judged.Verdict)
 	return top + layOut(sections, budget-len(top)-len(bottom)) + bottom
-}
-
-func (p page) findings() []*section {
-	fresh, old := &section{title: "New"}, &section{title: "Still open"}
-	fixed, dismissed := &section{title: "Fixed"}, &section{title: "Dismissed"}
-	for _, e := range byUrgency(p.Entries) {
-		switch {
-		case e.Status == finding.Dismissed:
-			dismissed.add(p.line(e))
-		case e.closed():
-			fixed.add(p.line(e))
-		case e.OpenedIn == p.Head:
-			fresh.add(p.line(e))
-		default:
-			old.add(p.line(e))
-		}
-	}
-	for _, s := range p.Sources {
-		fresh.unlisted += s.Unlisted
-	}
-	return []*section{fresh, old, fixed, dismissed}
-}
-
-// line lists a finding. One without a thread shows its fingerprint, which commands need.
-func (p page) line(e *entry) string {
-	link := p.blobURL(e.Head, e.File, e.Line)
-	if e.Comment != 0 {
-		link = fmt.Sprintf("%s#discussion_r%d", p.pullURL, e.Comment)
-	}
-	parts := []string{"- " + grade(&e.Finding) + " " + place(&e.Finding, link) + markdown.Prose(e.Title), ruleName(&e.Finding)}
-	if e.Reported {
-		parts = append(parts, forkLabel)
-	}
-	if e.Comment == 0 && e.Status != finding.Resolved {
-		parts = append(parts, markdown.Code(e.Fingerprint))
-	}
-	switch {
-	case e.Decision != nil:
-		parts = append(parts, fmt.Sprintf("%s by %s: %s", markdown.Text(string(e.Status)), person(e.Decision.By), markdown.Prose(e.Decision.Reason)))
-	case e.Closure != nil && e.Closure.Reason != "":
-		parts = append(parts, markdown.Text(e.Closure.Reason))
-	case e.Closure != nil:
-		parts = append(parts, "in "+short(e.Closure.Head))
-	}
-	line := strings.Join(parts, " · ")
-	if e.Comment == 0 && e.Counts() && e.Body != "" {
-		line += "<br>" + markdown.Prose(text.Clip(e.Body, 300))
-	}
-	return line
-}
-
-func place(f *finding.Finding, link string) string {
-	if f.File == "" {
-		return ""
-	}
-	where := f.File
-	if f.Line > 0 {
-		where += fmt.Sprint(":", f.Line)
-	}
-	return markdown.Link(markdown.Code(where), link) + " "
-}
-
-func (p page) blobURL(commit, file string, line int) string {
-	i := strings.LastIndex(p.pullURL, "/pull/")
-	if i < 0 || !IsCommit(commit) || slices.Contains(strings.Split(file, "/"), "..") {
-		return ""
-	}
-	link := p.pullURL[:i] + "/blob/" + commit + "/" + (&url.URL{Path: "/" + file}).EscapedPath()[1:]
-	if line > 0 {
-		link += fmt.Sprint("#L", line)
-	}
-	return link
 }
 
 func (p page) suppressed() *section {
@@ -165,40 +98,15 @@ func (p page) unchecked() *section {
 	return s
 }
 
-func (p page) decisions() *section {
-	s := &section{title: "Decisions"}
-	for _, r := range slices.Backward(p.Rulings) {
-		if r.Refused {
-			continue
-		}
-		anchor, done := "#issuecomment-", map[verb]string{dismiss: "dismissed", reopen: "reopened", waive: "waived"}[r.Verb]
-		if r.Inline {
-			anchor = "#discussion_r"
-		}
-		line := "- " + person(r.By) + " " + markdown.Link(done, fmt.Sprint(p.pullURL, anchor, r.ID)) + " "
-		if e := p.entry(r.Target); r.Verb == waive {
-			line += "what was blocking then"
-		} else if e != nil && e.File != "" {
-			line += strings.TrimSpace(place(&e.Finding, ""))
-		} else {
-			line += markdown.Code(r.Target)
-		}
-		if r.Reason != "" {
-			line += ": " + markdown.Prose(r.Reason)
-		}
-		s.add(line)
-	}
-	return s
-}
-
 // learnings turns each dismissal of a reviewer's finding into an entry for the learnings file.
 func (p page) learnings() *section {
-	s := &section{title: "Learnings", intro: "To keep reviewers from raising these again, add them to `.gatepost/learnings.md`."}
+	s := &section{title: "Learnings", folded: true, intro: "To keep reviewers from raising these again, add them to `.gatepost/learnings.md`."}
 	for _, e := range byUrgency(p.Entries) {
 		if e.Status != finding.Dismissed || e.Format == "" || e.Decision == nil {
 			continue
 		}
-		scope, rule := "**", "Do not report: "+text.Printable(e.Title)
+		scope := "**"
+		rule := "Do not report: " + text.Printable(e.Title)
 		if e.File != "" {
 			scope = globEscaper.Replace(text.Printable(e.File))
 		}
@@ -219,7 +127,8 @@ func (p page) notes() *section {
 		if source.Reported {
 			s.add("- " + markdown.Code(source.Name) + " is " + forkLabel + ", and was not run again.")
 		}
-		if n := source.Tally[finding.Preexisting]; n > 0 {
+		n := source.Tally[finding.Preexisting]
+		if n > 0 {
 			s.add(fmt.Sprintf("- %s: %s already on the base, not counted.", markdown.Code(source.Name), text.Count(n, "finding")))
 		}
 	}
@@ -233,15 +142,15 @@ func (p page) rounds() string {
 	if len(p.Rounds) == 0 {
 		return ""
 	}
-	table := "\n\n| Round | Commit | Verdict | New | Fixed | Open |\n|--:|---|---|--:|--:|--:|"
+	table := "\n| Round | Commit | Verdict | New | Fixed | Open |\n|--:|---|---|--:|--:|--:|"
 	for _, r := range p.Rounds {
 		table += fmt.Sprintf("\n| %d | %s | %s | %d | %d | %d |", r.N, short(r.Head), markdown.Text(string(r.Verdict)), r.New, r.Fixed, r.Open)
 	}
-	return table
+	return fold("History", table)
 }
 
-func (p page) help() string {
-	if p.pullURL == "" || p.judge(nil).Verdict == verdict.Pass {
+func (p page) help(v verdict.Verdict) string {
+	if p.pullURL == "" || v == verdict.Pass {
 		return ""
 	}
 	return "\n\n<sub>With write access: reply `/gatepost dismiss REASON` or `/gatepost reopen` in a thread, " +

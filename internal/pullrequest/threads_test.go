@@ -27,12 +27,12 @@ func TestFixedThreadKeepsItsRepliesAndReopens(t *testing.T) {
 	if out.Counts != (Counts{Fixed: 1, Open: 2}) {
 		t.Errorf("counts: %+v", out.Counts)
 	}
-	p.wantSummary("Still open (2)", "Fixed (1)", fmt.Sprintf("#discussion_r%d", b.ID), "| 2 | "+p.head[:7]+" | FAIL | 0 | 1 | 2 |")
+	p.wantSummary("Blocking (2)", "Fixed (1)", fmt.Sprintf("#discussion_r%d", b.ID), "| 2 | "+p.head[:7]+" | FAIL | 0 | 1 | 2 |")
 
 	p.push(three)
 	p.check(verdict.Fail)
 	p.wantThreads("open", "open", "open")
-	p.wantSummary("New (1)")
+	p.wantSummary("Blocking (3)", `bad("b") · `+"`scan/no-bad` · **new**\n", "| FAIL | 1 | 0 | 3 |")
 }
 
 func TestThreadsStayAsPeopleSetThem(t *testing.T) {
@@ -74,14 +74,14 @@ func TestAnchorsOutsideTheDiff(t *testing.T) {
 	if want := "[0 10 true 12 13 false 39 41 true]"; fmt.Sprint(got) != want {
 		t.Errorf("anchors are %v, want %s", got, want)
 	}
-	p.wantSummary("New (6)", r.Findings[2].Fingerprint, r.Findings[4].Fingerprint, "/blob/"+p.head+"/a.txt#L25")
+	p.wantSummary("Blocking (6)", r.Findings[2].Fingerprint, r.Findings[4].Fingerprint, "/blob/"+p.head+"/a.txt#L25")
 }
 
 func TestCommentOnKeepsLesserFindingsInTheSummary(t *testing.T) {
 	p := open(t, files{"a.go": code(`bad("a") // minor`, `bad("b") // trivial`)})
 	p.check(verdict.Concerns)
 	p.wantThreads("open")
-	p.wantSummary("New (2)")
+	p.wantSummary("Not blocking (2)")
 	p.wantStatus("success")
 }
 

@@ -45,21 +45,22 @@ type writer struct {
 	halted, mayNotToggle, statusInPlace bool
 	answers, rejections                 int
 	// rejected holds the fingerprints whose anchor GitHub refused, and rejection its last words.
-	rejected  []string
+	rejected  map[string]bool
 	rejection error
 	// created holds the new comments, and the fingerprints of the new threads, that GitHub has
 	// confirmed. They are not sent again, even if a read that lags behind does not show them.
 	created map[string]bool
-	// posted is the last status that GitHub confirmed.
+	// posted is the last status that GitHub confirmed or showed.
 	posted github.Status
 	// toggled holds the threads that were resolved or unresolved.
-	toggled   []string
+	toggled   map[string]bool
 	toggleErr error
 }
 
 func newWriter(client *github.Client, number int, dryRun bool) *writer {
 	return &writer{
-		client: client, number: number, dryRun: dryRun, tries: map[string]int{}, failures: map[string]error{}, created: map[string]bool{},
+		client: client, number: number, dryRun: dryRun, tries: map[string]int{}, failures: map[string]error{},
+		created: map[string]bool{}, rejected: map[string]bool{}, toggled: map[string]bool{},
 	}
 }
 
@@ -77,8 +78,6 @@ func (w *writer) outcome() Outcome {
 
 func (w *writer) may(name string) bool { return !w.halted && w.tries[name] < maxTries }
 
-func (p plan) empty() bool { return len(p.writes)+len(p.posts)+len(p.toggles) == 0 }
-
 // writable drops what the run has given up on. A write that is no longer planned has landed,
 // whatever the answer to it was.
 func (w *writer) writable(p plan) plan {
@@ -87,7 +86,8 @@ func (w *writer) writable(p plan) plan {
 	p.writes = slices.DeleteFunc(p.writes, func(write write) bool {
 		planned[write.what] = true
 		if write.edit == nil && w.tries[write.what] == 0 {
-			if w.answers++; w.answers > maxAnswers {
+			w.answers++
+			if w.answers > maxAnswers {
 				return true
 			}
 		}
@@ -115,15 +115,15 @@ func (w *writer) do(what string, request func() error) error {
 	return err
 }
 
-// note records how a comment's write went, and reports whether it is known to have landed.
-func (w *writer) note(name string, err error) bool {
+// note records how a comment's write went.
+func (w *writer) note(name string, err error) {
 	w.failures[name] = err
 	if errors.Is(err, github.ErrForbidden) {
-		w.out.ReadOnly, w.halted = true, true
+		w.out.ReadOnly = true
+		w.halted = true
 		delete(w.failures, name)
 	}
-	w.halted = w.halted || errors.Is(err, github.ErrRateLimited)
-	return err == nil
+	w.halted = w.halted || errors.Is(err, github.ErrRateLimited) || errors.Is(err, context.Canceled)
 }
 
 func (w *writer) comment(ctx context.Context, write write) error {
@@ -140,12 +140,15 @@ func (w *writer) comment(ctx context.Context, write write) error {
 	if err == nil && write.edit == nil {
 		w.created[write.what] = true
 	}
-	return creating(write.edit == nil && write.replyTo == 0, err)
+	if write.edit == nil && write.replyTo == 0 {
+		return notFoundAsForbidden(err)
+	}
+	return err
 }
 
-// creating reads a 404 for a pull request that was just read as the refusal that it is.
-func creating(onPull bool, err error) error {
-	if onPull && errors.Is(err, github.ErrNotFound) {
+// notFoundAsForbidden reads a 404 for a pull request that was just read as the refusal that it is.
+func notFoundAsForbidden(err error) error {
+	if errors.Is(err, github.ErrNotFound) {
 		return errors.Join(github.ErrForbidden, err)
 	}
 	return err
@@ -154,11 +157,7 @@ func creating(onPull bool, err error) error {
 func (w *writer) applyThreads(ctx context.Context, p plan, snap *snapshot) {
 	if len(p.posts) > 0 {
 		w.tries[reviewWrites]++
-		for batch := range slices.Chunk(p.posts, reviewSize) {
-			if !w.note(reviewWrites, w.review(ctx, batch, snap)) {
-				break
-			}
-		}
+		w.note(reviewWrites, w.startThreads(ctx, p.posts, snap))
 	}
 	for _, write := range p.writes {
 		if !w.halted {
@@ -169,6 +168,37 @@ func (w *writer) applyThreads(ctx context.Context, p plan, snap *snapshot) {
 	if len(p.toggles) > 0 && !w.halted {
 		w.tries[toggleWrites]++
 		w.toggle(ctx, p.toggles)
+	}
+}
+
+// startThreads posts the threads on lines in reviews, and those on whole files one by one.
+func (w *writer) startThreads(ctx context.Context, posts []post, snap *snapshot) error {
+	onLines := slices.DeleteFunc(slices.Clone(posts), post.onWholeFile)
+	for batch := range slices.Chunk(onLines, reviewSize) {
+		if err := w.review(ctx, batch, snap); err != nil {
+			return err
+		}
+	}
+	for _, p := range posts {
+		if !p.onWholeFile() {
+			continue
+		}
+		err := w.do("post a thread on "+p.Path, func() error { return w.client.CommentOnFile(ctx, w.number, snap.Pull.Head, p.Draft) })
+		w.created[p.fingerprint] = err == nil
+		if errors.Is(err, github.ErrRejected) {
+			w.reject([]post{p}, err)
+		} else if err != nil {
+			return notFoundAsForbidden(err)
+		}
+	}
+	return nil
+}
+
+// reject leaves findings to the summary, since GitHub takes no thread at their place.
+func (w *writer) reject(posts []post, err error) {
+	w.rejection = err
+	for _, p := range posts {
+		w.rejected[p.fingerprint] = true
 	}
 }
 
@@ -186,24 +216,22 @@ func (w *writer) review(ctx context.Context, batch []post, snap *snapshot) error
 		}
 		what += ": " + strings.Join(places, ", ")
 	}
-	err := w.do(what, func() error { return w.client.Review(ctx, w.number, snap.pull.Head, reviewText, drafts) })
+	err := w.do(what, func() error { return w.client.Review(ctx, w.number, snap.Pull.Head, reviewText, drafts) })
 	if !errors.Is(err, github.ErrRejected) {
 		for _, p := range batch {
 			w.created[p.fingerprint] = err == nil
 		}
-		return creating(true, err)
+		return notFoundAsForbidden(err)
 	}
-	if w.rejections++; len(batch) == 1 || w.rejections > maxRejections {
-		w.rejection = err
-		for _, p := range batch {
-			w.rejected = append(w.rejected, p.fingerprint)
-		}
+	w.rejections++
+	if len(batch) == 1 || w.rejections > maxRejections {
+		w.reject(batch, err)
 		return nil
 	}
 	// A push is refused the same way, and a refusal has been seen to leave something behind.
 	pull, pullErr := w.client.Pull(ctx, w.number)
 	inline, inlineErr := w.client.Inline(ctx, w.number)
-	if pullErr != nil || inlineErr != nil || pull.Head != snap.pull.Head {
+	if pullErr != nil || inlineErr != nil || pull.Head != snap.Pull.Head {
 		return err
 	}
 	batch = slices.DeleteFunc(slices.Clone(batch), func(p post) bool {
@@ -221,7 +249,8 @@ func (w *writer) toggle(ctx context.Context, toggles []toggle) {
 	var threads []github.Thread
 	for _, t := range toggles {
 		if w.failures[t.after] == nil {
-			threads, w.toggled = append(threads, t.Thread), append(w.toggled, t.ID)
+			threads = append(threads, t.Thread)
+			w.toggled[t.ID] = true
 		}
 	}
 	if len(threads) == 0 {
@@ -229,7 +258,8 @@ func (w *writer) toggle(ctx context.Context, toggles []toggle) {
 	}
 	err := w.do("resolve or reopen "+text.Count(len(threads), "thread"), func() error { return w.client.Toggle(ctx, threads) })
 	// The edit is the record, and GraphQL has a rate limit of its own, so no failure here stops the run.
-	if w.mayNotToggle = errors.Is(err, github.ErrForbidden); !w.mayNotToggle {
+	w.mayNotToggle = errors.Is(err, github.ErrForbidden)
+	if !w.mayNotToggle {
 		w.toggleErr = err
 	}
 }
@@ -238,7 +268,9 @@ func (w *writer) toggle(ctx context.Context, toggles []toggle) {
 func (w *writer) applySummary(ctx context.Context, writes []write) {
 	w.tries[summaryWrites]++
 	for _, write := range writes {
-		if !w.note(summaryWrites, w.comment(ctx, write)) {
+		err := w.comment(ctx, write)
+		w.note(summaryWrites, err)
+		if err != nil {
 			return
 		}
 	}

@@ -31,14 +31,19 @@ func (c *publishCmd) Run(ctx context.Context, streams terminal.Streams) error {
 	results, err := pullrequest.ReadResults(c.Results)
 	if len(results) == 0 {
 		return err
-	} else if err != nil {
+	}
+	if err != nil {
 		results[0] = pullrequest.WithFailure(results[0], pullrequest.ResultFiles, err)
 	}
 	pull := publish.PullRequest{
 		Repository: c.Repo, Number: c.PR, Key: c.Key, Token: cmp.Or(os.Getenv("GITHUB_TOKEN"), os.Getenv("GH_TOKEN")),
 		APIURL: os.Getenv("GITHUB_API_URL"), GraphQLURL: os.Getenv("GITHUB_GRAPHQL_URL"),
 	}
-	report, err := pull.Publish(ctx, publish.Options{MaxComments: cmp.Or(int(c.MaxComments), -1), Expect: c.Expect, DryRun: c.DryRun}, results...)
+	options := publish.Options{MaxComments: int(c.MaxComments), Expect: c.Expect, DryRun: c.DryRun}
+	if c.MaxComments == 0 {
+		options.MaxComments = -1 // to the library, 0 means the default
+	}
+	report, err := pull.Publish(ctx, options, results...)
 	if report.Result == nil {
 		return err
 	}

@@ -1,5 +1,8 @@
 // Package publish posts results to a GitHub pull request: one thread for each finding, one
 // summary comment and a commit status. The comments are its only store.
+//
+// Describe the place in a PullRequest, and call its Publish with the results for the head commit.
+// The Report holds the verdict once earlier findings and people's decisions are counted.
 package publish
 
 import (
@@ -56,7 +59,8 @@ func (p PullRequest) Publish(ctx context.Context, o Options, results ...*verdict
 	case len(results) == 0 || !pullrequest.IsCommit(results[0].Head):
 		return Report{}, errors.New("the result is not for a commit: make it with `gatepost check --base REV --format json`")
 	}
-	out := pullrequest.Publish(ctx, client, p.Number, pullrequest.Merge(results[0].Head, results), pullrequest.Options{
+	merged := pullrequest.Merge(results[0].Head, results)
+	out := pullrequest.Publish(ctx, client, p.Number, merged, pullrequest.Options{
 		Key: p.Key, MaxComments: cmp.Or(o.MaxComments, pullrequest.DefaultMaxComments), Expect: o.Expect, DryRun: o.DryRun,
 	})
 	if out.ReadOnly {
@@ -67,7 +71,7 @@ func (p PullRequest) Publish(ctx context.Context, o Options, results ...*verdict
 	} else if out.Err == nil {
 		out.Err = out.StatusErr
 	}
-	return Report{out.Result, out.Writes, out.Warnings, out.Stale}, out.Err
+	return Report{Result: out.Result, Writes: out.Writes, Warnings: out.Warnings, Stale: out.Stale}, out.Err
 }
 
 func (p PullRequest) client() (*github.Client, error) {

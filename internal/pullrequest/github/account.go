@@ -18,26 +18,38 @@ type Account struct {
 	Presumed bool
 }
 
-// Account asks once whose token this is. Only GraphQL answers that for an app; without it, a
-// token that is not a person's is presumed to be the workflow's own.
+// Account asks whose token this is, unless an earlier answer has said so. Only GraphQL answers that
+// for an app; without it, a token that is not a person's is presumed to be the workflow's own.
 func (c *Client) Account(ctx context.Context) (Account, error) {
+	const action = "read the token's account"
 	if c.account.Login != "" {
 		return c.account, nil
 	}
 	var data struct{ Viewer struct{ Login string } }
-	viewerErr := c.graphQL(ctx, "read the token's account", "query { viewer { login } }", nil, &data)
-	if c.account.Login = data.Viewer.Login; c.account.Login == workflowApp {
-		c.account.Login += BotSuffix
-	} else if c.account.Login == "" {
-		user, _, err := c.rest.Users.Get(ctx, "")
-		switch err = explain("read the token's account", err); {
-		case errors.Is(err, ErrForbidden):
-			c.account = Account{Login: workflowApp + BotSuffix, Presumed: true}
-		case user.GetLogin() == "":
-			return Account{}, errors.Join(errors.New("GitHub did not say whose token this is"), viewerErr, err)
-		default:
-			c.account.Login = user.GetLogin()
-		}
+	viewerErr := c.graphQL(ctx, action, "query { viewer { login } }", nil, &data)
+	if data.Viewer.Login != "" {
+		c.setViewer(data.Viewer.Login)
+		return c.account, nil
+	}
+	user, _, err := c.rest.Users.Get(ctx, "")
+	err = explain(action, err)
+	switch {
+	case errors.Is(err, ErrForbidden):
+		c.account = Account{Login: workflowApp + BotSuffix, Presumed: true}
+	case user.GetLogin() == "":
+		return Account{}, errors.Join(errors.New("GitHub did not say whose token this is"), viewerErr, err)
+	default:
+		c.account = Account{Login: user.GetLogin()}
 	}
 	return c.account, nil
+}
+
+// setViewer notes the login that GraphQL gave for the token, which may lack BotSuffix.
+func (c *Client) setViewer(login string) {
+	if login == workflowApp {
+		login += BotSuffix
+	}
+	if login != "" {
+		c.account = Account{Login: login}
+	}
 }

@@ -1,4 +1,9 @@
-// Package github is the few calls that Gatepost makes to GitHub, with bounded retries.
+// Package github makes the few calls that Gatepost needs of GitHub.
+//
+// A Client reads a pull request's whole conversation with one GraphQL query, and offers the same
+// facts through REST for a server that cannot answer it. Comments are written through REST. Below
+// both APIs, one transport adds the token, paces writes, waits out rate limits, and repeats only
+// the requests that do no harm twice.
 package github
 
 import (
@@ -8,6 +13,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	gh "github.com/google/go-github/v62/github"
@@ -36,6 +42,7 @@ type Config struct {
 type Client struct {
 	owner, name string
 	rest        *gh.Client
+	transport   *transport
 	graphQLURL  string
 	// commentID is the GraphQL field that holds a comment's REST id on this server.
 	commentID string
@@ -73,9 +80,13 @@ func New(c Config) (*Client, error) {
 		t.sleep = sleep
 	}
 	rest := gh.NewClient(&http.Client{Transport: t, CheckRedirect: checkRedirect})
-	rest.BaseURL, rest.UserAgent = api, "gatepost"
-	return &Client{owner: name[1], name: name[2], rest: rest, graphQLURL: graphQL.String(), commentID: "fullDatabaseId"}, nil
+	rest.BaseURL = api
+	rest.UserAgent = "gatepost"
+	return &Client{owner: name[1], name: name[2], rest: rest, transport: t, graphQLURL: graphQL.String(), commentID: "fullDatabaseId"}, nil
 }
+
+// Requests counts the calls made so far. A call that had to be repeated counts once.
+func (c *Client) Requests() int { return c.transport.requests }
 
 func parseURL(text string) (*url.URL, error) {
 	u, err := url.Parse(text)
@@ -130,10 +141,11 @@ func list[From, To any](action string, get func(gh.ListOptions) ([]From, *gh.Res
 // CanWrite reports whether a person has write access to the repository.
 func (c *Client) CanWrite(ctx context.Context, login string) (bool, error) {
 	level, _, err := c.rest.Repositories.GetPermissionLevel(ctx, c.owner, c.name, url.PathEscape(login))
-	if err = explain("read the permission of "+login, err); errors.Is(err, ErrNotFound) {
+	err = explain("read the permission of "+login, err)
+	if errors.Is(err, ErrNotFound) {
 		return false, nil
 	}
-	return level.GetPermission() == "admin" || level.GetPermission() == "write", err
+	return slices.Contains([]string{"admin", "maintain", "write"}, level.GetPermission()), err
 }
 
 // Status is a commit status.

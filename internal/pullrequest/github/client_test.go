@@ -145,7 +145,7 @@ func TestGraphQLStaysOnTheAPIsHost(t *testing.T) {
 
 func TestServerThatHangsUsesUpThePatienceOnce(t *testing.T) {
 	f := newFixture(t)
-	transport := f.client.rest.Client().Transport.(*transport)
+	transport := f.client.transport
 	transport.timeout, transport.patience = 20*time.Millisecond, 30*time.Millisecond
 	f.Before(func(githubtest.Exchange) { <-t.Context().Done() })
 	var err error

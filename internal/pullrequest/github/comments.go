@@ -22,14 +22,26 @@ type Comment struct {
 	Inline bool
 	// ReplyTo is the first comment of the thread, for every other comment in it.
 	ReplyTo int64
-	// From and To are the lines that an inline comment is on now: 0 once it is outdated.
+	// Path is an inline comment's file, and From and To are the lines that it is on now. Those
+	// are 0 once it is outdated, and for a comment on the whole file.
+	Path              string
 	From, To          int
 	Author, Body, URL string
 	Created           time.Time
-	// MaybeEdited is false if the text is certainly its author's first.
+	// MaybeEdited means that it takes a request to learn whether someone else edited it.
 	MaybeEdited bool
 
-	node string
+	editedByOther bool
+	node          string
+}
+
+// setLines ignores the line that GitHub gives a comment on a whole file, and the first line that
+// an outdated one may keep.
+func (c *Comment) setLines(subjectType string, startLine, line int) {
+	if line > 0 && !strings.EqualFold(subjectType, "file") {
+		c.From = cmp.Or(startLine, line)
+		c.To = line
+	}
 }
 
 // Timeline lists the comments that are not inline, oldest first.
@@ -50,13 +62,17 @@ func fromIssueComment(c *gh.IssueComment) Comment {
 func (c *Client) Inline(ctx context.Context, number int) ([]Comment, error) {
 	return list("read review comments", func(o gh.ListOptions) ([]*gh.PullRequestComment, *gh.Response, error) {
 		return c.rest.PullRequests.ListComments(ctx, c.owner, c.name, number, &gh.PullRequestListCommentsOptions{ListOptions: o})
-	}, func(c *gh.PullRequestComment) Comment {
-		return Comment{
-			ID: c.GetID(), Inline: true, ReplyTo: c.GetInReplyTo(), From: cmp.Or(c.GetStartLine(), c.GetLine()), To: c.GetLine(),
-			Author: c.GetUser().GetLogin(), Body: c.GetBody(), URL: c.GetHTMLURL(), node: c.GetNodeID(),
-			Created: c.GetCreatedAt().Time, MaybeEdited: !c.GetUpdatedAt().Equal(c.GetCreatedAt()),
-		}
-	})
+	}, fromReviewComment)
+}
+
+func fromReviewComment(c *gh.PullRequestComment) Comment {
+	comment := Comment{
+		ID: c.GetID(), Inline: true, ReplyTo: c.GetInReplyTo(), Path: c.GetPath(),
+		Author: c.GetUser().GetLogin(), Body: c.GetBody(), URL: c.GetHTMLURL(), node: c.GetNodeID(),
+		Created: c.GetCreatedAt().Time, MaybeEdited: !c.GetUpdatedAt().Equal(c.GetCreatedAt()),
+	}
+	comment.setLines(c.GetSubjectType(), c.GetStartLine(), c.GetLine())
+	return comment
 }
 
 // Say adds a comment to the timeline. An error other than ErrForbidden, ErrNotFound, ErrRejected
@@ -101,13 +117,23 @@ func (c *Client) Review(ctx context.Context, number int, commit, body string, dr
 	for _, d := range drafts {
 		comment := &gh.DraftReviewComment{Path: &d.Path, Body: &d.Body, Line: &d.To, Side: right}
 		if d.From < d.To {
-			comment.StartLine, comment.StartSide = &d.From, right
+			comment.StartLine = &d.From
+			comment.StartSide = right
 		}
 		review.Comments = append(review.Comments, comment)
 	}
 	_, _, err := c.rest.PullRequests.CreateReview(ctx, c.owner, c.name, number, review)
-	if err = explain("post a review", err); errors.Is(err, ErrRejected) && strings.Contains(err.Error(), "pending review") {
+	err = explain("post a review", err)
+	if errors.Is(err, ErrRejected) && strings.Contains(err.Error(), "pending review") {
 		return errors.New("post a review: the token's user has a pending review on this pull request: submit or discard it, and run again")
 	}
 	return err
+}
+
+// CommentOnFile starts a thread on a whole file of the diff, which a review cannot do. It ignores
+// the draft's lines.
+func (c *Client) CommentOnFile(ctx context.Context, number int, commit string, d Draft) error {
+	comment := &gh.PullRequestComment{CommitID: &commit, Path: &d.Path, Body: &d.Body, SubjectType: gh.String("file")}
+	_, _, err := c.rest.PullRequests.CreateComment(ctx, c.owner, c.name, number, comment)
+	return explain("comment on a file", err)
 }

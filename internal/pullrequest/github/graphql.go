@@ -16,7 +16,26 @@ type graphQLRequest struct {
 	Variables map[string]any `json:"variables,omitempty"`
 }
 
-type graphQLError struct{ Type, Message string }
+type graphQLError struct {
+	Type, Message string
+	// Path leads to the field that failed, by names and list indexes.
+	Path []any
+}
+
+func (e graphQLError) isUnder(parent, field string) bool {
+	return len(e.Path) >= 2 && e.Path[0] == parent && e.Path[1] == field
+}
+
+func (e graphQLError) asError() error {
+	switch e.Type {
+	case "FORBIDDEN", "INSUFFICIENT_SCOPES":
+		return fmt.Errorf("%w (%s)", ErrForbidden, e.Message)
+	case "NOT_FOUND":
+		return fmt.Errorf("%w (%s)", ErrNotFound, e.Message)
+	default:
+		return errors.New(e.Message)
+	}
+}
 
 func graphQLRateLimited(body []byte) bool {
 	var answer struct{ Errors []graphQLError }
@@ -28,6 +47,15 @@ func graphQLRateLimited(body []byte) bool {
 
 // graphQL fills data. An answer with errors is a failure even if it holds some data.
 func (c *Client) graphQL(ctx context.Context, action, query string, variables map[string]any, data any) error {
+	failures, err := c.partialGraphQL(ctx, query, variables, data)
+	if err == nil && len(failures) > 0 {
+		err = failures[0].asError()
+	}
+	return explain(action, err)
+}
+
+// partialGraphQL fills as much of data as GitHub answers, and returns the errors for the rest.
+func (c *Client) partialGraphQL(ctx context.Context, query string, variables map[string]any, data any) ([]graphQLError, error) {
 	if strings.HasPrefix(query, "mutation") {
 		ctx = context.WithValue(ctx, repeatable{}, true)
 	} else {
@@ -41,14 +69,7 @@ func (c *Client) graphQL(ctx context.Context, action, query string, variables ma
 	if err == nil {
 		_, err = c.rest.Do(ctx, req, &answer)
 	}
-	if err == nil && len(answer.Errors) > 0 {
-		first := answer.Errors[0]
-		err = errors.New(first.Message)
-		if kind := map[string]error{"FORBIDDEN": ErrForbidden, "NOT_FOUND": ErrNotFound}[first.Type]; kind != nil {
-			err = fmt.Errorf("%w (%s)", kind, first.Message)
-		}
-	}
-	return explain(action, err)
+	return answer.Errors, err
 }
 
 // Thread is what only GraphQL knows of a review thread.
@@ -71,22 +92,15 @@ const threadsQuery = `query($owner: String!, $name: String!, $number: Int!, $aft
 // legacyCommentID is all that an older Enterprise Server has. github.com's ids have outgrown it.
 const legacyCommentID = "databaseId"
 
-type threadPage struct {
-	PageInfo struct {
-		HasNextPage bool
-		EndCursor   string
-	}
-	Nodes []struct {
-		ID         string
-		IsResolved bool
-		Comments   struct {
-			// The first comes as a string, and the second as a number.
-			Nodes []struct{ FullDatabaseID, DatabaseID json.Number }
-		}
-	}
-}
+type threadPage = connection[struct {
+	ID         string
+	IsResolved bool
+	// The first id comes as a string, and the second as a number.
+	Comments connection[struct{ FullDatabaseID, DatabaseID json.Number }]
+}]
 
-// Threads returns a pull request's threads by the id of their first comment.
+// Threads returns a pull request's threads by the id of their first comment. It asks for
+// little, so it can work on a server where Conversation does not.
 func (c *Client) Threads(ctx context.Context, number int) (map[int64]Thread, error) {
 	threads := map[int64]Thread{}
 	variables := map[string]any{"owner": c.owner, "name": c.name, "number": number, "after": nil}
@@ -100,13 +114,15 @@ func (c *Client) Threads(ctx context.Context, number int) (map[int64]Thread, err
 		if err != nil && c.commentID != legacyCommentID && strings.Contains(err.Error(), c.commentID) {
 			c.commentID = legacyCommentID
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		page := data.Repository.PullRequest.ReviewThreads
 		for _, t := range page.Nodes {
 			for _, first := range t.Comments.Nodes {
-				if id, err := cmp.Or(first.FullDatabaseID, first.DatabaseID).Int64(); err == nil {
+				id, err := cmp.Or(first.FullDatabaseID, first.DatabaseID).Int64()
+				if err == nil {
 					threads[id] = Thread{t.ID, t.IsResolved}
 				}
 			}
@@ -126,7 +142,8 @@ func (c *Client) Toggle(ctx context.Context, threads []Thread) error {
 		var parameters, fields []string
 		variables := map[string]any{}
 		for i, t := range batch {
-			name, mutation := fmt.Sprint("t", i), "resolveReviewThread"
+			name := fmt.Sprint("t", i)
+			mutation := "resolveReviewThread"
 			if t.Resolved {
 				mutation = "unresolveReviewThread"
 			}
@@ -142,16 +159,14 @@ func (c *Client) Toggle(ctx context.Context, threads []Thread) error {
 	return nil
 }
 
-const editorQuery = `query($id: ID!) { node(id: $id) { ... on Comment { editor { login } } } }`
+const editorQuery = `query($id: ID!) { node(id: $id) { ... on Comment { lastEditedAt author { __typename login } editor { __typename login } } } }`
 
 // EditedByOther reports whether someone other than its author wrote a comment's present text.
 func (c *Client) EditedByOther(ctx context.Context, comment Comment) (bool, error) {
 	if !comment.MaybeEdited {
-		return false, nil
+		return comment.editedByOther, nil
 	}
-	var data struct {
-		Node struct{ Editor *struct{ Login string } }
-	}
+	var data struct{ Node commentNode }
 	err := c.graphQL(ctx, "read who edited a comment", editorQuery, map[string]any{"id": comment.node}, &data)
-	return data.Node.Editor != nil && data.Node.Editor.Login != comment.Author, err
+	return data.Node.editedByOther(), err
 }

@@ -2,7 +2,9 @@ package github
 
 import "testing"
 
-const twoHunks Patch = `@@ -2,5 +2,6 @@ func a() {
+var twoHunks = ParsePatch(twoHunksText)
+
+const twoHunksText = `@@ -2,5 +2,6 @@ func a() {
  two
 +new
  three
@@ -23,7 +25,7 @@ func TestCarry(t *testing.T) {
 			t.Errorf("line %d goes to %d-%d, want %v", line, from, to, want)
 		}
 	}
-	if from, _ := Patch("@@ -0,0 +1,2 @@\n+a\n+b").Carry(1); from != 3 {
+	if from, _ := ParsePatch("@@ -0,0 +1,2 @@\n+a\n+b").Carry(1); from != 3 {
 		t.Errorf("below an insertion at the top, line 1 goes to %d", from)
 	}
 }
@@ -36,14 +38,24 @@ func TestClamp(t *testing.T) {
 	}
 }
 
+func TestFirstChange(t *testing.T) {
+	for patch, want := range map[string]int{
+		twoHunksText: 3, "@@ -1,3 +1,2 @@\n a\n-b\n c": 2, "@@ -1,2 +1 @@\n a\n-b": 1, "@@ -1 +0,0 @@\n-a": 0, "": 0,
+	} {
+		if line, ok := ParsePatch(patch).FirstChange(); line != want || ok != (want > 0) {
+			t.Errorf("%q first changes line %d (%t), want %d", patch, line, ok, want)
+		}
+	}
+}
+
 func FuzzPatch(f *testing.F) {
-	f.Add(string(twoHunks), uint16(4), uint16(9))
+	f.Add(twoHunksText, uint16(4), uint16(9))
 	f.Fuzz(func(t *testing.T, patch string, line, length uint16) {
 		first, last := int(line), int(line)+int(length)
-		if from, to := Patch(patch).Carry(first); from > to {
+		if from, to := ParsePatch(patch).Carry(first); from > to {
 			t.Errorf("carried to %d-%d", from, to)
 		}
-		if from, to, ok := Patch(patch).Clamp(first, last); ok && (from < first || to > last || from > to) {
+		if from, to, ok := ParsePatch(patch).Clamp(first, last); ok && (from < first || to > last || from > to) {
 			t.Errorf("clamped to %d-%d", from, to)
 		}
 	})

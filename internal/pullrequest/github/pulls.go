@@ -55,7 +55,9 @@ func (c *Client) PullsWith(ctx context.Context, commit string) ([]Pull, error) {
 
 // File is one file of a diff.
 type File struct {
-	Path, PreviousPath string
+	Path string
+	// PreviousPath is set for a file that was renamed.
+	PreviousPath string
 	// Patch is empty for a pure rename, a binary file and a very large diff.
 	Patch Patch
 	// Altered is false for a pure rename.
@@ -63,10 +65,13 @@ type File struct {
 }
 
 func toFile(f *gh.CommitFile) File {
-	return File{
-		Path: f.GetFilename(), PreviousPath: f.GetPreviousFilename(), Patch: Patch(f.GetPatch()),
-		Altered: f.GetStatus() != "renamed" || f.GetChanges() > 0,
+	file := File{Path: f.GetFilename(), Patch: ParsePatch(f.GetPatch()), Altered: true}
+	// A copy has a previous name too, but the file of that name is still there.
+	if f.GetStatus() == "renamed" {
+		file.PreviousPath = f.GetPreviousFilename()
+		file.Altered = f.GetChanges() > 0
 	}
+	return file
 }
 
 // Files lists a pull request's diff. GitHub stops at 3,000 files.

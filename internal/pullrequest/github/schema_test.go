@@ -40,15 +40,18 @@ func everyCall(t *testing.T) []githubtest.Exchange {
 		c.Toggle(ctx, []Thread{thread, {ID: thread.ID, Resolved: true}}), only(c.EditedByOther(ctx, timeline[0])),
 		c.SetStatus(ctx, f.head, Status{Context: "gatepost", State: "success"}), only(c.Statuses(ctx, f.head)), only(c.CanWrite(ctx, "stranger")),
 		only(c.Pull(ctx, 1)), only(c.PullsFrom(ctx, githubtest.Owner, "topic")), only(c.PullsWith(ctx, f.head)),
+		c.CommentOnFile(ctx, 1, f.head, Draft{Path: "new.txt", Body: "moved"}), only(c.Conversation(ctx, 1, f.head)),
 		only(c.Files(ctx, 1)), only(c.Compare(ctx, f.base, f.head)),
 	)
+	_, _, headErr := c.HeadAndTimeline(ctx, 1)
 	f.SetBranch("topic", f.Commit("outdate", map[string]string{"a.txt": numbered(40)}, f.head))
-	if err := errors.Join(err, only(c.Inline(ctx, 1))); err != nil {
+	if err := errors.Join(err, headErr, only(c.Inline(ctx, 1))); err != nil {
 		t.Fatal(err)
 	}
 	f.Adopt(githubtest.OldSchema)
 	f.Inject(githubtest.Fault{Failure: githubtest.Missing, Route: "graphql", Times: 1})
-	c.rest.Client().Transport.(*transport).token = githubtest.PersonToken
+	c.transport.token = githubtest.PersonToken
+	c.account = Account{}
 	if err := errors.Join(only(c.Account(ctx)), only(c.Threads(ctx, 1))); err != nil {
 		t.Fatal(err)
 	}
@@ -76,7 +79,7 @@ func TestQueriesFitGitHubsSchema(t *testing.T) {
 	args := append([]string{"node", "--input-type=module", "--eval", validateQueries, "{ viewer { nonsense } }"}, queries...)
 	result, err := proc.Run(t.Context(), proc.Command{Args: args, Dir: dir})
 	control, verdicts, _ := strings.Cut(string(result.Stdout), "\n")
-	if err != nil || len(queries) != 6 || !strings.Contains(control, "nonsense") || verdicts != strings.Repeat("valid\n", len(queries)) {
+	if err != nil || len(queries) != 8 || !strings.Contains(control, "nonsense") || verdicts != strings.Repeat("valid\n", len(queries)) {
 		t.Errorf("%d queries, %v:\n%s%s", len(queries), err, result.Stdout, result.Stderr)
 	}
 }
@@ -127,7 +130,7 @@ func TestRequestsAndTheFakesAnswersFitGitHubsOpenAPI(t *testing.T) {
 			t.Errorf("the request %s %s: %v", x.Method, x.Route, err)
 		}
 	}
-	if len(routes) != 16 || validate([]byte(`{"id": 1}`), "paths", "/repos/{owner}/{repo}/pulls/{pull_number}", "get", "responses", "200") == nil {
+	if len(routes) != 17 || validate([]byte(`{"id": 1}`), "paths", "/repos/{owner}/{repo}/pulls/{pull_number}", "get", "responses", "200") == nil {
 		t.Errorf("%d routes were seen, or a stub of a pull request passes", len(routes))
 	}
 }

@@ -47,7 +47,7 @@ type transport struct {
 	sleep Sleeper
 	// timeout bounds one attempt, and patience is what is left of maxWait.
 	timeout, patience time.Duration
-	writes            int
+	requests, writes  int
 }
 
 // repeatable marks a POST that does no harm when it is sent twice.
@@ -59,8 +59,10 @@ type readOnly struct{}
 func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	ctx := req.Context()
 	reads := req.Method == http.MethodGet || ctx.Value(readOnly{}) != nil
+	t.requests++
 	if !reads {
-		if t.writes++; t.writes > writeBurst {
+		t.writes++
+		if t.writes > writeBurst {
 			if err := t.sleep(ctx, writePause); err != nil {
 				return nil, err
 			}
@@ -78,9 +80,10 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		}
 		limited := err == nil && isRateLimit(resp, body)
 		wait := time.Second << (try - 1)
+		answered := err == nil && resp.StatusCode < http.StatusInternalServerError
 		if limited {
 			wait = rateLimitWait(resp.Header, try)
-		} else if !mayRepeat || ctx.Err() != nil || err == nil && resp.StatusCode < http.StatusInternalServerError {
+		} else if answered || !mayRepeat || ctx.Err() != nil {
 			return forLibrary(resp, body, err)
 		}
 		if try == maxTries || wait > t.patience {
@@ -102,14 +105,16 @@ func (t *transport) send(original *http.Request) (resp *http.Response, body []by
 	defer cancel()
 	req := original.Clone(ctx)
 	if req.GetBody != nil {
-		if req.Body, err = req.GetBody(); err != nil {
+		req.Body, err = req.GetBody()
+		if err != nil {
 			return nil, nil, err
 		}
 	}
 	if slices.Contains(t.hosts, req.URL.Host) {
 		req.Header.Set("Authorization", "Bearer "+t.token)
 	}
-	if resp, err = http.DefaultTransport.RoundTrip(req); err != nil {
+	resp, err = http.DefaultTransport.RoundTrip(req)
+	if err != nil {
 		return nil, nil, err
 	}
 	body, err = io.ReadAll(resp.Body)
@@ -148,10 +153,12 @@ func isRateLimit(resp *http.Response, body []byte) bool {
 }
 
 func rateLimitWait(header http.Header, try int) time.Duration {
-	if seconds, err := strconv.ParseUint(header.Get("Retry-After"), 10, 31); err == nil {
+	seconds, err := strconv.ParseUint(header.Get("Retry-After"), 10, 31)
+	if err == nil {
 		return time.Duration(seconds) * time.Second
 	}
-	if reset, err := strconv.ParseUint(header.Get("X-RateLimit-Reset"), 10, 33); err == nil && header.Get("X-RateLimit-Remaining") == "0" {
+	reset, err := strconv.ParseUint(header.Get("X-RateLimit-Reset"), 10, 33)
+	if err == nil && header.Get("X-RateLimit-Remaining") == "0" {
 		return max(time.Until(time.Unix(int64(reset), 0)), 0) + time.Second
 	}
 	return time.Minute << (try - 1)

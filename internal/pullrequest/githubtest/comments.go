@@ -56,7 +56,8 @@ func (s *Server) listReviewComments(c *call, p *pull) answer {
 	threads := map[*Comment]*thread{}
 	for _, t := range p.threads {
 		for _, comment := range t.comments {
-			comments, threads[comment] = append(comments, comment), t
+			comments = append(comments, comment)
+			threads[comment] = t
 		}
 	}
 	slices.SortFunc(comments, func(a, b *Comment) int { return cmp.Compare(a.ID, b.ID) })
@@ -74,7 +75,7 @@ func (s *Server) editComment(c *call) answer {
 		return notFound
 	}
 	return withBody(c, func(body string) answer {
-		comment.Body, comment.editor, comment.updated = body, c.login, s.clock
+		comment.edit(c.login, body, s.clock)
 		if t == nil {
 			return ok(s.issueCommentJSON(p, comment))
 		}
@@ -92,6 +93,39 @@ func (s *Server) createReply(c *call, p *pull) answer {
 		t.comments = append(t.comments, comment)
 		return answer{http.StatusCreated, s.reviewCommentJSON(p, t, comment)}
 	})
+}
+
+// createFileComment starts a thread on a whole file, which has to be part of the diff.
+func (s *Server) createFileComment(c *call, p *pull) answer {
+	var request struct {
+		Path        string
+		CommitID    string `json:"commit_id"`
+		SubjectType string `json:"subject_type"`
+	}
+	if err := json.Unmarshal(c.body, &request); err != nil || request.SubjectType != "file" {
+		s.t.Errorf("fake GitHub: single comments are modelled only for whole files, got %s", c.body)
+	}
+	return withBody(c, func(body string) answer {
+		if !s.holds(p, request.CommitID) {
+			return invalid("PullRequestReviewComment", "commit_id", "commit_id is not part of the pull request")
+		}
+		files := s.diff(s.mergeBase(p.base, request.CommitID), request.CommitID)
+		inDiff := slices.ContainsFunc(files, func(f fileDiff) bool { return f.path() == request.Path })
+		if !inDiff || s.badAnchors[request.Path+":0"] {
+			return invalid("PullRequestReviewComment", "path", "path could not be resolved")
+		}
+		t := &thread{
+			id: s.newID(), review: s.newID(), path: request.Path, wholeFile: true, line: 1, originalLine: 1,
+			commit: request.CommitID, originalCommit: request.CommitID, comments: []*Comment{s.newComment(c.login, body)},
+		}
+		p.threads = append(p.threads, t)
+		return answer{http.StatusCreated, s.reviewCommentJSON(p, t, t.comments[0])}
+	})
+}
+
+// holds reports whether a commit is one of a pull request's own.
+func (s *Server) holds(p *pull, commit string) bool {
+	return slices.ContainsFunc(s.between(p.base, p.head), func(c *gitobject.Commit) bool { return c.Hash.String() == commit })
 }
 
 type draft struct {
@@ -119,7 +153,7 @@ func (s *Server) createReview(c *call, p *pull) answer {
 		return unprocessable("User can only have one pending review per pull request")
 	}
 	commit := cmp.Or(review.CommitID, p.head)
-	if !slices.ContainsFunc(s.between(p.base, p.head), func(c *gitobject.Commit) bool { return c.Hash.String() == commit }) {
+	if !s.holds(p, commit) {
 		return unprocessable("commit_id is not part of the pull request")
 	}
 	if !fits(review.Body) {

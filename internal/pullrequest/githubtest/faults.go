@@ -50,10 +50,15 @@ type Quirk int
 
 // The quirks.
 const (
-	OldSchema     Quirk = iota // comments have no fullDatabaseId
-	BareViewer                 // the viewer's login lacks "[bot]"
-	LaggingReads               // lists leave out all comments and statuses
-	PendingReview              // the token's user has a review that is not submitted
+	OldSchema          Quirk = iota // comments have no fullDatabaseId
+	BareViewer                      // the viewer's login lacks "[bot]"
+	LaggingReads                    // lists leave out all comments and statuses
+	PendingReview                   // the token's user has a review that is not submitted
+	SuffixedBots                    // in GraphQL, an author's login has "[bot]" as in REST
+	LinesNeverNull                  // in GraphQL, an outdated thread keeps its line, and one line is also a first line
+	PrivateStatuses                 // only a token that may post statuses may read them
+	NullStatuses                    // GraphQL shows no statuses, and does not say why
+	RenamesKeepThreads              // a thread follows its file to a new name, and is not outdated
 )
 
 // Adopt adds a quirk.
@@ -66,6 +71,7 @@ func (s *Server) Adopt(q Quirk) {
 func (s *Server) has(q Quirk) bool { return slices.Contains(s.quirks, q) }
 
 // RefuseAnchor rejects every review with a comment on this line, although the diff shows it.
+// Line 0 stands for the whole file.
 func (s *Server) RefuseAnchor(path string, line int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -84,7 +90,9 @@ func (s *Server) Before(f func(Exchange)) {
 func (s *Server) Heal() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.faults, s.quirks, s.before = nil, nil, nil
+	s.faults = nil
+	s.quirks = nil
+	s.before = nil
 	clear(s.badAnchors)
 }
 
@@ -93,10 +101,12 @@ func (s *Server) nextFault(x Exchange) *Fault {
 		if !strings.Contains(x.Method+" "+x.Route, f.Route) || f.WritesOnly && !x.Write {
 			continue
 		}
-		if f.Skip--; f.Skip >= 0 {
+		f.Skip--
+		if f.Skip >= 0 {
 			continue
 		}
-		if f.Times--; f.Times == 0 {
+		f.Times--
+		if f.Times == 0 {
 			s.faults = slices.Delete(s.faults, i, i+1)
 		}
 		return f

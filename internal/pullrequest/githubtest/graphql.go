@@ -1,12 +1,14 @@
 package githubtest
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 )
 
 type graphQLRequest struct {
@@ -42,7 +44,8 @@ func (s *Server) graphQL(c *call) answer {
 	if s.has(OldSchema) && strings.Contains(request.Query, "fullDatabaseId") {
 		return ok(object{"errors": []object{{"message": "Field 'fullDatabaseId' doesn't exist on type 'PullRequestReviewComment'"}}})
 	}
-	e, viewer := &execution{Server: s, call: c}, c.login
+	e := &execution{Server: s, call: c}
+	viewer := c.login
 	if s.has(BareViewer) {
 		viewer = strings.TrimSuffix(viewer, "[bot]")
 	}
@@ -95,12 +98,47 @@ func (e *execution) repository(args object) any {
 	if fmt.Sprint(args["owner"], "/", args["name"]) != Repository {
 		return fieldError{"NOT_FOUND", "Could not resolve to a Repository."}
 	}
-	return object{"pullRequest": resolver(func(args object) any {
+	return object{"object": resolver(e.gitObject), "pullRequest": resolver(func(args object) any {
 		number, _ := args["number"].(float64)
 		if number < 1 || int(number) > len(e.pulls) {
 			return fieldError{"NOT_FOUND", "Could not resolve to a PullRequest."}
 		}
-		return object{"reviewThreads": connection(e.pulls[int(number)-1].threads, e.threadNode)}
+		return e.pullNode(e.pulls[int(number)-1])
+	})}
+}
+
+func (e *execution) pullNode(p *pull) object {
+	return object{
+		"url": e.pullURL(p), "headRefOid": p.head, "author": e.actor(p.Author),
+		"comments":      connection(listed(e.Server, p.comments), func(c *Comment) object { return e.commentNode(p, nil, c) }),
+		"reviewThreads": connection(listed(e.Server, p.threads), func(t *thread) object { return e.threadNode(p, t) }),
+	}
+}
+
+// gitObject knows commits, by their id or by the ref of a pull request's head.
+func (e *execution) gitObject(args object) any {
+	id := fmt.Sprint(args["expression"])
+	for _, p := range e.pulls {
+		if id == fmt.Sprintf("refs/pull/%d/head", p.number) {
+			id = p.head
+		}
+	}
+	if e.commit(id) == nil {
+		return nil
+	}
+	return object{"oid": id, "status": resolver(func(object) any {
+		latest := e.latestStatuses(id)
+		switch {
+		case !e.status && e.has(PrivateStatuses):
+			return fieldError{"FORBIDDEN", notAccessible}
+		case len(latest) == 0 || e.has(NullStatuses):
+			return nil
+		}
+		return object{"contexts": each(latest, func(s Status) object {
+			return object{
+				"context": s.Context, "state": strings.ToUpper(s.State), "description": orNull(s.Description), "targetUrl": orNull(s.TargetURL),
+			}
+		})}
 	})}
 }
 
@@ -123,31 +161,52 @@ func connection[E any](all []E, render func(E) object) resolver {
 
 func (t *thread) nodeID() string { return fmt.Sprint("PRRT_", t.id) }
 
-func (e *execution) threadNode(t *thread) object {
+func (e *execution) threadNode(p *pull, t *thread) object {
 	// An app's token is told that it cannot resolve, even where the mutation then works.
 	toldItCan := e.resolve && !isBot(e.login)
-	return object{
-		"id": t.nodeID(), "isResolved": t.resolved, "isOutdated": t.line == 0, "path": t.path, "line": orNull(t.line),
+	node := object{
+		"id": t.nodeID(), "isResolved": t.resolved, "isOutdated": t.line == 0, "path": t.path,
+		"line": orNull(t.line), "startLine": orNull(t.start(t.line)), "subjectType": strings.ToUpper(t.subjectType()),
 		"viewerCanResolve": toldItCan && !t.resolved, "viewerCanUnresolve": toldItCan && t.resolved,
-		"comments": connection(t.comments, commentNode),
+		"comments": connection(t.comments, func(c *Comment) object { return e.commentNode(p, t, c) }),
 	}
+	if e.has(LinesNeverNull) {
+		line := cmp.Or(t.line, t.originalLine)
+		node["line"] = line
+		node["startLine"] = line - t.span
+	}
+	return node
 }
 
-func commentNode(c *Comment) object {
-	return object{
-		"fullDatabaseId": strconv.FormatInt(c.ID, 10), "databaseId": c.ID, "body": c.Body, "author": actor(c.Author), "editor": actor(c.editor),
+// commentNode describes a comment in a thread, or with a nil thread one in the timeline.
+func (e *execution) commentNode(p *pull, t *thread, c *Comment) object {
+	node := object{
+		"id": fmt.Sprint("IC_", c.ID), "url": fmt.Sprintf("%s#issuecomment-%d", e.pullURL(p), c.ID),
+		"fullDatabaseId": strconv.FormatInt(c.ID, 10), "databaseId": c.ID, "body": c.Body,
+		"author": e.actor(c.Author), "editor": e.actor(c.editor), "createdAt": c.created.Format(time.RFC3339), "lastEditedAt": nil,
 	}
+	if c.editor != "" {
+		node["lastEditedAt"] = c.updated.Format(time.RFC3339)
+	}
+	if t != nil {
+		node["id"] = fmt.Sprint("PRRC_", c.ID)
+		node["url"] = fmt.Sprintf("%s#discussion_r%d", e.pullURL(p), c.ID)
+		node["state"] = "SUBMITTED"
+	}
+	return node
 }
 
 // actor spells a bot without the "[bot]" that REST gives it.
-func actor(login string) any {
+func (e *execution) actor(login string) any {
 	switch {
-	case login == "":
+	case login == "" || login == Ghost:
 		return nil
-	case isBot(login):
-		return object{"__typename": "Bot", "login": strings.TrimSuffix(login, "[bot]")}
-	default:
+	case !isBot(login):
 		return object{"__typename": "User", "login": login}
+	case e.has(SuffixedBots):
+		return object{"__typename": "Bot", "login": login}
+	default:
+		return object{"__typename": "Bot", "login": strings.TrimSuffix(login, "[bot]")}
 	}
 }
 
@@ -156,8 +215,9 @@ var noSuchNode = fieldError{"NOT_FOUND", "Could not resolve to a node with the g
 func (e *execution) node(args object) any {
 	_, number, _ := strings.Cut(fmt.Sprint(args["id"]), "_")
 	id, _ := strconv.ParseInt(number, 10, 64)
-	if _, _, c := e.find(id); c != nil {
-		return commentNode(c)
+	p, t, c := e.find(id)
+	if c != nil {
+		return e.commentNode(p, t, c)
 	}
 	return noSuchNode
 }
@@ -172,7 +232,7 @@ func (e *execution) setResolved(resolved bool) resolver {
 			for _, t := range p.threads {
 				if t.nodeID() == input["threadId"] {
 					t.resolved = resolved
-					return object{"thread": e.threadNode(t)}
+					return object{"thread": e.threadNode(p, t)}
 				}
 			}
 		}

@@ -41,6 +41,8 @@ type Thread struct {
 	StartLine, Line int
 	Resolved        bool
 	Comments        []Comment
+	// WholeFile is true for a thread on no line. Its Line is 1 all the same, as on GitHub.
+	WholeFile bool
 }
 
 type thread struct {
@@ -49,7 +51,7 @@ type thread struct {
 	line, originalLine     int
 	span                   int // lines above line
 	commit, originalCommit string
-	resolved               bool
+	resolved, wholeFile    bool
 	comments               []*Comment
 }
 
@@ -66,7 +68,8 @@ type Status struct {
 // Open opens a pull request and returns its number.
 func (s *Server) Open(p Pull) int {
 	defer s.lock()()
-	p.Base, p.Author = cmp.Or(p.Base, "main"), cmp.Or(p.Author, "author")
+	p.Base = cmp.Or(p.Base, "main")
+	p.Author = cmp.Or(p.Author, "author")
 	s.pulls = append(s.pulls, &pull{Pull: p, number: len(s.pulls) + 1})
 	s.followBranches()
 	return len(s.pulls)
@@ -110,11 +113,19 @@ func (s *Server) carry(t *thread, head string) {
 		return
 	}
 	for _, file := range s.diff(t.commit, head) {
-		if file.from == t.path {
-			if t.line = file.carry(t.line); file.to != t.path {
-				t.line = 0
-			}
+		if file.from != t.path {
+			continue
 		}
+		if !t.wholeFile {
+			t.line = file.carry(t.line)
+		}
+		if file.to != "" && s.has(RenamesKeepThreads) {
+			t.path = file.to
+		}
+		if file.to != t.path {
+			t.line = 0
+		}
+		break
 	}
 	if t.line != 0 {
 		t.commit = head
@@ -128,7 +139,8 @@ func (s *Server) newComment(author, body string) *Comment {
 // Say adds a person's comment to a pull request's timeline and returns its id.
 func (s *Server) Say(number int, author, body string) int64 {
 	defer s.lock()()
-	p, c := s.pulls[number-1], s.newComment(author, body)
+	p := s.pulls[number-1]
+	c := s.newComment(author, body)
 	p.comments = append(p.comments, c)
 	return c.ID
 }
@@ -146,7 +158,13 @@ func (s *Server) Reply(to int64, author, body string) int64 {
 func (s *Server) Edit(id int64, editor, body string) {
 	defer s.lock()()
 	_, _, c := s.find(id)
-	c.Body, c.editor, c.updated = body, editor, s.clock
+	c.edit(editor, body, s.clock)
+}
+
+func (c *Comment) edit(editor, body string, now time.Time) {
+	c.Body = body
+	c.editor = editor
+	c.updated = now
 }
 
 // Delete removes a comment. A thread goes with its last comment.
@@ -154,7 +172,8 @@ func (s *Server) Delete(id int64) {
 	defer s.lock()()
 	p, t, c := s.find(id)
 	is := func(other *Comment) bool { return other == c }
-	if p.comments = slices.DeleteFunc(p.comments, is); t != nil {
+	p.comments = slices.DeleteFunc(p.comments, is)
+	if t != nil {
 		t.comments = slices.DeleteFunc(t.comments, is)
 		p.threads = slices.DeleteFunc(p.threads, func(t *thread) bool { return len(t.comments) == 0 })
 	}
@@ -194,7 +213,7 @@ func (s *Server) Threads(number int) []Thread {
 	defer s.lock()()
 	var threads []Thread
 	for _, t := range s.pulls[number-1].threads {
-		threads = append(threads, Thread{t.path, t.start(t.line), t.line, t.resolved, copies(t.comments)})
+		threads = append(threads, Thread{t.path, t.start(t.line), t.line, t.resolved, copies(t.comments), t.wholeFile})
 	}
 	return threads
 }
@@ -203,6 +222,13 @@ func (s *Server) Threads(number int) []Thread {
 func (s *Server) Statuses(commit string) []Status {
 	defer s.lock()()
 	return slices.Clone(s.statuses[commit])
+}
+
+func (t *thread) subjectType() string {
+	if t.wholeFile {
+		return "file"
+	}
+	return "line"
 }
 
 func (t *thread) start(line int) int {
@@ -218,4 +244,26 @@ func copies(comments []*Comment) []Comment {
 		all[i] = *c
 	}
 	return all
+}
+
+// Restore gives a pull request the comments and threads that Comments and Threads returned on
+// another Server, under the same ids. The threads stand on its present head.
+func (s *Server) Restore(number int, timeline []Comment, threads []Thread) {
+	defer s.lock()()
+	restore := func(comments []Comment) []*Comment {
+		var restored []*Comment
+		for _, c := range comments {
+			s.lastID = max(s.lastID, c.ID)
+			restored = append(restored, &Comment{ID: c.ID, Author: c.Author, Body: c.Body, created: s.clock, updated: s.clock})
+		}
+		return restored
+	}
+	p := s.pulls[number-1]
+	p.comments = restore(timeline)
+	for _, t := range threads {
+		p.threads = append(p.threads, &thread{
+			id: t.Comments[0].ID, path: t.Path, line: t.Line, originalLine: max(t.Line, 1), span: t.Line - cmp.Or(t.StartLine, t.Line),
+			commit: p.head, originalCommit: p.head, resolved: t.Resolved, wholeFile: t.WholeFile, comments: restore(t.Comments),
+		})
+	}
 }

@@ -56,7 +56,8 @@ func (p *queryParser) selections() []selection {
 			p.next() // the type
 		} else {
 			s.alias = p.next()
-			if s.name = s.alias; p.take(":") {
+			s.name = s.alias
+			if p.take(":") {
 				s.name = p.next()
 			}
 		}

@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
-
-	gitobject "github.com/go-git/go-git/v5/plumbing/object"
 )
 
 func (s *Server) routes() map[string]handler {
@@ -19,6 +17,7 @@ func (s *Server) routes() map[string]handler {
 		"GET " + repo + "pulls/{pull_number}":                                s.onPull(s.getPull),
 		"GET " + repo + "pulls/{pull_number}/files":                          s.onPull(s.listFiles),
 		"GET " + repo + "pulls/{pull_number}/comments":                       s.onPull(s.listReviewComments),
+		"POST " + repo + "pulls/{pull_number}/comments":                      s.onPull(s.createFileComment),
 		"POST " + repo + "pulls/{pull_number}/reviews":                       s.onPull(s.createReview),
 		"POST " + repo + "pulls/{pull_number}/comments/{comment_id}/replies": s.onPull(s.createReply),
 		"PATCH " + repo + "pulls/comments/{comment_id}":                      s.editComment,
@@ -63,8 +62,7 @@ func (s *Server) listPullsOfCommit(c *call) answer {
 		return refusal(http.StatusUnprocessableEntity, "No commit found for SHA: "+id)
 	}
 	pulls := slices.DeleteFunc(slices.Clone(s.pulls), func(p *pull) bool {
-		holds := slices.ContainsFunc(s.between(p.base, p.head), func(c *gitobject.Commit) bool { return c.Hash.String() == id })
-		return p.mergeCommit != id && (!holds || p.Fork != "" && p.mergeCommit == "")
+		return p.mergeCommit != id && (!s.holds(p, id) || p.Fork != "" && p.mergeCommit == "")
 	})
 	return ok(page(c, pulls, s.pullJSON))
 }
@@ -80,7 +78,8 @@ func (s *Server) compare(c *call) answer {
 		return notFound
 	}
 	mergeBase := s.mergeBase(base, head)
-	ahead, behind, files := s.between(base, head), s.between(head, base), s.diff(mergeBase, head)
+	ahead, behind := s.between(base, head), s.between(head, base)
+	files := s.diff(mergeBase, head)
 	status := "diverged"
 	switch {
 	case base == head:
@@ -113,16 +112,25 @@ func (s *Server) user(c *call) answer {
 		with(0, "followers following public_gists public_repos").with(longAgo, "created_at updated_at"))
 }
 
+// latestStatuses returns a commit's last status in each context.
+func (s *Server) latestStatuses(commit string) []Status {
+	var latest []Status
+	for _, status := range listed(s, s.statuses[commit]) {
+		latest = slices.DeleteFunc(latest, func(other Status) bool { return strings.EqualFold(other.Context, status.Context) })
+		latest = append(latest, status)
+	}
+	return latest
+}
+
 func (s *Server) combinedStatus(c *call) answer {
 	id := c.PathValue("ref")
 	if s.commit(id) == nil {
 		return notFound
 	}
-	var latest []Status
-	for _, status := range listed(s, s.statuses[id]) {
-		latest = slices.DeleteFunc(latest, func(other Status) bool { return strings.EqualFold(other.Context, status.Context) })
-		latest = append(latest, status)
+	if !c.status && s.has(PrivateStatuses) {
+		return forbidden
 	}
+	latest := s.latestStatuses(id)
 	state := "success"
 	for _, status := range latest {
 		if status.State == "failure" || status.State == "error" {

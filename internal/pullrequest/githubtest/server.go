@@ -36,6 +36,9 @@ const (
 // Person owns PersonToken and has write access.
 const Person = "token-owner"
 
+// Ghost stands for an account that has been deleted.
+const Ghost = "ghost"
+
 type grant struct {
 	login                    string
 	comment, resolve, status bool
@@ -117,7 +120,9 @@ func start(t T, restPath, graphQLPath string) *Server {
 	})
 	listener := httptest.NewServer(s.mux)
 	t.Cleanup(listener.Close)
-	s.URL, s.APIURL, s.GraphQLURL = listener.URL, listener.URL+restPath, listener.URL+graphQLPath
+	s.URL = listener.URL
+	s.APIURL = listener.URL + restPath
+	s.GraphQLURL = listener.URL + graphQLPath
 	return s
 }
 
@@ -186,7 +191,8 @@ func (s *Server) exchange(x Exchange, c *call, h handler) Exchange {
 // admit checks the token and the repository's name before it lets the handler run.
 func (s *Server) admit(c *call, h handler) answer {
 	var known bool
-	if c.grant, known = grants[strings.TrimPrefix(c.Header.Get("Authorization"), "Bearer ")]; !known {
+	c.grant, known = grants[strings.TrimPrefix(c.Header.Get("Authorization"), "Bearer ")]
+	if !known {
 		return refusal(http.StatusUnauthorized, "Bad credentials")
 	}
 	if owner := c.PathValue("owner"); owner != "" && owner+"/"+c.PathValue("repo") != Repository {

@@ -114,7 +114,7 @@ func (s *Server) reviewCommentJSON(p *pull, t *thread, c *Comment) object {
 	o := s.commentJSON(c, "PRRC_", fmt.Sprintf("%s#discussion_r%d", s.pullURL(p), c.ID))
 	o["pull_request_review_id"], o["path"], o["diff_hunk"] = t.review, t.path, ""
 	o["commit_id"], o["original_commit_id"] = t.commit, t.originalCommit
-	o["line"], o["original_line"], o["side"], o["subject_type"] = orNull(t.line), t.originalLine, "RIGHT", "line"
+	o["line"], o["original_line"], o["side"], o["subject_type"] = orNull(t.line), t.originalLine, "RIGHT", t.subjectType()
 	o["start_line"], o["original_start_line"], o["start_side"] = orNull(t.start(t.line)), orNull(t.start(t.originalLine)), nil
 	o["_links"] = s.links("self html pull_request")
 	if t.span > 0 {
