@@ -193,9 +193,12 @@ func (r *run) exclude(cfg *config.Config) {
 		return
 	}
 	excluded := func(f finding.Finding) bool { return f.File != "" && cfg.Excludes(f.File) }
-	var dropped []finding.Finding
-	r.Head, dropped = partition(r.Head, excluded)
-	for _, f := range dropped {
+	// A finding outside the diff does not block, but it is still a concern.
+	excludedConcern := func(f finding.Finding) bool { return f.Status == finding.OutsideDiff && excluded(f) }
+	var open, concerns []finding.Finding
+	r.Head, open = partition(r.Head, excluded)
+	r.Suppressed, concerns = partition(r.Suppressed, excludedConcern)
+	for _, f := range slices.Concat(open, concerns) {
 		r.suppress(f, finding.Suppressed, "excluded by the config")
 	}
 	r.Base, _ = partition(r.Base, excluded)

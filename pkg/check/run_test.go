@@ -71,6 +71,18 @@ func TestExcludeAppliesToEveryCheck(t *testing.T) {
 	checktest.Expect(t, checktest.Run(t, c, edit), "vendor/a:1:rule", "b:1:rule", ":0:rule")
 }
 
+func TestAnExcludedFindingOutsideTheDiffIsNoConcern(t *testing.T) {
+	outside := at("vendor/a", 1)
+	outside.Status = finding.OutsideDiff
+	for config, want := range map[string]verdict.Verdict{"": verdict.Concerns, "exclude: [vendor/**]\n": verdict.Pass} {
+		c := reporting(check.Outcome{Suppressed: []finding.Finding{outside}})
+		result := checktest.Run(t, c, checktest.Change{Head: checktest.Files{".gatepost.yml": config}})
+		if result.Verdict != want || len(result.Suppressed) != 1 {
+			t.Errorf("under %q: %+v", config, result)
+		}
+	}
+}
+
 func TestCodeThatLeavesAnExcludedFolderIsNew(t *testing.T) {
 	c := reporting(check.Outcome{Base: []finding.Finding{at("vendor/a", 1)}, Head: []finding.Finding{at("src/a", 1)}})
 	edit := checktest.Change{Base: checktest.Files{"vendor/a": "bad\n"}, Head: checktest.Files{"src/a": "bad\n"}, Deleted: []string{"vendor/a"}}

@@ -49,9 +49,9 @@ func (s *source) run(ctx context.Context, pass *check.Pass) (check.Outcome, erro
 		err = setAsideOutsideDiff(ctx, pass.Change, all)
 	}
 	for i := range all {
-		if f := &all[i]; f.Status == "" && f.File != "" && pass.Config.Excludes(f.File) {
-			f.Status, f.Reason = finding.Suppressed, "excluded by the config"
-		} else if f.Status == "" && f.presence == elsewhere && head.isDisk && f.Format == "" {
+		f := &all[i]
+		onlyOnDisk := head.isDisk && f.presence == elsewhere
+		if f.Status == "" && f.Format == "" && onlyOnDisk {
 			f.Status, f.Reason = finding.OutsideDiff, "not staged"
 		}
 	}
@@ -59,7 +59,7 @@ func (s *source) run(ctx context.Context, pass *check.Pass) (check.Outcome, erro
 	if s.runs[0].Reviewer != "" {
 		outcome.Head = answer.MergeEqual(outcome.Head)
 	}
-	outcome.Notes = append(outcome.Notes, s.noteUnknownFiles(all)...)
+	outcome.Notes = append(outcome.Notes, s.noteUnknownFiles(all, pass)...)
 	return outcome, errors.Join(failure, err)
 }
 
@@ -168,8 +168,10 @@ func split(all []placed) (open, aside []finding.Finding) {
 
 // noteUnknownFiles explains findings whose path leads nowhere, most often because the tool ran
 // in another folder or on another revision.
-func (s *source) noteUnknownFiles(all []placed) []string {
-	i := slices.IndexFunc(all, func(f placed) bool { return f.presence == nowhere && f.Status == "" && f.Format == "" })
+func (s *source) noteUnknownFiles(all []placed, pass *check.Pass) []string {
+	i := slices.IndexFunc(all, func(f placed) bool {
+		return f.presence == nowhere && f.Status == "" && f.Format == "" && !pass.Config.Excludes(f.File)
+	})
 	if i < 0 || s.baseline != nil {
 		return nil
 	}
