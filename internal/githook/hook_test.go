@@ -1,0 +1,55 @@
+package githook
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/gatepost/gatepost/internal/testenv"
+	"github.com/gatepost/gatepost/internal/text/terminal"
+	"github.com/gatepost/gatepost/pkg/check"
+	"github.com/gatepost/gatepost/pkg/finding"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+func TestFlagsCheck(t *testing.T) {
+	repo := testenv.NewRepo(t)
+	repo.Commit(map[string]string{"lenient.yml": "fail_on: none\n"})
+	t.Chdir(repo.Dir)
+	objects := check.Check{Name: "Lint", Run: func(context.Context, *check.Pass) (check.Outcome, error) {
+		return check.Outcome{Head: []finding.Finding{{Title: "Bad"}}}, nil
+	}}
+	for name, c := range map[string]struct {
+		flags Flags
+		files []string
+		skip  string
+		want string
+		code terminal.Exit
+	}{
+		"a finding blocks": {want: "FAIL", code: 1},
+		"--fail-on":        {flags: Flags{FailOn: "Critical"}, want: "CONCERNS"},
+		"--config":         {flags: Flags{Config: "lenient.yml"}, want: "CONCERNS"},
+		"skipped":          {skip: "other,lint", want: "Lint skipped by GATEPOST_SKIP"},
+		"another skipped":  {skip: "other", want: "FAIL", code: 1},
+		"unknown severity": {flags: Flags{FailOn: "huge"}, want: "--fail-on: unknown severity", code: 2},
+		"missing config":   {flags: Flags{Config: "gone.yml"}, want: "read the config", code: 2},
+		"missing file":     {files: []string{"gone.js"}, want: "gone.js: no such file", code: 2},
+		"empty base":       {flags: Flags{Comparison: Comparison{Base: new("")}}, want: "--base is empty", code: 2},
+		"head alone":       {flags: Flags{Comparison: Comparison{Head: "HEAD"}}, want: "--head needs --base", code: 2},
+	} {
+		t.Setenv("GATEPOST_SKIP", c.skip)
+		c.flags.Format = "text"
+		var out strings.Builder
+		err := c.flags.Check(t.Context(), terminal.Streams{Out: &out}, c.files, Only(objects))
+		code, exited := errors.AsType[terminal.Exit](err)
+		if !exited {
+			code = 2
+			out.WriteString(err.Error())
+		}
+		if code != c.code || !strings.Contains(out.String(), c.want) {
+			t.Errorf("%s: %v and %q, want %v and %q", name, code, &out, c.code, c.want)
+		}
+	}
+}
