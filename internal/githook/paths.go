@@ -23,7 +23,8 @@ func narrowTo(ctx context.Context, c *change.Change, names []string) ([]string, 
 			entry, _ := s.Lookup(ctx, path)
 			return entry.Path != ""
 		}
-		if _, err := os.Lstat(name); err != nil && !holds(c.Head) && !holds(c.Base) {
+		_, err = os.Lstat(name)
+		if err != nil && !holds(c.Head) && !holds(c.Base) {
 			return nil, fmt.Errorf("%s: no such file on disk or in the change", name)
 		}
 	}

@@ -25,7 +25,8 @@ func Root() string { return root }
 func moduleRoot() string {
 	dir, _ := os.Getwd()
 	for dir != filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+		_, err := os.Stat(filepath.Join(dir, "go.mod"))
+		if err == nil {
 			break
 		}
 		dir = filepath.Dir(dir)
@@ -59,7 +60,8 @@ var goCache = sync.OnceValue(func() string {
 // and returns their folder. The folder lasts, so that an unchanged binary is not linked again.
 var Binaries = sync.OnceValues(func() (string, error) {
 	args := []string{"build"}
-	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	info, ok := debug.ReadBuildInfo()
+	if ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		args = append(args, "-race")
 	}
 	dir := filepath.Join(filepath.Dir(goCache()), "gatepost-test-binaries", cache.Key(append(args, Root())...))
@@ -74,7 +76,8 @@ var Binaries = sync.OnceValues(func() (string, error) {
 	// go test reuses a result until a file that the test looked at changes.
 	return dir, filepath.WalkDir(Root(), func(path string, _ fs.DirEntry, err error) error {
 		if filepath.Base(path) == ".git" && path != Root() {
-			if info, err := os.Lstat(path); err == nil && info.IsDir() {
+			info, err := os.Lstat(path)
+			if err == nil && info.IsDir() {
 				return filepath.SkipDir
 			}
 		}

@@ -1,5 +1,9 @@
 // Package testenv builds, from nothing, the world that tests and benchmarks run in: a private
 // home, a PATH of chosen programs, real repositories and the real binaries.
+//
+// A package calls Main from its TestMain, which replaces the environment, so that no credential or
+// setting of the machine reaches a test. A test then asks for what it uses: Need for a program,
+// NewRepo for a repository, and Binary for one of ours.
 package testenv
 
 import (
@@ -70,7 +74,8 @@ func Environ(home string) ([]string, error) {
 		return nil, err
 	}
 	for _, name := range basics {
-		if err := Link(bin, name); err != nil && !errors.Is(err, proc.ErrNotFound) {
+		err := Link(bin, name)
+		if err != nil && !errors.Is(err, proc.ErrNotFound) {
 			return nil, err
 		}
 	}
@@ -82,7 +87,8 @@ func Environ(home string) ([]string, error) {
 	}
 	// Sharing the build cache spares each test a compile of the standard library, and cargo is
 	// often only rustup's proxy for a toolchain in the real home.
-	if cache := goCache(); cache != "" {
+	cache := goCache()
+	if cache != "" {
 		env = append(env, "GOCACHE="+cache)
 	}
 	return append(env, "RUSTUP_HOME="+outerPath("RUSTUP_HOME", ".rustup")), nil
@@ -98,7 +104,8 @@ func outerPath(variable, inHome string) string {
 // Find returns where a program is on the PATH that the process started with.
 func Find(name string) (string, error) {
 	for _, dir := range filepath.SplitList(outer["PATH"]) {
-		if path, err := proc.LookPath(filepath.Join(dir, name)); err == nil {
+		path, err := proc.LookPath(filepath.Join(dir, name))
+		if err == nil {
 			return path, nil
 		}
 	}
@@ -111,7 +118,8 @@ func Link(bin, name string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.Symlink(path, filepath.Join(bin, name)); !errors.Is(err, fs.ErrExist) {
+	err = os.Symlink(path, filepath.Join(bin, name))
+	if !errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	return nil
@@ -133,7 +141,8 @@ func Need(t testing.TB, names ...string) {
 func ToolsPath(t testing.TB, name string) string {
 	t.Helper()
 	path := filepath.Join(outer["GATEPOST_TOOLS"], name)
-	if _, err := os.Stat(path); outer["GATEPOST_TOOLS"] == "" || err != nil {
+	_, err := os.Stat(path)
+	if outer["GATEPOST_TOOLS"] == "" || err != nil {
 		t.Skipf("needs %s; `source .ci/tools` installs it", name)
 	}
 	return path

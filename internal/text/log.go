@@ -12,7 +12,8 @@ func LogLine(s string) string { return Defuse(Printable(s)) }
 // after leading white space, and "##[command]" anywhere.
 func Defuse(line string) string {
 	rest := strings.TrimLeftFunc(line, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
-	if lead := line[:len(line)-len(rest)]; strings.Count(lead, ":") >= 2 {
+	lead := line[:len(line)-len(rest)]
+	if strings.Count(lead, ":") >= 2 {
 		line = strings.ReplaceAll(lead, ":", ": ") + rest
 	}
 	return strings.ReplaceAll(line, "##[", "## [")

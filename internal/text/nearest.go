@@ -4,10 +4,13 @@ import "strings"
 
 // Nearest returns the choice that takes the fewest edits to reach from word, ignoring letter case.
 func Nearest(word string, choices []string) string {
-	best, least := "", 0
+	best := ""
+	least := 0
 	for _, choice := range choices {
-		if d := editDistance(strings.ToLower(Clip(word, 100)), strings.ToLower(choice)); best == "" || d < least {
-			best, least = choice, d
+		d := editDistance(strings.ToLower(Clip(word, 100)), strings.ToLower(choice))
+		if best == "" || d < least {
+			best = choice
+			least = d
 		}
 	}
 	return best

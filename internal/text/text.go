@@ -1,4 +1,8 @@
 // Package text turns the bytes of users' files into text, and users' text into something safe to print.
+//
+// Every reader of a user's file goes through Decode and Lines, so that a byte order mark or a kind of
+// line ending makes no difference anywhere. Whatever shows a user's text goes through Printable, or
+// through LogLine where a GitHub runner may read it.
 package text
 
 import (
@@ -60,9 +64,11 @@ func Printable(s string) string {
 
 // Clip shortens s to at most limit characters, the last of them an ellipsis.
 func Clip(s string, limit int) string {
-	count, cut := 0, 0
+	count := 0
+	cut := 0
 	for i := range s {
-		if count++; count == limit {
+		count++
+		if count == limit {
 			cut = i
 		} else if count > limit {
 			return s[:cut] + "…"

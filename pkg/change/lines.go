@@ -29,7 +29,9 @@ func MapLines(old, now []string) LineMap {
 	differ := diffmatchpatch.DiffMatchPatch{DiffTimeout: diffPatience}
 	a, b := symbols(old, now)
 	var hunks LineMap
-	oldLine, newLine, inHunk := 1, 1, false
+	oldLine := 1
+	newLine := 1
+	inHunk := false
 	for _, run := range differ.DiffMainRunes(a, b, false) {
 		n := utf8.RuneCountInString(run.Text)
 		if n == 0 {
@@ -66,8 +68,10 @@ func symbols(old, now []string) (a, b []rune) {
 	for i, line := range now {
 		symbol, shared := known[line]
 		if shared && symbol == onlyOld && next <= utf8.MaxRune {
-			symbol, known[line] = next, next
-			if next++; next == surrogates {
+			symbol = next
+			known[line] = next
+			next++
+			if next == surrogates {
 				next = afterSurrogates
 			}
 		}
@@ -87,7 +91,8 @@ func (m LineMap) Carry(oldLine int) (from, to int) {
 		return oldLine, oldLine
 	}
 	h := m[i]
-	if past := oldLine - (h.OldStart + h.OldLines); past >= 0 {
+	past := oldLine - (h.OldStart + h.OldLines)
+	if past >= 0 {
 		line := h.NewStart + h.NewLines + past
 		return line, line
 	}
@@ -128,7 +133,8 @@ func (s *Snapshot) ReadLines(ctx context.Context, files []string) (map[string][]
 	}
 	read := make([][]string, len(entries))
 	err := s.Read(ctx, entries, func(i int, c Content) error {
-		if decoded := text.Decode(c.Data); !c.Truncated() && !text.IsBinary(decoded) {
+		decoded := text.Decode(c.Data)
+		if !c.Truncated() && !text.IsBinary(decoded) {
 			read[i] = text.Lines(decoded)
 		}
 		return nil

@@ -47,7 +47,8 @@ func newSnapshot(tree *commitTree, commit string, changed []File) *Snapshot {
 			if f.New.Path != "" {
 				edits[f.New.Path] = f.New
 			}
-			if _, replaced := edits[f.Old.Path]; f.Old.Path != "" && !replaced {
+			_, replaced := edits[f.Old.Path]
+			if f.Old.Path != "" && !replaced {
 				edits[f.Old.Path] = Entry{}
 			}
 		}
@@ -101,11 +102,13 @@ func (s *Snapshot) edited(committed []Entry, inScope func(path string) bool) []E
 
 // Lookup returns the entry at a path, or the zero Entry if no file, symlink or submodule is there.
 func (s *Snapshot) Lookup(ctx context.Context, file string) (Entry, error) {
-	if entry, changed := s.edits()[file]; changed || !fs.ValidPath(file) {
+	entry, changed := s.edits()[file]
+	if changed || !fs.ValidPath(file) {
 		return entry, nil
 	}
 	children, err := s.tree.children(ctx, path.Dir(file))
-	if entry := children[file]; entry.Mode != git.Folder {
+	entry = children[file]
+	if entry.Mode != git.Folder {
 		return entry, err
 	}
 	return Entry{}, nil

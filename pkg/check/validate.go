@@ -38,8 +38,10 @@ func (r *run) rejectInvalid() error {
 			errs = append(errs, fmt.Errorf("cannot judge %s, such as %q: %w", text.Count(len(invalid), "finding"), text.Clip(f.Title, 80), err))
 		}
 		// The defaults take the place of the values at fault.
-		f.Kind, f.Severity = "", ""
-		f.Line, f.EndLine = max(f.Line, 0), max(f.EndLine, 0)
+		f.Kind = ""
+		f.Severity = ""
+		f.Line = max(f.Line, 0)
+		f.EndLine = max(f.EndLine, 0)
 		r.suppress(f, finding.Suppressed, err.Error())
 	}
 	return errors.Join(errs...)

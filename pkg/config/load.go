@@ -51,7 +51,8 @@ func FromSnapshot(ctx context.Context, s *change.Snapshot, path string) (*Config
 		for i, entry := range entries {
 			names[i] = entry.Path
 		}
-		if path, err = pick(names); err != nil {
+		path, err = pick(names)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -61,9 +61,11 @@ func syntaxError(name string, lines []string, err error) error {
 	if !errors.As(err, &syntax) || syntax.GetToken() == nil {
 		return fmt.Errorf("%s: invalid YAML: %w", name, err)
 	}
-	number, cause := syntax.GetToken().Position.Line, syntax.GetMessage()
+	number := syntax.GetToken().Position.Line
+	cause := syntax.GetMessage()
 	if number >= 1 && number <= len(lines) {
-		if line := lines[number-1]; strings.HasPrefix(strings.TrimLeft(line, " "), "\t") {
+		line := lines[number-1]
+		if strings.HasPrefix(strings.TrimLeft(line, " "), "\t") {
 			cause = "indent with spaces, not tabs"
 		} else if strings.ContainsRune(line, '\u00a0') {
 			cause += " (the line holds a no-break space)"
@@ -95,7 +97,8 @@ func (d *decoder) errorf(at ast.Node, format string, args ...any) error {
 
 // resolve looks through anchors and aliases.
 func (d *decoder) resolve(node ast.Node) (ast.Node, error) {
-	if d.values++; d.values > maxValues {
+	d.values++
+	if d.values > maxValues {
 		return nil, d.errorf(node, "its aliases expand to more than %d values", maxValues)
 	}
 	switch n := node.(type) {
@@ -191,7 +194,8 @@ func (d *decoder) decodeKeys(node ast.Node, into reflect.Value, f field) error {
 func keysOf(t reflect.Type) []string {
 	var keys []string
 	for f := range t.Fields() {
-		if key := f.Tag.Get("yaml"); key != "" {
+		key := f.Tag.Get("yaml")
+		if key != "" {
 			keys = append(keys, key)
 		}
 	}
@@ -202,15 +206,18 @@ func (d *decoder) decodeList(node ast.Node, into reflect.Value, f field) error {
 	var items []ast.Node
 	value, isScalar := scalar(node)
 	on, err := parseBool(value)
-	switch list, isList := node.(*ast.SequenceNode); {
+	switched := err == nil && f.tag.Get("off") != ""
+	list, isList := node.(*ast.SequenceNode)
+	switch {
 	case isList:
 		items = list.Values
-	case into.Type() == reflect.TypeFor[[]Formatter]() && err == nil:
+	case switched && into.Type() == reflect.TypeFor[[]Formatter]():
 		into.Set(reflect.ValueOf(switchedFormat(on)))
 		return nil
-	case f.tag.Get("off") != "" && err == nil && on:
-		return nil
-	case f.tag.Get("off") != "" && err == nil:
+	case switched && on:
+		return nil // the default stands
+	case switched:
+		// Off is the empty list.
 	case isScalar && into.Type().Elem().Kind() == reflect.String:
 		items = []ast.Node{node}
 	default:
@@ -250,11 +257,13 @@ func setScalar(into reflect.Value, value, rule string) (err error) {
 	case *finding.Severity:
 		*target, err = finding.ParseSeverity(value)
 	case *int:
-		if *target, err = strconv.Atoi(value); err != nil {
+		*target, err = strconv.Atoi(value)
+		if err != nil {
 			return fmt.Errorf("%q is not a whole number", value)
 		}
 	case *time.Duration:
-		if *target, err = time.ParseDuration(value); err != nil || *target <= 0 {
+		*target, err = time.ParseDuration(value)
+		if err != nil || *target <= 0 {
 			return fmt.Errorf("%q is not a length of time, such as 90s or 5m", value)
 		}
 	}

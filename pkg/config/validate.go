@@ -33,7 +33,8 @@ func checkValue(rule, value string) error {
 			return fmt.Errorf("this Gatepost reads version 1, not %s: upgrade it", value)
 		}
 	case "preset":
-		if presets := Default().Presets; !slices.Contains(presets, value) {
+		presets := Default().Presets
+		if !slices.Contains(presets, value) {
 			return fmt.Errorf("unknown preset %q: choose from %s, or write [] for none", value, strings.Join(presets, ", "))
 		}
 	case "formatter":
@@ -108,7 +109,8 @@ func (d *decoder) checkEntry(entry reflect.Value, f field) error {
 	switch e := entry.Interface().(type) {
 	case Ban:
 		name = e.ID
-		switch content := e.Pattern != "" || e.Text != ""; {
+		content := e.Pattern != "" || e.Text != ""
+		switch {
 		case e.ID == "":
 			return errors.New("a ban needs an `id`")
 		case e.Pattern != "" && e.Text != "":

@@ -141,7 +141,8 @@ func (f *Finding) Blocks(failOn Severity) bool {
 // Sort orders findings by place, then by source, rule and title.
 func Sort(findings []Finding) {
 	slices.SortStableFunc(findings, func(a, b Finding) int {
-		if c := cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column); c != 0 {
+		c := cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
+		if c != 0 {
 			return c
 		}
 		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Title, b.Title))

@@ -20,7 +20,8 @@ func Identify(lists ...[]Finding) {
 	var taken Fingerprints
 	for _, findings := range lists {
 		for i := range findings {
-			if f := &findings[i]; f.Fingerprint == "" {
+			f := &findings[i]
+			if f.Fingerprint == "" {
 				f.Fingerprint = taken.Claim(digest(8, string(f.Kind), f.File, f.Source+"/"+f.Rule, squeeze(f.Subject)))
 			}
 		}

@@ -65,7 +65,9 @@ func sketch(subject string) string {
 	for _, word := range words(subject[:min(len(subject), 1024)]) {
 		if len(hashes) == maxWords {
 			break
-		} else if h := digest(2, word)[:wordDigits]; !slices.Contains(hashes, h) {
+		}
+		h := digest(2, word)[:wordDigits]
+		if !slices.Contains(hashes, h) {
 			hashes = append(hashes, h)
 		}
 	}

@@ -84,9 +84,10 @@ func (s *spot) staleness() int {
 	return 0
 }
 
-// strays reports whether pairing would carry a dismissal into code that shares no line, and no
-// edge of the file, with its own. A line's number alone is no reason to.
-func (s *spot) strays(now *spot) bool {
+// dismissedElsewhere reports whether s is a check's finding that was dismissed in code which shares
+// no line, and no edge of the file, with that around now. The same line number is not enough to carry
+// the dismissal there.
+func (s *spot) dismissedElsewhere(now *spot) bool {
 	a, b := s.Hashes, now.Hashes
 	shares := func(x, y string) bool {
 		return nearest(x) == nearest(y) || farther(x) != "" && farther(x) == farther(y)
@@ -148,7 +149,7 @@ func (m *matcher) pairInPlace() {
 func (m *matcher) pairMoved() {
 	m.pass(equalAnd(func(s *spot) string { return strconv.Itoa(s.Line) }), func(earlier, present []*spot) {
 		if len(present) > 0 {
-			m.pairInOrder(slices.DeleteFunc(earlier, func(was *spot) bool { return was.strays(present[0]) }), present)
+			m.pairInOrder(slices.DeleteFunc(earlier, func(was *spot) bool { return was.dismissedElsewhere(present[0]) }), present)
 		}
 	})
 	// With nothing left to tie it to its place, a dismissal could hide a different fault.
@@ -167,7 +168,8 @@ func (m *matcher) pairMoved() {
 // pass hands pair each group of unpaired findings that share a key.
 func (m *matcher) pass(keyOf func(*spot) (key, bool), pair func(earlier, present []*spot)) {
 	isPaired := func(s *spot) bool { return s.paired }
-	m.earlier, m.present = slices.DeleteFunc(m.earlier, isPaired), slices.DeleteFunc(m.present, isPaired)
+	m.earlier = slices.DeleteFunc(m.earlier, isPaired)
+	m.present = slices.DeleteFunc(m.present, isPaired)
 	if len(m.earlier) == 0 || len(m.present) == 0 {
 		return
 	}
@@ -179,10 +181,12 @@ func (m *matcher) pass(keyOf func(*spot) (key, bool), pair func(earlier, present
 		}
 	}
 	for _, s := range m.present {
-		if k, ok := keyOf(s); ok {
-			if g, found := groups[k]; found {
-				groups[k] = group{g.earlier, append(g.present, s)}
-			}
+		k, ok := keyOf(s)
+		if !ok {
+			continue
+		}
+		if g, ok := groups[k]; ok {
+			groups[k] = group{g.earlier, append(g.present, s)}
 		}
 	}
 	for _, g := range groups {
@@ -191,7 +195,8 @@ func (m *matcher) pass(keyOf func(*spot) (key, bool), pair func(earlier, present
 }
 
 func (m *matcher) join(earlier, present *spot) {
-	earlier.paired, present.paired = true, true
+	earlier.paired = true
+	present.paired = true
 	m.pairs[present.index] = earlier.index
 }
 

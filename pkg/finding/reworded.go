@@ -38,7 +38,8 @@ func (m *matcher) pairClosest(earlier, present []*spot) {
 				if was.paired {
 					continue
 				}
-				if d, ok := apart(was, now); ok && !doubtful(was, now, d) {
+				d, ok := apart(was, now)
+				if ok && !doubtful(was, now, d) {
 					if d <= distance {
 						m.join(was, now)
 						due[i] = rounds
@@ -53,41 +54,66 @@ func (m *matcher) pairClosest(earlier, present []*spot) {
 
 // apart reports whether now can be a rewording of was, and how far apart the two are.
 func apart(was, now *spot) (distance int, ok bool) {
-	a, b := was.Hashes, now.Hashes
-	same := func(x, y string) bool { return x != "" && x == y }
-	above, below := same(nearest(a.Before), nearest(b.Before)), same(nearest(a.After), nearest(b.After))
 	if was.Format == "" {
-		switch {
-		case was.strays(now) && (was.From != now.Line || was.To != now.Line):
-			return 0, false
-		case above && below, was.From <= now.Line && now.Line <= was.To:
-			return 0, a.alike(b)
-		case above, below:
-			return 1, a.alike(b)
-		}
-		return reviewerSlack, was.From == 0 && was.Line == now.Line && a.alike(b)
+		return checksApart(was, now)
 	}
+	return reviewersApart(was, now)
+}
 
-	from, to := was.From, was.To
-	if from == 0 {
-		if a.Before+a.After != "" {
-			// One line down, the line that was nearest above is second above, and so on.
-			slid := same(nearest(a.Before), farther(b.Before)) || same(farther(a.Before), nearest(b.Before)) ||
-				same(nearest(a.After), farther(b.After)) || same(farther(a.After), nearest(b.After))
-			if above && below || (above || below) && was.Status != Dismissed {
-				return 0, true
-			} else if above || below || slid {
-				return 1, true
-			} else if b.Before+b.After != "" {
-				return 0, false
-			}
+func sameLine(x, y string) bool { return x != "" && x == y }
+
+// sameNeighbours reports whether two findings have the same line above them, and below them.
+func sameNeighbours(a, b Hashes) (above, below bool) {
+	return sameLine(nearest(a.Before), nearest(b.Before)), sameLine(nearest(a.After), nearest(b.After))
+}
+
+// slidOneLine reports whether the line that was nearest on one side is now second, or the reverse.
+func slidOneLine(a, b Hashes) bool {
+	slid := func(x, y string) bool { return sameLine(nearest(x), farther(y)) || sameLine(farther(x), nearest(y)) }
+	return slid(a.Before, b.Before) || slid(a.After, b.After)
+}
+
+// checksApart is apart for a check's findings, whose subjects must be alike.
+func checksApart(was, now *spot) (distance int, ok bool) {
+	above, below := sameNeighbours(was.Hashes, now.Hashes)
+	carriedOnto := was.From == now.Line && was.To == now.Line
+	carriedAround := was.From <= now.Line && now.Line <= was.To
+	switch {
+	case !carriedOnto && was.dismissedElsewhere(now):
+		return 0, false
+	case above && below, carriedAround:
+		return 0, was.Hashes.alike(now.Hashes)
+	case above, below:
+		return 1, was.Hashes.alike(now.Hashes)
+	}
+	sameNumber := was.From == 0 && was.Line == now.Line
+	return reviewerSlack, sameNumber && was.Hashes.alike(now.Hashes)
+}
+
+// reviewersApart is apart for a reviewer's findings, which need only be on the same code.
+func reviewersApart(was, now *spot) (distance int, ok bool) {
+	dismissed := was.Status == Dismissed
+	carried := was.From != 0
+	if !carried && was.Hashes.Before+was.Hashes.After != "" {
+		above, below := sameNeighbours(was.Hashes, now.Hashes)
+		switch {
+		case above && below, (above || below) && !dismissed:
+			return 0, true
+		case above, below, slidOneLine(was.Hashes, now.Hashes):
+			return 1, true
+		case now.Hashes.Before+now.Hashes.After != "":
+			return 0, false
 		}
+	}
+	from, to := was.From, was.To
+	if !carried {
 		from, to = was.Line, was.Line
 	}
 	to += max(0, was.EndLine-was.Line)
 	gap := max(0, from-max(now.Line, now.EndLine), now.Line-to)
 	// Lines that replaced a dismissed finding's own may hold anything.
-	if gap == 0 && now.Line == from && (was.From == was.To || was.Status != Dismissed) {
+	mayHideAnother := dismissed && was.From != was.To
+	if gap == 0 && now.Line == from && !mayHideAnother {
 		return 0, true
 	}
 	return gap + 1, gap <= reviewerSlack

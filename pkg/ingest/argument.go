@@ -26,7 +26,8 @@ type argument struct {
 
 func parseArguments(list []string, dir string) (arguments []argument, err error) {
 	for _, entry := range list {
-		if entry = strings.TrimSpace(entry); entry == "" {
+		entry = strings.TrimSpace(entry)
+		if entry == "" {
 			continue
 		}
 		a, err := parseArgument(entry, dir)
@@ -39,9 +40,12 @@ func parseArguments(list []string, dir string) (arguments []argument, err error)
 }
 
 func parseArgument(entry, dir string) (argument, error) {
-	a, rest := argument{}, entry
-	if name, after, ok := strings.Cut(entry, "="); ok && !isPattern(entry) && diagnostic.Slug(name) == strings.ToLower(name) {
-		a.name, rest = diagnostic.Slug(name), after
+	a := argument{}
+	rest := entry
+	name, after, ok := strings.Cut(entry, "=")
+	if ok && !isPattern(entry) && diagnostic.Slug(name) == strings.ToLower(name) {
+		a.name = diagnostic.Slug(name)
+		rest = after
 	}
 	if isPattern(rest) {
 		// A pattern is full of colons, so the file starts after the last that is not a drive's.
@@ -52,7 +56,8 @@ func parseArgument(entry, dir string) (argument, error) {
 		if cut < 0 || cut == len(rest)-1 || strings.Contains(rest[cut:], "%m") {
 			return a, errors.New("the file is missing: write errorformat=PATTERN:FILE")
 		}
-		a.format, a.file = rest[:cut], rest[cut+1:]
+		a.format = rest[:cut]
+		a.file = rest[cut+1:]
 		return a, diagnostic.ValidateFormat(a.format)
 	}
 	format, file, found := strings.Cut(rest, ":")
@@ -61,12 +66,15 @@ func parseArgument(entry, dir string) (argument, error) {
 	}
 	if err := diagnostic.ValidateFormat(format); err != nil {
 		a = argument{file: entry}
-		if _, statErr := os.Stat(filepath.Join(dir, entry)); statErr != nil {
+		_, statErr := os.Stat(filepath.Join(dir, entry))
+		if statErr != nil {
 			a.advice = "; " + err.Error()
 		}
 		return a, nil
 	}
-	if a.format, a.file = format, strings.TrimSpace(file); a.file == "" {
+	a.format = format
+	a.file = strings.TrimSpace(file)
+	if a.file == "" {
 		return a, errors.New("the file is missing: write FORMAT:FILE")
 	}
 	return a, nil
@@ -91,7 +99,8 @@ func (a argument) expand(dir string) ([]string, error) {
 	if !filepath.IsAbs(literal) {
 		literal = filepath.Join(dir, literal)
 	}
-	if _, err := os.Stat(literal); err == nil || !strings.ContainsAny(a.file, "*?[{") {
+	_, err := os.Stat(literal)
+	if err == nil || !strings.ContainsAny(a.file, "*?[{") {
 		return []string{literal}, nil
 	}
 	base, pattern := doublestar.SplitPattern(filepath.ToSlash(filepath.Clean(a.file)))
@@ -117,7 +126,8 @@ func display(file, dir string) string {
 	if file == stdin {
 		return "standard input"
 	}
-	if rel, err := filepath.Rel(dir, file); err == nil && filepath.IsLocal(rel) {
+	rel, err := filepath.Rel(dir, file)
+	if err == nil && filepath.IsLocal(rel) {
 		return filepath.ToSlash(rel)
 	}
 	return file

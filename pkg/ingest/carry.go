@@ -31,7 +31,8 @@ type placed struct {
 func (v *view) carry(ctx context.Context, findings []placed) error {
 	inFile := map[string][]*placed{}
 	for i := range findings {
-		if f := &findings[i]; f.File != "" {
+		f := &findings[i]
+		if f.File != "" {
 			inFile[f.File] = append(inFile[f.File], f)
 		}
 	}
@@ -49,10 +50,12 @@ func (v *view) carry(ctx context.Context, findings []placed) error {
 		if now.Path == "" {
 			missing = v.whereElse(seen, file)
 		} else if seen.Path != "" && seen.ID != now.ID {
-			seenPaths, targetPaths = append(seenPaths, file), append(targetPaths, now.Path)
+			seenPaths = append(seenPaths, file)
+			targetPaths = append(targetPaths, now.Path)
 		}
 		for _, f := range within {
-			f.File, f.presence = cmp.Or(now.Path, file), missing
+			f.File = cmp.Or(now.Path, file)
+			f.presence = missing
 		}
 	}
 	seenLines, err := v.origin.Snapshot.ReadLines(ctx, seenPaths)
@@ -61,7 +64,9 @@ func (v *view) carry(ctx context.Context, findings []placed) error {
 	}
 	targetLines, err := v.target.ReadLines(ctx, targetPaths)
 	for i, file := range seenPaths {
-		if seen, now := seenLines[file], targetLines[targetPaths[i]]; seen != nil && now != nil {
+		seen := seenLines[file]
+		now := targetLines[targetPaths[i]]
+		if seen != nil && now != nil {
 			lineMap := change.MapLines(seen, now)
 			back := reversed(lineMap)
 			for _, f := range inFile[file] {
@@ -76,13 +81,16 @@ func (v *view) whereElse(seen change.Entry, file string) presence {
 	if seen.Path != "" {
 		return elsewhere
 	}
-	// A folder is no file, but the change may well have caused what is said of it.
-	if info, err := os.Lstat(filepath.Join(v.origin.Root, file)); err == nil && info.IsDir() {
+	info, err := os.Lstat(filepath.Join(v.origin.Root, file))
+	switch {
+	case err != nil:
+		return nowhere
+	case info.IsDir():
+		// A folder is no file, but the change may well have caused what is said of it.
 		return folder
-	} else if err == nil {
+	default:
 		return elsewhere
 	}
-	return nowhere
 }
 
 func reversed(m change.LineMap) change.LineMap {
@@ -98,7 +106,8 @@ func (f *placed) move(forth, back change.LineMap) {
 	if f.Line == 0 {
 		return
 	}
-	line, last := f.Line, max(f.Line, f.EndLine)
+	line := f.Line
+	last := max(f.Line, f.EndLine)
 	from, _ := forth.Carry(line)
 	_, to := forth.Carry(last)
 	if back.Touches(line, last) || forth.Touches(from, to) {
@@ -107,7 +116,9 @@ func (f *placed) move(forth, back change.LineMap) {
 	if back.Touches(line, line) {
 		f.Column = 0
 	}
-	if f.Line, f.EndLine = from, 0; from == 0 {
+	f.Line = from
+	f.EndLine = 0
+	if from == 0 {
 		f.presence = elsewhere
 		f.Body = strings.TrimSpace(fmt.Sprintf("%s\n\nReported at line %d, which this revision of the file does not have.", f.Body, line))
 	} else if to > from && last > line {
@@ -126,8 +137,10 @@ func setAsideOutsideDiff(ctx context.Context, c *change.Change, findings []place
 	}
 	var oldPaths, newPaths []string
 	for _, f := range findings {
-		if old := oldPath[f.File]; old != "" && f.Line > 0 {
-			oldPaths, newPaths = append(oldPaths, old), append(newPaths, f.File)
+		old := oldPath[f.File]
+		if old != "" && f.Line > 0 {
+			oldPaths = append(oldPaths, old)
+			newPaths = append(newPaths, f.File)
 		}
 	}
 	oldLines, err := c.Base.ReadLines(ctx, oldPaths)
@@ -148,8 +161,10 @@ func setAsideOutsideDiff(ctx context.Context, c *change.Change, findings []place
 		}
 		_, changed := oldPath[f.File]
 		onALine := f.Line > 0 && f.Line <= len(newLines[f.File])
-		if !changed || f.presence == elsewhere || onALine && !lineMaps[f.File].Touches(f.Line, max(f.Line, f.EndLine)) {
-			f.Status, f.Reason = finding.OutsideDiff, "outside the diff, not compared"
+		onUnchangedLine := onALine && !lineMaps[f.File].Touches(f.Line, max(f.Line, f.EndLine))
+		if !changed || f.presence == elsewhere || onUnchangedLine {
+			f.Status = finding.OutsideDiff
+			f.Reason = "outside the diff, not compared"
 		}
 	}
 	return nil

@@ -1,4 +1,8 @@
 // Package ingest makes checks of the reports that other tools have already written.
+//
+// Each tool or reviewer in the reports becomes one check. When it runs, it carries its findings from
+// the files that the tool saw to the head of the change. With a baseline, the runner then subtracts
+// the base. Without one, a finding on an unchanged line is set aside as outside the diff.
 package ingest
 
 import (
@@ -46,7 +50,8 @@ func (r Reports) Checks(others ...check.Check) ([]check.Check, error) {
 	if err != nil || len(findings) == 0 {
 		return others, err
 	}
-	if r.Dir, err = filepath.Abs(r.Dir); err != nil {
+	r.Dir, err = filepath.Abs(r.Dir)
+	if err != nil {
 		return nil, err
 	}
 	sources, unread := r.load(findings)
@@ -57,7 +62,8 @@ func (r Reports) Checks(others ...check.Check) ([]check.Check, error) {
 
 	checks := slices.Clone(others)
 	for _, s := range sources {
-		s.reports, s.partial = &r, len(unread)+len(baseUnread) > 0
+		s.reports = &r
+		s.partial = len(unread)+len(baseUnread) > 0
 		for slices.ContainsFunc(checks, func(c check.Check) bool { return strings.EqualFold(c.Name, s.name) }) {
 			s.name += "-report"
 		}
@@ -89,8 +95,10 @@ func (r *Reports) arguments() (findings, baseline []argument, err error) {
 	for i := range baseline {
 		b := &baseline[i]
 		b.role = "baseline "
-		if b.format == "" && !slices.ContainsFunc(findings, func(a argument) bool { return a.name != findings[0].name || a.format != findings[0].format }) {
-			b.name, b.format = findings[0].name, findings[0].format
+		differs := func(a argument) bool { return a.name != findings[0].name || a.format != findings[0].format }
+		if b.format == "" && !slices.ContainsFunc(findings, differs) {
+			b.name = findings[0].name
+			b.format = findings[0].format
 		}
 	}
 	return findings, baseline, nil
@@ -123,7 +131,8 @@ func (r *Reports) load(arguments []argument) (sources []*source, unread []failur
 				name := cmp.Or(a.name, run.Source)
 				i := slices.IndexFunc(sources, func(s *source) bool { return s.name == name && s.runs[0].Reviewer == run.Reviewer })
 				if i < 0 {
-					i, sources = len(sources), append(sources, &source{name: name})
+					i = len(sources)
+					sources = append(sources, &source{name: name})
 				}
 				sources[i].runs = append(sources[i].runs, run)
 				if !slices.Contains(sources[i].files, a.label()) {
@@ -161,7 +170,8 @@ func (r *Reports) parse(file string, a argument) ([]*diagnostic.Run, error) {
 func pairBaselines(sources, baselines []*source) (notes []string) {
 	for _, b := range baselines {
 		i := slices.IndexFunc(sources, func(s *source) bool { return s.name == b.name && s.runs[0].Reviewer == "" })
-		switch first := b.runs[0]; {
+		first := b.runs[0]
+		switch {
 		case i >= 0:
 			sources[i].baseline = b.runs
 		case first.Reviewer != "" && first.Empty():

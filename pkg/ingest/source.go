@@ -33,8 +33,10 @@ func (s *source) run(ctx context.Context, pass *check.Pass) (check.Outcome, erro
 		return outcome, errors.Join(failure, err)
 	}
 	defer head.close()
-	if note := head.unstaged(ctx, pass.Change); note != "" && s.runs[0].Saved == nil {
-		outcome.Partial, outcome.Notes = true, append(outcome.Notes, s.name+" "+note)
+	note := head.unstaged(ctx, pass.Change)
+	if note != "" && s.runs[0].Saved == nil {
+		outcome.Partial = true
+		outcome.Notes = append(outcome.Notes, s.name+" "+note)
 	}
 	all, err := head.gather(ctx, s.runs)
 	if err != nil {
@@ -52,7 +54,8 @@ func (s *source) run(ctx context.Context, pass *check.Pass) (check.Outcome, erro
 		f := &all[i]
 		onlyOnDisk := head.isDisk && f.presence == elsewhere
 		if f.Status == "" && f.Format == "" && onlyOnDisk {
-			f.Status, f.Reason = finding.OutsideDiff, "not staged"
+			f.Status = finding.OutsideDiff
+			f.Reason = "not staged"
 		}
 	}
 	outcome.Head, outcome.Suppressed = split(all)
@@ -76,18 +79,23 @@ func (s *source) summarise(pass *check.Pass) (outcome check.Outcome, err error) 
 			d.Source = s.name
 			outcome.Dispositions = append(outcome.Dispositions, d)
 		}
-		if saved, head := run.Saved, pass.Change.Head.Commit; saved != nil && saved.Head != "" && head != "" && saved.Head != head {
+		saved := run.Saved
+		head := pass.Change.Head.Commit
+		if saved != nil && saved.Head != "" && head != "" && saved.Head != head {
 			err = errors.Join(err, fmt.Errorf("the result is for commit %.12s, not for the head, %.12s", saved.Head, head))
 		}
 	}
 	for _, run := range s.baseline {
 		err = errors.Join(err, run.Failure)
 	}
-	if worst := verdict.Compute(&floors); worst != verdict.Pass {
+	worst := verdict.Compute(&floors)
+	if worst != verdict.Pass {
 		outcome.Floor = worst
 	}
-	if only := s.runs[0]; len(s.runs) == 1 && only.Saved != nil {
-		outcome.Rules, outcome.Skipped = only.Rules, only.Saved.Skipped
+	only := s.runs[0]
+	if len(s.runs) == 1 && only.Saved != nil {
+		outcome.Rules = only.Rules
+		outcome.Skipped = only.Saved.Skipped
 	}
 	return outcome, err
 }
@@ -130,13 +138,15 @@ func (s *source) baseFindings(ctx context.Context, pass *check.Pass, head *view,
 	// A tool's own fingerprint ties two findings together even if it words them differently.
 	subjects := map[string]string{}
 	for i := range present {
-		if f := &present[i]; f.Fingerprint != "" && f.Subject != "" {
+		f := &present[i]
+		if f.Fingerprint != "" && f.Subject != "" {
 			subjects[f.Fingerprint] = f.Subject
 		}
 	}
 	for i := range all {
 		f := &all[i]
-		if subject, ok := subjects[f.Fingerprint]; ok && f.Subject != "" {
+		subject, ok := subjects[f.Fingerprint]
+		if ok && f.Subject != "" {
 			f.Subject = subject
 		}
 		if f.Status == finding.Preexisting || f.Status == finding.OutsideDiff {
@@ -155,7 +165,8 @@ func split(all []placed) (open, aside []finding.Finding) {
 			count++
 		}
 	}
-	open, aside = make([]finding.Finding, 0, count), make([]finding.Finding, 0, len(all)-count)
+	open = make([]finding.Finding, 0, count)
+	aside = make([]finding.Finding, 0, len(all)-count)
 	for _, f := range all {
 		if f.Status == "" {
 			open = append(open, *f.Finding)

@@ -27,7 +27,8 @@ type view struct {
 
 func (r *Reports) newView(c *change.Change, target *change.Snapshot) *view {
 	dir := r.Dir
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+	resolved, err := filepath.EvalSymlinks(dir)
+	if err == nil {
 		dir = resolved
 	}
 	return &view{origin: diagnostic.Origin{Root: c.Root, Dir: dir, Snapshot: target}, target: target, close: func() {}}
@@ -36,7 +37,8 @@ func (r *Reports) newView(c *change.Change, target *change.Snapshot) *view {
 // described returns the view of the reports on the head. The caller must close it.
 func (r *Reports) described(ctx context.Context, c *change.Change) (*view, error) {
 	v := r.newView(c, c.Head)
-	switch checkedOut := git.From(c.Git).Head; {
+	checkedOut := git.From(c.Git).Head
+	switch {
 	case r.Revision != "":
 		return v, v.lookAt(ctx, c, r.Revision)
 	case c.Comparison == change.Commits && c.Root != "" && checkedOut != "":
@@ -46,7 +48,9 @@ func (r *Reports) described(ctx context.Context, c *change.Change) (*view, error
 		if err != nil {
 			return nil, err
 		}
-		v.origin.Snapshot, v.isDisk, v.close = disk.Head, true, disk.Close
+		v.origin.Snapshot = disk.Head
+		v.isDisk = true
+		v.close = disk.Close
 	}
 	return v, nil
 }
@@ -54,8 +58,10 @@ func (r *Reports) described(ctx context.Context, c *change.Change) (*view, error
 // describedByBaseline returns the view of the reports on the base.
 func (r *Reports) describedByBaseline(ctx context.Context, c *change.Change, head *view) (*view, error) {
 	v := r.newView(c, c.Base)
-	if seen := head.origin.Snapshot.Commit; seen != "" && seen != c.Head.Commit {
-		if merged, err := git.From(c.Git).Commit(ctx, seen+"^2"); err == nil && merged == c.Head.Commit {
+	seen := head.origin.Snapshot.Commit
+	if seen != "" && seen != c.Head.Commit {
+		merged, err := git.From(c.Git).Commit(ctx, seen+"^2")
+		if err == nil && merged == c.Head.Commit {
 			return v, v.lookAt(ctx, c, seen+"^1")
 		}
 	}
@@ -71,7 +77,8 @@ func (v *view) lookAt(ctx context.Context, c *change.Change, revision string) er
 	if err != nil {
 		return fmt.Errorf("find the revision that the report describes: %w", err)
 	}
-	if v.origin.Snapshot = seen; v.target.Commit == "" {
+	v.origin.Snapshot = seen
+	if v.target.Commit == "" {
 		return nil
 	}
 	files, err := git.From(c.Git).DiffCommits(ctx, seen.Commit, v.target.Commit)
@@ -87,7 +94,8 @@ func (v *view) unstaged(ctx context.Context, c *change.Change) string {
 	}
 	var files []string
 	for _, f := range c.Files {
-		if seen, _ := v.origin.Snapshot.Lookup(ctx, f.New.Path); f.New.Path != "" && seen.ID != f.New.ID {
+		seen, _ := v.origin.Snapshot.Lookup(ctx, f.New.Path)
+		if f.New.Path != "" && seen.ID != f.New.ID {
 			files = append(files, f.New.Path)
 		}
 	}
@@ -120,10 +128,12 @@ func (v *view) gather(ctx context.Context, runs []*diagnostic.Run) ([]placed, er
 			f := &findings[i]
 			if len(runs) > 1 && run.Reviewer == "" {
 				key := sameness{f.File, f.Rule, f.Title, cmp.Or(f.Subject, f.Hashes.Subject), f.Line, f.Column, f.Severity, f.Status}
-				if first, seen := firstIn[key]; seen && first != n {
+				first, seen := firstIn[key]
+				if seen && first != n {
 					continue
 				}
-				if firstIn[key] = n; f.Fingerprint != "" {
+				firstIn[key] = n
+				if f.Fingerprint != "" {
 					f.Fingerprint = taken.Claim(f.Fingerprint)
 				}
 			}

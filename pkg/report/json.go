@@ -1,4 +1,8 @@
 // Package report writes a result for people and for other programs.
+//
+// A format is a function from a result to bytes, which decides nothing: the verdict and the order of
+// the findings are the result's. [Write] chooses one by name. Text that came from a repository or a
+// tool is escaped for the place where it will be read.
 package report
 
 import (
@@ -16,12 +20,14 @@ import (
 func JSON(w io.Writer, r *verdict.Result) error {
 	// An encoder holds all its output twice, so the long lists go into a frame a batch at a time.
 	frame := *r
-	frame.Findings, frame.Suppressed = []finding.Finding{}, []finding.Finding{}
+	frame.Findings = []finding.Finding{}
+	frame.Suppressed = []finding.Finding{}
 	var encoded bytes.Buffer
 	if err := writeJSON(&encoded, "", &frame); err != nil {
 		return err
 	}
-	out, rest := bufio.NewWriter(w), encoded.Bytes()
+	out := bufio.NewWriter(w)
+	rest := encoded.Bytes()
 	for i, list := range [][]finding.Finding{r.Findings, r.Suppressed} {
 		opener := []byte("\n  \"" + []string{"findings", "suppressed"}[i] + `": [`)
 		cut := bytes.Index(rest, opener) + len(opener)

@@ -86,7 +86,8 @@ func byteColumn(f *finding.Finding) int {
 	}
 	column := 0
 	for index := range f.Excerpt {
-		if column++; column == f.Column {
+		column++
+		if column == f.Column {
 			return index + 1
 		}
 	}

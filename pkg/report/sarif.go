@@ -43,7 +43,8 @@ func SARIF(w io.Writer, r *verdict.Result) error {
 
 func newSARIFRun(r *verdict.Result, findings []finding.Finding) sarifRun {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: make([]sarifResult, len(findings))}
-	run.Tool.Driver.Name, run.Properties.Verdict = "Gatepost", r.Verdict
+	run.Tool.Driver.Name = "Gatepost"
+	run.Properties.Verdict = r.Verdict
 	invocation := sarifInvocation{Successful: true}
 	for _, c := range r.Checks {
 		if c.Status == verdict.Failed {
@@ -83,7 +84,8 @@ func newSARIFResult(f *finding.Finding, ruleIndex int) sarifResult {
 	if strings.Contains(f.File, ":") {
 		artifact.URI = strings.ReplaceAll(artifact.URI, ":", "%3A")
 	}
-	first, last := max(f.Line, 1), max(f.Line, f.EndLine, 1)
+	first := max(f.Line, 1)
+	last := max(f.Line, f.EndLine, 1)
 	result := sarifResult{
 		RuleID: ruleID(f), RuleIndex: ruleIndex, Level: level(f, "error", "warning", "note"), Message: sarifMessage(message(f)),
 		Locations:    []sarifLocation{{sarifPhysical{artifact, sarifRegion{StartLine: first, StartColumn: max(f.Column, 0), EndLine: last}}}},

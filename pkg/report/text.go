@@ -107,8 +107,9 @@ func (t terminal) finding(f *finding.Finding, failOn finding.Severity) {
 	if !f.Blocks(failOn) {
 		t.printf("    %s\n", t.paint(dim, fmt.Sprintf("%s %s: does not block", f.Severity, f.Kind)))
 	}
-	if hint := hint(f); hint != "" {
-		t.printf("    %s %s\n", t.paint(dim, "hint:"), text.Printable(hint))
+	advice := hint(f)
+	if advice != "" {
+		t.printf("    %s %s\n", t.paint(dim, "hint:"), text.Printable(advice))
 	}
 }
 
@@ -117,7 +118,8 @@ func excerpt(line string, column int) (shown, lead string) {
 	runes := []rune(line)
 	at := min(max(column-1, 0), len(runes))
 	before := []rune(strings.TrimLeft(string(runes[:at]), " \t"))
-	if keep := excerptWidth / 3; len(before) > keep && len(runes) > excerptWidth {
+	keep := excerptWidth / 3
+	if len(before) > keep && len(runes) > excerptWidth {
 		before = append([]rune("…"), before[len(before)-keep:]...)
 	}
 	after := text.Clip(string(runes[at:]), max(excerptWidth-len(before), 2))
@@ -149,8 +151,10 @@ func (t terminal) outsideDiff(suppressed []finding.Finding) {
 	const shown = 20
 	count := 0
 	for i := range suppressed {
-		if f := &suppressed[i]; f.Status == finding.OutsideDiff {
-			if count++; count == 1 {
+		f := &suppressed[i]
+		if f.Status == finding.OutsideDiff {
+			count++
+			if count == 1 {
 				t.printf("%s\n", t.paint(dim, "outside the diff, not compared:"))
 			}
 			if count <= shown {
@@ -167,7 +171,8 @@ func (t terminal) outsideDiff(suppressed []finding.Finding) {
 // tally is the few words beside the verdict.
 func tally(r *verdict.Result) string {
 	var parts, ran, failed []string
-	blocking, allowed := 0, 0
+	blocking := 0
+	allowed := 0
 	for i := range r.Findings {
 		if r.Findings[i].Blocks(r.FailOn) {
 			blocking++

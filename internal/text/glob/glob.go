@@ -1,4 +1,7 @@
 // Package glob matches repository paths against the patterns that users write.
+//
+// The syntax is doublestar's, from the root of the repository. Match asks about a path that exists,
+// and Overlap asks whether two patterns could ever match the same one.
 package glob
 
 import (
@@ -35,7 +38,8 @@ func Clean(pattern string) string {
 // matches everything in the folder that it names.
 func Match(pattern, path string) bool {
 	pattern = Clean(pattern)
-	if rest, ok := strings.CutPrefix(path, pattern); ok && (rest == "" || rest[0] == '/') {
+	rest, ok := strings.CutPrefix(path, pattern)
+	if ok && (rest == "" || rest[0] == '/') {
 		return true
 	}
 	return doublestar.MatchUnvalidated(pattern, path)

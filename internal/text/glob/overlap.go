@@ -96,8 +96,12 @@ func spellOut(pattern string) ([][]name, error) {
 			for _, choice := range choices {
 				pending = append(pending, slices.Concat(tokens[:open], choice, after))
 			}
-		} else if names := splitNames(tokens); !slices.ContainsFunc(names, func(n name) bool { return len(n) == 0 }) {
-			done = append(done, names)
+		} else {
+			names := splitNames(tokens)
+			hasEmptyName := slices.ContainsFunc(names, func(n name) bool { return len(n) == 0 })
+			if !hasEmptyName {
+				done = append(done, names)
+			}
 		}
 		if len(done)+len(pending) > maxAlternatives {
 			return nil, fmt.Errorf("glob %q: its braces spell out more than %d patterns; split it up", pattern, maxAlternatives)
@@ -120,18 +124,21 @@ func tokenize(pattern string) (tokens []string) {
 		end := width(pattern)
 		for pattern[0] == '[' && end < len(pattern) {
 			closes := pattern[end] == ']'
-			if end += width(pattern[end:]); closes {
+			end += width(pattern[end:])
+			if closes {
 				break
 			}
 		}
-		tokens, pattern = append(tokens, pattern[:end]), pattern[end:]
+		tokens = append(tokens, pattern[:end])
+		pattern = pattern[end:]
 	}
 	return tokens
 }
 
 // splitBraces takes the tokens after an opening brace, and returns its choices and what follows them.
 func splitBraces(tokens []string) (choices [][]string, after []string) {
-	depth, start := 0, 0
+	depth := 0
+	start := 0
 	for i, token := range tokens {
 		switch {
 		case token == "{":
@@ -141,7 +148,8 @@ func splitBraces(tokens []string) (choices [][]string, after []string) {
 		case token == "}":
 			return append(choices, tokens[start:i]), tokens[i+1:]
 		case token == "," && depth == 0:
-			choices, start = append(choices, tokens[start:i]), i+1
+			choices = append(choices, tokens[start:i])
+			start = i + 1
 		}
 	}
 	return append(choices, tokens[start:]), nil

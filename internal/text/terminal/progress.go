@@ -18,7 +18,8 @@ func (s Streams) Progress() (report func(activity string), done func()) {
 		latest  string
 		drawing sync.WaitGroup
 	)
-	stop, start := make(chan struct{}), time.Now()
+	stop := make(chan struct{})
+	start := time.Now()
 	drawing.Go(func() {
 		ticker := time.NewTicker(500 * time.Millisecond)
 		defer ticker.Stop()

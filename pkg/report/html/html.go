@@ -63,7 +63,8 @@ func Write(w io.Writer, p Page) error {
 		return fmt.Errorf("read the page's layout: %w", err)
 	}
 	v := newView(&p)
-	v.Style, v.Script = template.CSS(style), template.JS(script)
+	v.Style = template.CSS(style)
+	v.Script = template.JS(script)
 	// The browser runs our own script and style, and loads nothing.
 	v.Policy = fmt.Sprintf("default-src 'none'; style-src '%s'; script-src '%s'; base-uri 'none'; form-action 'none'", digest(style), digest(script))
 	buffered := bufio.NewWriter(w)

@@ -61,7 +61,9 @@ func newView(p *Page) *view {
 		for i := range list {
 			f := &list[i]
 			secret[f.File] = secret[f.File] || f.Secret
-			severities, sources, statuses = append(severities, string(f.Severity)), append(sources, f.Source), append(statuses, string(f.Status))
+			severities = append(severities, string(f.Severity))
+			sources = append(sources, f.Source)
+			statuses = append(statuses, string(f.Status))
 		}
 	}
 	v := &view{Page: p, Summary: summary(r), Counted: p.cards(r.Findings, secret), Aside: p.cards(r.Suppressed, secret)}
@@ -102,7 +104,8 @@ func tally(values []string, first ...string) []choice {
 	var choices []choice
 	for _, value := range slices.Concat(first, slices.Sorted(maps.Keys(counts))) {
 		if counts[value] > 0 {
-			choices, counts[value] = append(choices, choice{value, counts[value]}), 0
+			choices = append(choices, choice{value, counts[value]})
+			counts[value] = 0
 		}
 	}
 	return choices
@@ -116,9 +119,10 @@ func summary(r *verdict.Result) string {
 		}
 	}
 	parts := []string{text.Count(blocking, "blocking finding")}
+	rest := len(r.Findings) - blocking
 	if r.Verdict == "" {
 		parts[0] = text.Count(len(r.Findings), "open finding")
-	} else if rest := len(r.Findings) - blocking; rest > 0 {
+	} else if rest > 0 {
 		parts = append(parts, fmt.Sprintf("%d not blocking", rest))
 	}
 	if len(r.Suppressed) > 0 {
@@ -146,7 +150,8 @@ func (p *Page) cards(findings []finding.Finding, secret map[string]bool) []card 
 			c.Link = f.URL
 		}
 		if !secret[f.File] {
-			c.Code, c.Fix = excerpt(f, p.Lines[f.File]), f.Suggestion
+			c.Code = excerpt(f, p.Lines[f.File])
+			c.Fix = f.Suggestion
 		}
 		cards[i] = c
 	}
