@@ -121,8 +121,11 @@ func TestManualConfigsParse(t *testing.T) {
 func TestLibraryPageQuotesTheExample(t *testing.T) {
 	t.Parallel()
 	example := strings.ReplaceAll(testenv.Page(t, "pkg/check/example_test.go"), "\n\t", "\n")
+	for _, file := range []string{"gatepost/main.go", "todo/todo.go", "todo/todo_test.go"} {
+		example += testenv.Page(t, "testdata/ownchecks/"+file)
+	}
 	blocks := testenv.CodeBlocks(testenv.Page(t, "docs/library.md"), "go")
 	if len(blocks) == 0 || slices.ContainsFunc(blocks, func(block string) bool { return !strings.Contains(example, block) }) {
-		t.Error("the code in docs/library.md is not that of pkg/check/example_test.go")
+		t.Error("the code in docs/library.md is not that of pkg/check/example_test.go and testdata/ownchecks")
 	}
 }
