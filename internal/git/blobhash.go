@@ -41,7 +41,8 @@ func (h *blobHasher) readBatch(ctx context.Context, dir string, files []*diskFil
 	}
 	defer func() { _ = folder.Close() }()
 	for _, file := range files {
-		switch name := path.Base(file.Path); file.Mode {
+		name := path.Base(file.Path)
+		switch file.Mode {
 		case Symlink:
 			err = h.readLink(filepath.Join(dir, name), file)
 		case Folder:
@@ -73,7 +74,8 @@ func (h *blobHasher) readFile(ctx context.Context, folder *os.File, name string,
 	if executable {
 		file.Mode = Executable
 	}
-	for h.start(size); size > 0; {
+	h.start(size)
+	for size > 0 {
 		chunk := h.buffer[:min(size, int64(len(h.buffer)))]
 		if _, err := io.ReadFull(content, chunk); err != nil {
 			return err
@@ -92,7 +94,9 @@ func (h *blobHasher) readFile(ctx context.Context, folder *os.File, name string,
 
 func (h *blobHasher) start(size int64) {
 	h.sum.Reset()
-	h.sum.Write(append(strconv.AppendInt(append(h.buffer[:0], "blob "...), size, 10), 0))
+	header := append(h.buffer[:0], "blob "...)
+	header = strconv.AppendInt(header, size, 10)
+	h.sum.Write(append(header, 0))
 }
 
 func (h *blobHasher) id() string { return hex.EncodeToString(h.sum.Sum(h.buffer[:0])) }
@@ -105,7 +109,8 @@ func readFolder(ctx context.Context, dir string, file *diskFile) error {
 	}
 	defer inner.Close()
 	if inner.Head != "" {
-		file.Mode, file.ID = Submodule, inner.Head
+		file.Mode = Submodule
+		file.ID = inner.Head
 	}
 	return nil
 }

@@ -109,15 +109,14 @@ func (r *Repo) borrowerConfig(gitDir string, conversion Conversion) string {
 	if r.sha256 {
 		settings = append(settings, [2]string{"core.repositoryFormatVersion", "1"}, [2]string{"extensions.objectFormat", "sha256"})
 	}
-	escaper := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 	var config strings.Builder
 	for _, setting := range append(settings, conversion.Settings...) {
 		dot := strings.LastIndexByte(setting[0], '.')
 		section, subsection, hasSubsection := strings.Cut(setting[0][:dot], ".")
 		if hasSubsection {
-			section += ` "` + escaper.Replace(subsection) + `"`
+			section += " " + configString(subsection)
 		}
-		fmt.Fprintf(&config, "[%s]\n\t%s = \"%s\"\n", section, setting[0][dot+1:], escaper.Replace(setting[1]))
+		fmt.Fprintf(&config, "[%s]\n\t%s = %s\n", section, setting[0][dot+1:], configString(setting[1]))
 	}
 	return config.String()
 }

@@ -23,10 +23,7 @@ func (r *Repo) Conversion(ctx context.Context) (Conversion, error) {
 		return Conversion{}, err
 	}
 	home, _ := os.UserHomeDir()
-	userFile := filepath.Join(home, ".config", "git", "attributes")
-	if dir := os.Getenv("XDG_CONFIG_HOME"); dir != "" {
-		userFile = filepath.Join(dir, "git", "attributes")
-	}
+	userFile := personalFile("attributes")
 	var c Conversion
 	for _, record := range records {
 		key, value, hasValue := strings.Cut(record, "\n")

@@ -8,15 +8,16 @@ import (
 
 // conversions is what might make git store a file otherwise than it lies on disk.
 type conversions struct {
-	// blind is set where the disk does not show the executable bit or symlinks, so that git
-	// takes them from the index.
-	blind bool
+	// modesFromIndex is set where the disk does not show the executable bit or symlinks.
+	modesFromIndex bool
 	// filtered paths may change in any way; text paths lose CRs even if they look binary.
 	filtered, text map[string]bool
 }
 
 func (c conversions) mayConvert(f diskFile) bool {
-	return c.blind || c.filtered[f.Path] || f.hasCR && (!f.hasNUL || c.text[f.Path])
+	mayBeText := !f.hasNUL || c.text[f.Path]
+	mayLoseCRs := f.hasCR && mayBeText
+	return c.modesFromIndex || c.filtered[f.Path] || mayLoseCRs
 }
 
 func (r *Repo) conversions(ctx context.Context, paths []string) (conversions, error) {
@@ -25,7 +26,7 @@ func (r *Repo) conversions(ctx context.Context, paths []string) (conversions, er
 		return conversions{}, err
 	}
 	rules := conversions{filtered: map[string]bool{}, text: map[string]bool{}}
-	rules.blind = switches["core.filemode"] == "false" || switches["core.symlinks"] == "false"
+	rules.modesFromIndex = switches["core.filemode"] == "false" || switches["core.symlinks"] == "false"
 	asker := r
 	if switches["core.sparsecheckout"] != "true" {
 		// The attribute files are all on disk, so git need not load the index to find them.
@@ -40,7 +41,8 @@ func (r *Repo) conversions(ctx context.Context, paths []string) (conversions, er
 		if len(record) < 3 || record[2] == "unset" {
 			continue
 		}
-		switch path, name, value := record[0], record[1], record[2]; name {
+		path, name, value := record[0], record[1], record[2]
+		switch name {
 		case "filter", "ident", "working-tree-encoding":
 			rules.filtered[path] = true
 		case "text", "crlf", "eol":
@@ -87,9 +89,10 @@ func (r *Repo) convert(ctx context.Context, entries []*Entry) error {
 		return err
 	}
 	for _, entry := range entries {
-		if i, found := slices.BinarySearchFunc(staged, entry.Path, func(e IndexEntry, path string) int {
+		i, found := slices.BinarySearchFunc(staged, entry.Path, func(e IndexEntry, path string) int {
 			return strings.Compare(e.Path, path)
-		}); found {
+		})
+		if found {
 			*entry = staged[i].Entry
 		}
 	}

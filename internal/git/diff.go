@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -32,7 +33,7 @@ func (r *Repo) DiffCommits(ctx context.Context, base, head string) ([]Delta, err
 }
 
 func (r *Repo) diff(ctx context.Context, command []string, trees ...string) ([]Delta, error) {
-	fields, err := r.fields(ctx, append(append(append(command, diffFlags...), trees...), "--")...)
+	fields, err := r.fields(ctx, slices.Concat(command, diffFlags, trees, []string{"--"})...)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +64,8 @@ func parseRawDiff(fields []string) ([]Delta, error) {
 		if err != nil {
 			return nil, err
 		}
-		deltas, fields = append(deltas, Delta{old, now}), fields[size:]
+		deltas = append(deltas, Delta{Old: old, New: now})
+		fields = fields[size:]
 	}
 	return deltas, nil
 }

@@ -44,7 +44,8 @@ func (r *Repo) DiskEntries(ctx context.Context, paths []string) ([]Entry, error)
 	entries := make([]Entry, len(paths))
 	var doubtful []*Entry
 	for i, file := range files {
-		if entries[i] = file.Entry; file.Mode.IsFile() && rules.mayConvert(file) {
+		entries[i] = file.Entry
+		if file.Mode.IsFile() && rules.mayConvert(file) {
 			doubtful = append(doubtful, &entries[i])
 		}
 	}
@@ -70,10 +71,12 @@ func (r *Repo) readDisk(ctx context.Context, paths []string) ([]diskFile, error)
 		dir, _ := path.Split(paths[next])
 		var batch []*diskFile
 		for ; next < len(paths) && len(batch) < batchSize; next++ {
-			if parent, _ := path.Split(paths[next]); parent != dir {
+			parent, _ := path.Split(paths[next])
+			if parent != dir {
 				break
 			}
-			if kind := folders.kindOf(paths[next]); kind != 0 {
+			kind := folders.kindOf(paths[next])
+			if kind != 0 {
 				files[next].Entry = Entry{Path: paths[next], Mode: kind}
 				batch = append(batch, &files[next])
 			}

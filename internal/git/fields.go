@@ -29,7 +29,8 @@ type fieldWriter struct {
 func (w *fieldWriter) Write(p []byte) (int, error) {
 	end := bytes.LastIndexByte(p, 0)
 	if end >= 0 {
-		w.pieces, w.rest = append(w.pieces, string(w.rest)+string(p[:end])), w.rest[:0]
+		w.pieces = append(w.pieces, string(w.rest)+string(p[:end]))
+		w.rest = w.rest[:0]
 		w.count += bytes.Count(p, []byte{0})
 	}
 	w.rest = append(w.rest, p[end+1:]...)

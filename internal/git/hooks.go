@@ -12,7 +12,8 @@ func (r *Repo) HooksDir(ctx context.Context) (string, error) {
 	dir, err := r.line(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
 	if err != nil {
 		// An empty core.hooksPath switches hooks off, and git cannot make it absolute.
-		if value, scope, _ := r.Setting(ctx, "core.hooksPath"); value == "" && scope != "" {
+		value, scope, _ := r.Setting(ctx, "core.hooksPath")
+		if value == "" && scope != "" {
 			return os.DevNull, nil
 		}
 	}

@@ -35,7 +35,9 @@ func (r *Repo) ReadObjects(ctx context.Context, ids []string, limit int64, visit
 	group, ctx := errgroup.WithContext(ctx)
 	for w := range workers {
 		group.Go(func() error {
-			for next, end := len(ids)*w/workers, len(ids)*(w+1)/workers; next < end; {
+			next := len(ids) * w / workers
+			end := len(ids) * (w + 1) / workers
+			for next < end {
 				done, err := r.readBatch(ctx, ids[next:end], limit, func(i int, o Object) error { return visit(next+i, o) })
 				if err != nil {
 					return err
@@ -60,10 +62,11 @@ func (r *Repo) readBatch(ctx context.Context, ids []string, limit int64, visit f
 	for i, id := range ids {
 		object, err := reader.next(limit)
 		if err != nil {
-			return i, fmt.Errorf("read git object %s: %s: run `git fsck`, or fetch it again",
-				id, strings.TrimSpace(err.Error()+" "+reader.pipe.Stop()))
+			stderr := reader.pipe.Stop()
+			return i, fmt.Errorf("read git object %s: %s: run `git fsck`, or fetch it again", id, strings.TrimSpace(err.Error()+" "+stderr))
 		}
-		if err = visit(i, object); err == nil {
+		err = visit(i, object)
+		if err == nil {
 			err = context.Cause(ctx)
 		}
 		if err != nil || object.Truncated() {

@@ -22,14 +22,15 @@ func TrustingConfig(dirs ...string) string {
 	var config strings.Builder
 	config.WriteString("[include]\n")
 	for _, file := range globalConfigFiles() {
-		fmt.Fprintf(&config, "\tpath = %s\n", configPath(file))
+		fmt.Fprintf(&config, "\tpath = %s\n", configString(filepath.ToSlash(file)))
 	}
 	config.WriteString("[safe]\n")
 	for _, dir := range dirs {
 		// git names a repository by its working tree, or by its .git when it serves a clone. The
 		// star, which git knows since 2.46, covers submodules.
 		for _, name := range []string{"", ".git", "*"} {
-			fmt.Fprintf(&config, "\tdirectory = %s\n", configPath(filepath.Join(resolved(dir), name)))
+			path := filepath.Join(resolved(dir), name)
+			fmt.Fprintf(&config, "\tdirectory = %s\n", configString(filepath.ToSlash(path)))
 		}
 	}
 	return config.String()
@@ -53,8 +54,8 @@ func personalFile(name string) string {
 	return filepath.Join(home, ".config", "git", name)
 }
 
-// configPath writes a path as a value in a config file.
-func configPath(path string) string {
+// configString quotes a value or a subsection for a config file.
+func configString(s string) string {
 	escaper := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
-	return `"` + escaper.Replace(filepath.ToSlash(path)) + `"`
+	return `"` + escaper.Replace(s) + `"`
 }

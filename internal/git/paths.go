@@ -27,7 +27,8 @@ func (r *Repo) StagedFiles(ctx context.Context, under ...string) ([]Entry, error
 		return nil, err
 	}
 	files := make([]Entry, 0, len(index))
-	if !slices.ContainsFunc(index, func(e IndexEntry) bool { return IsEmptyBlob(e.ID) || e.Conflict }) {
+	needsDiff := slices.ContainsFunc(index, func(e IndexEntry) bool { return IsEmptyBlob(e.ID) || e.Conflict })
+	if !needsDiff {
 		for _, e := range index {
 			files = append(files, e.Entry)
 		}

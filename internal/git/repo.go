@@ -1,5 +1,11 @@
-// Package git is the only code that calls git. It uses plumbing commands with NUL-separated
-// output, so that no setting of the user's changes an answer, and starts no process per file.
+// Package git is the only code that calls git.
+//
+// A Repo is one working tree's view of a repository, and its methods are questions about commits,
+// the index and the disk. Files come back as Entry values: a path, a mode and an object id. To ask
+// what staging something would give, take a Scratch, which has a private index and private objects.
+//
+// It uses plumbing commands with NUL-separated output, so that no setting of the user's changes
+// an answer, and starts no process per file.
 package git
 
 import (
@@ -57,7 +63,8 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	// A linked worktree's hooks inherit GIT_DIR alone, which makes git take any folder that the
 	// hook changes to for the top.
 	if _, err := os.Lstat(filepath.Join(r.Root, ".git")); err != nil {
-		if plain, err := Open(ctx, "."); err == nil && plain.GitDir == r.GitDir {
+		plain, err := Open(ctx, ".")
+		if err == nil && plain.GitDir == r.GitDir {
 			r.Root = plain.Root
 		}
 	}
@@ -66,8 +73,10 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 }
 
 func discover(ctx context.Context, dir string, env []string) (*Repo, error) {
-	if _, err := os.Stat(dir); dir != "" && err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrNoRepository, err)
+	if dir != "" {
+		if _, err := os.Stat(dir); err != nil {
+			return nil, fmt.Errorf("%w: %w", ErrNoRepository, err)
+		}
 	}
 	// Reading must not refresh the index, and errors must come in the language we test for.
 	r := &Repo{Root: dir, env: append(env, "GIT_OPTIONAL_LOCKS=0", "LANGUAGE=en"), readers: &readers{}}
@@ -88,12 +97,18 @@ func discover(ctx context.Context, dir string, env []string) (*Repo, error) {
 		return nil, err
 	}
 	lines := strings.Split(string(out), "\n")
-	if len(lines) != 7 && len(lines) != 8 || !filepath.IsAbs(lines[2]) {
+	// Six answers and a final line feed, and between them HEAD's once there is a commit.
+	complete := len(lines) == 7 || len(lines) == 8
+	if !complete || !filepath.IsAbs(lines[2]) {
 		return nil, fmt.Errorf("git rev-parse answered %q: Gatepost needs git 2.31 or later", out)
 	}
-	r.Root, r.sha256, r.Head = filepath.FromSlash(lines[0]), lines[1] == "sha256", lines[6]
-	r.GitDir, r.CommonDir = filepath.FromSlash(lines[2]), filepath.FromSlash(lines[3])
-	r.indexFile, r.objectsDir = filepath.FromSlash(lines[4]), filepath.FromSlash(lines[5])
+	r.Root = filepath.FromSlash(lines[0])
+	r.sha256 = lines[1] == "sha256"
+	r.GitDir = filepath.FromSlash(lines[2])
+	r.CommonDir = filepath.FromSlash(lines[3])
+	r.indexFile = filepath.FromSlash(lines[4])
+	r.objectsDir = filepath.FromSlash(lines[5])
+	r.Head = lines[6]
 	if bare {
 		r.Root = ""
 	}
@@ -115,7 +130,8 @@ func (r *Repo) Close() { r.readers.stop() }
 // with returns r with more environment variables, and object readers of its own.
 func (r *Repo) with(env ...string) *Repo {
 	derived := *r
-	derived.env, derived.readers = slices.Concat(r.env, env), &readers{}
+	derived.env = slices.Concat(r.env, env)
+	derived.readers = &readers{}
 	return &derived
 }
 
@@ -155,7 +171,8 @@ func (r *Repo) run(ctx context.Context, stdin io.Reader, args ...string) ([]byte
 // runTo is run with a place for the output, if stdout is not nil.
 func (r *Repo) runTo(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) ([]byte, error) {
 	c := r.command(args...)
-	c.Stdin, c.Stdout = stdin, stdout
+	c.Stdin = stdin
+	c.Stdout = stdout
 	result, err := proc.Run(ctx, c)
 	if err == nil && result.Code != 0 {
 		for args[0] == "-c" {

@@ -38,7 +38,8 @@ func (r *Repo) MergeBase(ctx context.Context, revision, commit string) (string, 
 	other, unknown := r.Commit(ctx, revision)
 	if unknown != nil {
 		return "", unknown
-	} else if exitedWith(err, 1) {
+	}
+	if exitedWith(err, 1) {
 		return "", fmt.Errorf("%w of %.12s and %.12s: if the clone is shallow, run `git fetch --unshallow`", ErrNoMergeBase, other, commit)
 	}
 	return "", err
@@ -76,7 +77,8 @@ func (r *Repo) MergeHeads() ([]string, error) {
 	var heads []string
 	for _, variable := range r.env {
 		name, _, _ := strings.Cut(variable, "=")
-		if id, ok := strings.CutPrefix(name, "GITHEAD_"); ok && len(id) == len(r.Head) && id != r.Head {
+		id, ok := strings.CutPrefix(name, "GITHEAD_")
+		if ok && len(id) == len(r.Head) && id != r.Head {
 			heads = append(heads, id)
 		}
 	}

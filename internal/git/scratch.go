@@ -28,7 +28,8 @@ func (r *Repo) NewScratch() (*Scratch, error) {
 	}
 	index, objects := filepath.Join(dir, "index"), filepath.Join(dir, "objects")
 	s := &Scratch{r.with("GIT_INDEX_FILE="+index, "GIT_OBJECT_DIRECTORY="+objects), dir}
-	s.indexFile, s.objectsDir = index, objects
+	s.indexFile = index
+	s.objectsDir = objects
 	err = errors.Join(
 		os.MkdirAll(filepath.Join(objects, "info"), 0o700),
 		os.WriteFile(filepath.Join(objects, "info", "alternates"), []byte(filepath.ToSlash(r.objectsDir)+"\n"), 0o600),
@@ -47,7 +48,8 @@ func copyIndex(from, to string) error {
 	info, err := os.Stat(from)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	data, err := os.ReadFile(from)

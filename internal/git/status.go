@@ -43,7 +43,7 @@ func parseIndexRow(record string) (IndexEntry, error) {
 	mode, meta, _ := strings.Cut(meta, " ")
 	id, stage, _ := strings.Cut(meta, " ")
 	entry, err := parseEntry(path, mode, id)
-	return IndexEntry{entry, stage != "0", tag >= "a", tag == "S" || tag == "s"}, err
+	return IndexEntry{Entry: entry, Conflict: stage != "0", Assumed: tag >= "a", Skipped: strings.EqualFold(tag, "S")}, err
 }
 
 // literal returns r with the paths in its commands taken as they are spelt.
@@ -53,7 +53,8 @@ func (r *Repo) literal() *Repo { return r.with("GIT_LITERAL_PATHSPECS=1") }
 func (r *Repo) CurrentBranch(ctx context.Context) (string, error) {
 	// The file saves a process. With reftables it is there too, but names ".invalid".
 	head, _ := os.ReadFile(filepath.Join(r.GitDir, "HEAD"))
-	if name, ok := strings.CutPrefix(string(head), "ref: refs/heads/"); ok && !strings.HasPrefix(name, ".") {
+	name, ok := strings.CutPrefix(string(head), "ref: refs/heads/")
+	if ok && !strings.HasPrefix(name, ".") {
 		return strings.TrimRight(name, "\r\n"), nil
 	}
 	ref, err := r.line(ctx, "symbolic-ref", "--quiet", "HEAD")
@@ -110,7 +111,7 @@ func (r *Repo) UntrackedPaths(ctx context.Context, ignores string) (untracked, m
 	}
 	defer func() { _ = os.Remove(file.Name()) }()
 	_, err = file.WriteString(ignores)
-	if err = errors.Join(err, file.Close()); err != nil {
+	if err := errors.Join(err, file.Close()); err != nil {
 		return nil, nil, err
 	}
 	args := slices.Concat(distrustConfig, []string{"ls-files", "-z", "--others", "--exclude-per-directory=.gitignore", "--exclude-from=" + file.Name()})

@@ -31,7 +31,8 @@ func (r *Repo) survey(ctx context.Context, flags ...string) (Survey, error) {
 		if len(record) < 4 {
 			continue
 		}
-		switch path := strings.TrimSuffix(record[3:], "/"); record[0] {
+		path := strings.TrimSuffix(record[3:], "/")
+		switch record[0] {
 		case '?':
 			s.Untracked = append(s.Untracked, path)
 		case '!':

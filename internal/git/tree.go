@@ -50,7 +50,7 @@ func (r *Repo) Files(ctx context.Context, commit string, under ...string) ([]Ent
 		return nil, nil
 	}
 	args := append([]string{"ls-tree", "-r", "-z", "--full-tree", commit, "--"}, under...)
-	records, err := r.with("GIT_LITERAL_PATHSPECS=1").fields(ctx, args...)
+	records, err := r.literal().fields(ctx, args...)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +88,8 @@ func (r *Repo) Children(ctx context.Context, treeish string) ([]Entry, error) {
 		if err != nil {
 			return nil, err
 		}
-		entries, data = append(entries, entry), rest[idSize:]
+		entries = append(entries, entry)
+		data = rest[idSize:]
 	}
 	return entries, nil
 }

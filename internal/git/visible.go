@@ -23,8 +23,10 @@ type Visible struct {
 // is nothing, except in a sparse checkout.
 func (r *Repo) VisibleUnder(ctx context.Context, root string) (Visible, error) {
 	info, err := os.Lstat(filepath.Join(r.Root, root))
-	if err != nil {
-		if sparse, err := r.IsSparse(ctx); !sparse {
+	exists := err == nil
+	if !exists {
+		sparse, err := r.IsSparse(ctx)
+		if !sparse {
 			return Visible{}, err
 		}
 	}
@@ -32,7 +34,7 @@ func (r *Repo) VisibleUnder(ctx context.Context, root string) (Visible, error) {
 		return repo.literal().fields(ctx, slices.Concat(distrustConfig, []string{"ls-files", "-z"}, args)...)
 	}
 	others := []string{"--others", "--exclude-standard", "--", root}
-	if err != nil || !info.IsDir() {
+	if !exists || !info.IsDir() {
 		index, err := r.IndexEntries(ctx, root)
 		if err != nil {
 			return Visible{}, err
@@ -45,28 +47,35 @@ func (r *Repo) VisibleUnder(ctx context.Context, root string) (Visible, error) {
 	var group errgroup.Group
 	// With --modified, git looks on disk for all that shares the folders of its paths. So it is
 	// given one path, which the slash makes a folder.
-	group.Go(func() (err error) { rows, err = list(r, "-v", "--stage", "--modified", "--", root+"/"); return })
+	group.Go(func() (err error) {
+		rows, err = list(r, "-v", "--stage", "--modified", "--", root+"/")
+		return err
+	})
 	// Given an index, git would first hash the name of every file in the repository.
-	group.Go(func() (err error) { onDisk, err = list(r.withoutIndex(), others...); return })
+	group.Go(func() (err error) {
+		onDisk, err = list(r.withoutIndex(), others...)
+		return err
+	})
 	if err := group.Wait(); err != nil {
 		return Visible{}, err
 	}
-	v, untracked, err := sift(rows, onDisk)
+	v, untracked, err := classifyRows(rows, onDisk)
 	if err != nil {
 		return Visible{}, err
 	}
 	// Only the index tells where a submodule starts, or holds a .gitignore that is not checked out.
-	if slices.ContainsFunc(untracked, func(path string) bool { return strings.HasSuffix(path, "/") }) ||
-		len(untracked) > 0 && slices.ContainsFunc(v.Doubtful, func(e IndexEntry) bool { return e.Mode == Submodule || e.Skipped }) {
+	hasNestedRepository := slices.ContainsFunc(untracked, func(path string) bool { return strings.HasSuffix(path, "/") })
+	indexKnowsMore := slices.ContainsFunc(v.Doubtful, func(e IndexEntry) bool { return e.Mode == Submodule || e.Skipped })
+	if hasNestedRepository || len(untracked) > 0 && indexKnowsMore {
 		untracked, err = list(r, others...)
 	}
 	v.Doubtful = appendUntracked(v.Doubtful, untracked)
 	return v, err
 }
 
-// sift sorts the rows of `ls-files -v --stage --modified` by the sorted paths on disk, and returns
+// classifyRows sorts the rows of `ls-files -v --stage --modified` by the sorted paths on disk, and returns
 // those of the paths that have no row.
-func sift(rows, onDisk []string) (v Visible, untracked []string, err error) {
+func classifyRows(rows, onDisk []string) (v Visible, untracked []string, err error) {
 	v.Settled = make([]Entry, 0, len(rows))
 	for i := 0; i < len(rows); i++ {
 		e, err := parseIndexRow(rows[i])
@@ -85,7 +94,8 @@ func sift(rows, onDisk []string) (v Visible, untracked []string, err error) {
 		if found {
 			onDisk = onDisk[1:]
 		}
-		if found && !modified && !e.Conflict && !e.Assumed && !e.Skipped && e.Mode != Submodule {
+		comparedByGit := !e.Conflict && !e.Assumed && !e.Skipped && e.Mode != Submodule
+		if found && comparedByGit && !modified {
 			v.Settled = append(v.Settled, e.Entry)
 		} else {
 			v.Doubtful = append(v.Doubtful, e)
