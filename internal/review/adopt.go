@@ -11,29 +11,17 @@ import (
 	"github.com/gatepost/gatepost/pkg/verdict"
 )
 
-// adopt completes a state that wtk-deep-review wrote.
-func (s *State) adopt() {
+// migrate fills in what a state written by wtk-deep-review lacks.
+func (s *State) migrate() {
 	slices.SortStableFunc(s.Rounds, func(a, b Round) int { return a.N - b.N })
 	heads := map[int]string{}
 	for i := range s.Rounds {
 		round := &s.Rounds[i]
 		heads[round.N] = round.Head
-		switch round.Verdict {
-		case "SHIP":
-			round.Verdict = verdict.Pass
-		case "FIX_BEFORE_SHIP":
-			round.Verdict = verdict.Fail
-		case "REWORK":
-			round.Verdict, round.Rework = verdict.Fail, cmp.Or(round.Rework, "marked in wtk-deep-review")
-		}
+		round.migrate()
 	}
 	for _, e := range s.Entries {
-		if e.ResolvedIn != nil {
-			if n, err := strconv.Atoi(string(*e.ResolvedIn)); err == nil && heads[n] != "" {
-				*e.ResolvedIn = resolution(heads[n])
-			}
-		}
-		e.adopt(heads[e.Round])
+		e.migrate(heads)
 	}
 	if head := s.last().Head; head != "" {
 		check := verdict.Check{Name: Source, Status: verdict.OK, Format: finding.FormatReview}
@@ -41,24 +29,59 @@ func (s *State) adopt() {
 	}
 }
 
-// adopt completes a row that was raised on head.
-func (e *entry) adopt(head string) {
-	e.Source, e.Format, e.Head, e.Rule = Source, finding.FormatReview, head, answer.DefectCategory
-	if e.Kind == finding.Advisory {
-		// The category is not stored, but the fingerprint gives it away.
-		if e.Rule = "refactor"; finding.Fingerprint(e.Kind, e.File, "nitpick", e.Title) == e.Fingerprint {
-			e.Rule = "nitpick"
-		}
+// migrate translates wtk-deep-review's verdicts.
+func (r *Round) migrate() {
+	switch r.Verdict {
+	case "SHIP":
+		r.Verdict = verdict.Pass
+	case "FIX_BEFORE_SHIP":
+		r.Verdict = verdict.Fail
+	case "REWORK":
+		r.Verdict = verdict.Fail
+		r.Rework = cmp.Or(r.Rework, "marked in wtk-deep-review")
 	}
+}
+
+// migrate fills in a row's missing fields. heads gives the head commit of each round.
+func (e *entry) migrate(heads map[int]string) {
+	e.Source = Source
+	e.Format = finding.FormatReview
+	e.Head = heads[e.Round]
+	e.Rule = e.inferCategory()
 	e.Subject = answer.Identify(e.Finding, e.Rule).Subject
 	e.Hash(nil)
 	if e.Certificate != "" {
 		e.Evidence = []string{e.Certificate}
 	}
+	resolvedIn := ""
+	if e.ResolvedIn != nil {
+		resolvedIn = e.ResolvedIn.commit(heads)
+		*e.ResolvedIn = resolution(resolvedIn)
+	}
 	switch e.Status {
 	case finding.Resolved:
-		e.Closure = &ledger.Closure{Head: string(*cmp.Or(e.ResolvedIn, new(resolution)))}
+		e.Closure = &ledger.Closure{Head: resolvedIn}
 	case finding.Dismissed:
 		e.Decision = &ledger.Decision{By: "wtk-deep-review", Reason: "dismissed in an earlier round", Severity: e.Severity}
 	}
+}
+
+// inferCategory recovers the category, which is not stored but is part of the fingerprint.
+func (e *entry) inferCategory() string {
+	switch {
+	case e.Kind != finding.Advisory:
+		return answer.DefectCategory
+	case e.Fingerprint == finding.Fingerprint(e.Kind, e.File, "nitpick", e.Title):
+		return "nitpick"
+	}
+	return "refactor"
+}
+
+// commit turns the number of a known round into its head. Any other value is returned as it is.
+func (r resolution) commit(heads map[int]string) string {
+	round, err := strconv.Atoi(string(r))
+	if err != nil {
+		return string(r)
+	}
+	return cmp.Or(heads[round], string(r))
 }

@@ -12,103 +12,123 @@ import (
 	"github.com/gatepost/gatepost/pkg/ledger"
 )
 
-// carry follows rows from the commits that they refer to, to the head of a change. A row whose
-// commit is gone, or that came from uncommitted work, is not followed.
+// carry returns a function that finds where a row's code is at the head of a change. It finds no
+// place for a row that came from uncommitted work, or whose commit no longer exists.
 func carry(ctx context.Context, c *change.Change, rows []ledger.Row) (ledger.Carry, error) {
-	filesByHead := map[string][]string{}
+	filesByCommit := map[string][]string{}
 	for i := range rows {
-		if row := &rows[i]; row.Head != "" {
-			filesByHead[row.Head] = append(filesByHead[row.Head], row.File)
+		row := &rows[i]
+		if row.Head != "" {
+			filesByCommit[row.Head] = append(filesByCommit[row.Head], row.File)
 		}
 	}
-	trails := map[string]map[string]trail{}
-	for head, files := range filesByHead {
-		var err error
-		if trails[head], err = follow(ctx, c, head, files); err != nil && !errors.Is(err, git.ErrUnknownRevision) {
+	mappings := map[string]map[string]fileMapping{}
+	for commit, files := range filesByCommit {
+		byFile, err := mapFiles(ctx, c, commit, files)
+		if err != nil && !errors.Is(err, git.ErrUnknownRevision) {
 			return nil, err
 		}
+		mappings[commit] = byFile
 	}
 	return func(row *ledger.Row) (finding.Place, bool) {
-		t, ok := trails[row.Head][row.File]
-		place := finding.Place{File: t.file}
+		mapping, ok := mappings[row.Head][row.File]
+		place := finding.Place{File: mapping.path}
 		if row.Line > 0 {
-			place.From, place.To = t.lines.Carry(row.Line)
+			place.From, place.To = mapping.lines.Carry(row.Line)
 		}
 		return place, ok
 	}, nil
 }
 
-// trail is what became of a file.
-type trail struct {
-	file  string
+// fileMapping gives the path and the line numbers that an earlier version of a file has now.
+type fileMapping struct {
+	path  string
 	lines change.LineMap
 }
 
-func follow(ctx context.Context, c *change.Change, from string, files []string) (map[string]trail, error) {
-	old, err := c.At(ctx, from)
+// mapFiles maps files from an earlier commit to the head of a change.
+func mapFiles(ctx context.Context, c *change.Change, commit string, files []string) (map[string]fileMapping, error) {
+	old, err := c.At(ctx, commit)
 	if err != nil {
 		return nil, err
 	}
-	// Uncommitted work stands on HEAD, if there is one, so its renames come on top of the commits'.
-	var committed change.Change
+	newPaths, err := pathsAtHead(ctx, c, old.Commit, files)
+	if err != nil {
+		return nil, err
+	}
+	oldLines, oldErr := old.ReadLines(ctx, files)
+	newLines, newErr := c.Head.ReadLines(ctx, newPaths)
+	mappings := map[string]fileMapping{}
+	for i, file := range files {
+		if _, done := mappings[file]; done {
+			continue
+		}
+		// A re-indented line is still the same line.
+		before := mapSlice(oldLines[file], strings.TrimSpace)
+		after := mapSlice(newLines[newPaths[i]], strings.TrimSpace)
+		mappings[file] = fileMapping{path: newPaths[i], lines: change.MapLines(before, after)}
+	}
+	return mappings, errors.Join(oldErr, newErr)
+}
+
+// pathsAtHead applies to each path the renames committed since a commit, then any uncommitted ones.
+func pathsAtHead(ctx context.Context, c *change.Change, commit string, paths []string) ([]string, error) {
 	repo := git.From(c.Git)
-	if tip := cmp.Or(c.Head.Commit, repo.Head); tip != "" && tip != old.Commit {
-		if committed.Files, err = repo.DiffCommits(ctx, old.Commit, tip); err != nil {
+	tip := cmp.Or(c.Head.Commit, repo.Head)
+	var committed change.Change
+	if tip != "" && tip != commit {
+		files, err := repo.DiffCommits(ctx, commit, tip)
+		if err != nil {
 			return nil, err
 		}
+		committed.Files = files
 	}
 	steps := []map[string]string{committed.Renames()}
 	if c.Head.Commit == "" {
 		steps = append(steps, c.Renames())
 	}
-	renamed := keys(files, func(file string) string {
+	return mapSlice(paths, func(path string) string {
 		for _, renames := range steps {
-			file = cmp.Or(renames[file], file)
+			path = cmp.Or(renames[path], path)
 		}
-		return file
-	})
-	oldLines, oldErr := old.ReadLines(ctx, files)
-	newLines, newErr := c.Head.ReadLines(ctx, renamed)
-	trails := map[string]trail{}
-	for i, file := range files {
-		if _, done := trails[file]; !done {
-			// A re-indented line is still the same line.
-			trails[file] = trail{renamed[i], change.MapLines(keys(oldLines[file], strings.TrimSpace), keys(newLines[renamed[i]], strings.TrimSpace))}
-		}
-	}
-	return trails, errors.Join(oldErr, newErr)
+		return path
+	}), nil
 }
 
-// toAnswerFor returns the reviewer's open findings at their present places. One whose file has
-// left the change is passed over: the ledger resolves it.
-func toAnswerFor(ctx context.Context, c *change.Change, l ledger.Ledger) ([]finding.Finding, error) {
+// priorFindings returns the open findings that this round's reviewers must check again, at their
+// present places. It leaves out those whose file has left the change: the ledger resolves them.
+func priorFindings(ctx context.Context, c *change.Change, l ledger.Ledger) ([]finding.Finding, error) {
 	var rows []ledger.Row
 	for _, row := range l.Open() {
 		if row.Source == Source && row.Format == finding.FormatReview {
 			rows = append(rows, row)
 		}
 	}
-	follow, err := carry(ctx, c, rows)
+	locate, err := carry(ctx, c, rows)
 	if err != nil {
 		return nil, err
 	}
-	changed, renames := map[string]bool{}, c.Renames()
+	changed := map[string]bool{}
 	for _, f := range c.Files {
 		changed[f.New.Path] = true
 	}
+	renames := c.Renames()
 	var open []finding.Finding
 	for _, row := range rows {
 		f := row.Finding
-		if place, ok := follow(&row); ok {
-			f.File, f.Line = place.File, cmp.Or(place.From, f.Line)
+		if place, ok := locate(&row); ok {
+			f.File = place.File
+			f.Line = cmp.Or(place.From, f.Line)
 		} else if !changed[f.File] {
-			f.File = cmp.Or(renames[cmp.Or(row.Origin, f.File)], f.File)
+			pathInBase := cmp.Or(row.Origin, f.File)
+			f.File = cmp.Or(renames[pathInBase], f.File)
 		}
-		// Without a diff to follow, the ledger looks for the file under its name in the base too.
+		// As in the ledger, the last resort is the name that the file had in the base.
 		if !changed[f.File] && row.Origin != "" && changed[row.Origin] {
 			f.File = row.Origin
 		}
-		if changed[f.File] || !row.InChange || c.Comparison != change.Commits {
+		leftChange := c.Comparison == change.Commits && row.InChange && !changed[f.File]
+		if !leftChange {
 			open = append(open, f)
 		}
 	}

@@ -12,15 +12,19 @@ import (
 	"github.com/gatepost/gatepost/pkg/finding"
 )
 
-// hunkKey names a hunk as an answer does. new:7 and new:7-7 are the same.
+// hunkKey identifies a hunk by file and name. The names new:7 and new:7-7 give the same key.
 func hunkKey(file, name string) string {
-	if _, line, _ := strings.Cut(name, ":"); !strings.Contains(line, "-") {
-		name += "-" + line
+	_, lines, _ := strings.Cut(name, ":")
+	if !strings.Contains(lines, "-") {
+		name += "-" + lines
 	}
 	return answer.CleanPath(strings.ToValidUTF8(file, "\ufffd")) + " " + name
 }
 
-// accept reads a job's answer and holds it to the job's contract.
+func (h *Hunk) key() string { return hunkKey(h.File, h.Name) }
+
+// accept parses a job's answer and checks it against the job's contract: it must account for all
+// that the job was given, and report only within the job's hunks.
 func (p *Plan) accept(job *Job, data []byte) (*answer.Review, error) {
 	r, err := answer.ParseReview(data)
 	if err != nil {
@@ -28,17 +32,17 @@ func (p *Plan) accept(job *Job, data []byte) (*answer.Review, error) {
 	}
 	var problems strictjson.Problems
 	job.checkCoverage(&problems, r)
-	anchors := sync.OnceValue(func() map[string]*Hunk { return p.anchors(job) })
+	allowedHunks := sync.OnceValue(func() map[string]*Hunk { return p.allowedHunks(job) })
 	r.EachResult(func(field string, kind finding.Kind, result *answer.Result) {
-		fingerprint := result.Fingerprint(kind)
-		if i := slices.IndexFunc(job.Prior, func(p Prior) bool { return p.Fingerprint == fingerprint || p.Latest == fingerprint }); i >= 0 {
-			problems.Addf("%s raises the open finding %s again: answer for it in prior_findings only", field, job.Prior[i].Fingerprint)
+		if prior, ok := job.findPrior(result.Fingerprint(kind)); ok {
+			problems.Addf("%s raises the open finding %s again: answer for it in prior_findings only", field, prior.Fingerprint)
 		}
 		if job.Kind == Sweep && !spansFiles(result) {
 			problems.Addf("%s.also_applies names no second file: a sweep reports only what spans files", field)
 		}
 		if result.InDiff {
-			anchor(&problems, field, result, anchors()[hunkKey(result.File, result.Hunk)])
+			hunk := allowedHunks()[hunkKey(result.File, result.Hunk)]
+			anchor(&problems, field, result, hunk)
 		}
 	})
 	if err := problems.Err(); err != nil {
@@ -47,14 +51,26 @@ func (p *Plan) accept(job *Job, data []byte) (*answer.Review, error) {
 	return r, nil
 }
 
+// findPrior returns the open finding that has, or once had, this fingerprint.
+func (j *Job) findPrior(fingerprint string) (Prior, bool) {
+	for _, prior := range j.Prior {
+		if prior.Fingerprint == fingerprint || prior.Latest == fingerprint {
+			return prior, true
+		}
+	}
+	return Prior{}, false
+}
+
+// checkCoverage requires an answer to account once for each of the job's hunks, rules and open findings.
 func (j *Job) checkCoverage(problems *strictjson.Problems, r *answer.Review) {
-	exactlyOnce(problems, "coverage.hunks",
-		keys(j.Hunks, func(h *Hunk) string { return hunkKey(h.File, h.Name) }),
-		keys(r.Coverage.Hunks, func(h answer.HunkCoverage) string { return hunkKey(h.File, h.Hunk) }))
-	exactlyOnce(problems, "coverage.rules", j.Rules, keys(r.Coverage.Rules, func(r answer.RuleCoverage) string { return r.RuleID }))
-	exactlyOnce(problems, "prior_findings",
-		keys(j.Prior, func(p Prior) string { return p.Fingerprint }),
-		keys(r.PriorFindings, func(p answer.PriorFinding) string { return p.Fingerprint }))
+	hunks := mapSlice(r.Coverage.Hunks, func(h answer.HunkCoverage) string { return hunkKey(h.File, h.Hunk) })
+	exactlyOnce(problems, "coverage.hunks", mapSlice(j.Hunks, (*Hunk).key), hunks)
+
+	rules := mapSlice(r.Coverage.Rules, func(r answer.RuleCoverage) string { return r.RuleID })
+	exactlyOnce(problems, "coverage.rules", j.Rules, rules)
+
+	priors := mapSlice(r.PriorFindings, func(p answer.PriorFinding) string { return p.Fingerprint })
+	exactlyOnce(problems, "prior_findings", j.priorFingerprints(), priors)
 	for i, prior := range r.PriorFindings {
 		if prior.Status == finding.Resolved && strings.TrimSpace(prior.Evidence) == "" {
 			problems.Addf("prior_findings[%d].evidence is blank: say what in the code resolves it", i)
@@ -62,10 +78,11 @@ func (j *Job) checkCoverage(problems *strictjson.Problems, r *answer.Review) {
 	}
 }
 
-func keys[T any](items []T, key func(T) string) []string {
+// mapSlice returns the string that convert gives for each item. The result is never nil.
+func mapSlice[T any](items []T, convert func(T) string) []string {
 	out := make([]string, len(items))
 	for i, item := range items {
-		out[i] = key(item)
+		out[i] = convert(item)
 	}
 	return out
 }
@@ -76,7 +93,8 @@ func exactlyOnce(problems *strictjson.Problems, field string, want, got []string
 		times[key] = 0
 	}
 	for i, key := range got {
-		switch n, given := times[key]; {
+		n, given := times[key]
+		switch {
 		case !given:
 			problems.Addf("%s[%d] is %q, which this job was not given", field, i, text.Clip(key, 200))
 			continue
@@ -92,19 +110,19 @@ func exactlyOnce(problems *strictjson.Problems, field string, want, got []string
 	}
 }
 
-// anchors are the hunks in which a job may place a result: its own or, for a sweep, any.
-func (p *Plan) anchors(job *Job) map[string]*Hunk {
+// allowedHunks returns, by key, the hunks in which a job may report: its own or, for a sweep, all.
+func (p *Plan) allowedHunks(job *Job) map[string]*Hunk {
 	owners := []*Job{job}
 	if job.Kind == Sweep {
 		owners = p.Jobs
 	}
-	anchors := map[string]*Hunk{}
+	hunks := map[string]*Hunk{}
 	for _, owner := range owners {
 		for _, h := range owner.Hunks {
-			anchors[hunkKey(h.File, h.Name)] = h
+			hunks[h.key()] = h
 		}
 	}
-	return anchors
+	return hunks
 }
 
 // anchor checks an in-diff result against the hunk that it names, which is nil if the job has
@@ -118,7 +136,10 @@ func anchor(problems *strictjson.Problems, field string, result *answer.Result, 
 		problems.Addf("%s.line is %d, outside its hunk %s", field, result.Line, h.Name)
 	case h.Near > 0:
 		result.Body += fmt.Sprintf("\n\nThis concerns what the change removes here (%s).", h.Name)
-		result.Line, result.EndLine, result.Hunk, result.Suggestion = h.Near, 0, "", ""
+		result.Line = h.Near
+		result.EndLine = 0
+		result.Hunk = ""
+		result.Suggestion = ""
 	}
 }
 

@@ -11,10 +11,10 @@ import (
 
 func contractPlan() *Plan {
 	first, second := newJob(Hunks, "hunks-01"), newJob(Hunks, "hunks-02")
-	first.Hunks = append(cut("a.js", nil, numbered(20)), cut("b.js", numbered(30), numbered(25))...)
+	first.Hunks = append(diffHunks("a.js", nil, numbered(20)), diffHunks("b.js", numbered(30), numbered(25))...)
 	first.Rules = []string{"no-orm"}
-	first.answerFor(finding.Finding{Fingerprint: "00000000000000aa", Kind: finding.Defect, Rule: "potential-issue", File: "a.js", Title: "Old news"})
-	second.Hunks = cut("c.js", nil, numbered(1))
+	first.addPrior(finding.Finding{Fingerprint: "00000000000000aa", Kind: finding.Defect, Rule: "potential-issue", File: "a.js", Title: "Old news"})
+	second.Hunks = diffHunks("c.js", nil, numbered(1))
 	return &Plan{Jobs: []*Job{first, second, newJob(Sweep, "sweep")}}
 }
 

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -8,30 +9,47 @@ import (
 	"time"
 
 	"github.com/gatepost/gatepost/internal/diagnostic/answer"
+	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/review/learnings"
 	"github.com/gatepost/gatepost/internal/text/glob"
 	"github.com/gatepost/gatepost/pkg/finding"
 	"github.com/gatepost/gatepost/pkg/ledger"
 )
 
-// Findings returns the open findings, or all, that lie in or also apply to an area. No patterns
-// is everywhere.
+// Findings returns the open findings, or all of them, that touch a file matching one of the
+// patterns. With no patterns, every file matches.
 func (s *State) Findings(all bool, patterns []string) []finding.Finding {
 	findings := []finding.Finding{}
 	for _, row := range s.Ledger().Rows {
-		inArea := len(patterns) == 0 || glob.Any(patterns, row.File) || slices.ContainsFunc(row.AlsoApplies, func(place string) bool {
-			file, _ := answer.FileOf(place)
-			return glob.Any(patterns, file)
-		})
+		wanted := all || row.Counts()
+		inArea := len(patterns) == 0 || touches(&row.Finding, patterns)
+		if !wanted || !inArea {
+			continue
+		}
 		if row.Decision != nil {
 			row.Reason = row.Decision.By + ": " + row.Decision.Reason
 		}
-		if inArea && (all || row.Counts()) {
-			findings = append(findings, row.Finding)
-		}
+		findings = append(findings, row.Finding)
 	}
 	finding.Sort(findings)
 	return findings
+}
+
+// touches reports whether a finding lies in, or also applies to, a file that matches a pattern.
+func touches(f *finding.Finding, patterns []string) bool {
+	if glob.Any(patterns, f.File) {
+		return true
+	}
+	return slices.ContainsFunc(f.AlsoApplies, func(place string) bool {
+		file, _ := answer.FileOf(place)
+		return glob.Any(patterns, file)
+	})
+}
+
+// UserName returns the name under which the repository's user makes decisions.
+func UserName(ctx context.Context, repo *git.Repo) (string, error) {
+	name, _, err := repo.Setting(ctx, "user.name")
+	return cmp.Or(name, "the user"), err
 }
 
 // Dismissal is a person's ruling on a finding.
@@ -50,8 +68,10 @@ func (f Folder) Dismiss(ctx context.Context, prefix string, d Dismissal) (findin
 		if d.Learn == "" {
 			return nil
 		}
-		// The learning goes first: adding it twice is harmless, so a repeat mends a crash in between.
-		return learnings.Append(ctx, f.Root, filepath.Join(f.GitDir, "gatepost-learnings.lock"), learnings.Learning{
+		// The learning is written before the state. Adding it twice is harmless, so after a crash
+		// between the two writes the command can simply be run again.
+		lock := filepath.Join(f.GitDir, "gatepost-learnings.lock")
+		return learnings.Append(ctx, f.Root, lock, learnings.Learning{
 			ID: row.Fingerprint, Scope: d.Scope, Rule: d.Learn, Why: d.Why,
 			Origin: s.Target + ", " + time.Now().Format(time.DateOnly),
 		})
@@ -62,28 +82,32 @@ func (f Folder) Dismiss(ctx context.Context, prefix string, d Dismissal) (findin
 func (f Folder) Reopen(ctx context.Context, prefix string) (finding.Finding, error) {
 	return f.decide(ctx, prefix, func(s *State, row *ledger.Row) error {
 		if row.Status == finding.Resolved {
-			row.Closure, s.Entries[row.Fingerprint].ResolvedIn = nil, nil
+			row.Closure = nil
+			s.Entries[row.Fingerprint].ResolvedIn = nil
 		}
 		row.Reopen()
 		return nil
 	})
 }
 
-func (f Folder) decide(ctx context.Context, prefix string, edit func(*State, *ledger.Row) error) (decided finding.Finding, err error) {
-	// A look first, so that a mistyped target gets no folder.
-	s, err := f.State()
-	if err == nil {
-		_, err = s.find(prefix)
-	}
+// decide edits the row whose fingerprint starts with prefix, saves the state and returns the finding.
+func (f Folder) decide(ctx context.Context, prefix string, edit func(*State, *ledger.Row) error) (finding.Finding, error) {
+	// Locking creates the folder, so look first: a mistyped target should leave nothing behind.
+	state, err := f.State()
 	if err != nil {
-		return decided, err
+		return finding.Finding{}, err
 	}
+	if _, err := state.find(prefix); err != nil {
+		return finding.Finding{}, err
+	}
+	var decided finding.Finding
 	err = f.update(ctx, func(s *State) error {
 		row, err := s.find(prefix)
-		if err == nil {
-			err = edit(s, row)
-			decided = row.Finding
+		if err != nil {
+			return err
 		}
+		err = edit(s, row)
+		decided = row.Finding
 		return err
 	})
 	return decided, err

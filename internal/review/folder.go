@@ -40,20 +40,34 @@ type Folder struct {
 	Root, GitDir string
 }
 
-// Locate finds a target's folder, which need not exist. An empty target is the current branch,
-// and an empty out the usual place.
-func Locate(ctx context.Context, repo *git.Repo, target, out string) (f Folder, err error) {
+// Locate finds a target's folder, which need not exist. The target defaults to the current branch,
+// and the folder, out, to .gatepost/review/TARGET.
+func Locate(ctx context.Context, repo *git.Repo, target, out string) (Folder, error) {
 	if repo.Root == "" {
-		return f, errors.New("there is no working tree here: a review needs one")
+		return Folder{}, errors.New("there is no working tree here: a review needs one")
 	}
 	if target == "" {
-		if target, err = repo.CurrentBranch(ctx); err != nil {
-			return f, err
+		branch, err := repo.CurrentBranch(ctx)
+		if err != nil {
+			return Folder{}, err
 		}
+		target = cmp.Or(branch, "detached")
 	}
-	f = Folder{Target: cmp.Or(target, "detached"), Root: repo.Root, GitDir: repo.GitDir}
-	f.Dir, err = filepath.Abs(cmp.Or(out, filepath.Join(repo.Root, ".gatepost", "review", folderName(f.Target))))
-	return f, err
+	if out == "" {
+		out = filepath.Join(repo.Root, ".gatepost", "review", folderName(target))
+	}
+	dir, err := filepath.Abs(out)
+	return Folder{Dir: dir, Target: target, Root: repo.Root, GitDir: repo.GitDir}, err
+}
+
+// LocateHere is Locate in the repository around the current folder.
+func LocateHere(ctx context.Context, target, out string) (Folder, error) {
+	repo, err := git.Open(ctx, "")
+	if err != nil {
+		return Folder{}, err
+	}
+	defer repo.Close()
+	return Locate(ctx, repo, target, out)
 }
 
 // folderName makes a target one path element that every system allows.
@@ -83,32 +97,44 @@ func (f Folder) Lock(ctx context.Context) (unlock func(), err error) {
 }
 
 func (f Folder) lock(ctx context.Context, name string) (unlock func(), err error) {
-	if err := f.claim(); err != nil {
+	if err := f.prepare(); err != nil {
 		return nil, err
 	}
 	return store.Lock(ctx, filepath.Join(f.Dir, name))
 }
 
-// claim makes the folder ignore its own files, so that they are never committed and never drift.
-func (f Folder) claim() error {
+// prepare creates the folder with a .gitignore, so that its files are never committed and never
+// count as drift. It refuses a folder that serves something else.
+func (f Folder) prepare() error {
 	path := filepath.Join(f.Dir, ignoreFile)
 	rules, err := os.ReadFile(path)
-	if err == nil && strings.Join(text.Lines(rules), "\n")+"\n" == ignoreRules {
-		return nil
-	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("use %s for the review: %w", f.Dir, err)
 	}
-	inTree, _ := git.RepositoryPath(f.Root, f.Dir) // empty outside the repository
-	hidden := inTree == "" || strings.TrimSpace(string(rules)) == "*"
-	switch {
-	case inTree == ".", len(rules) > 0 && !hidden, exists(f.current()) && !exists(filepath.Join(f.Dir, roundLock)):
-		return fmt.Errorf("%s is in use for something else: give --out a folder of its own", f.Dir)
-	case len(rules) > 0:
+	prepared := strings.Join(text.Lines(rules), "\n")+"\n" == ignoreRules
+	if prepared {
 		return nil
 	}
-	// Not through a temporary file, which a kill would leave behind with nothing to ignore it.
-	return errors.Join(os.MkdirAll(f.Dir, 0o777), os.WriteFile(path, []byte(ignoreRules), 0o666))
+	if f.hasOtherUse(rules) {
+		return fmt.Errorf("%s is in use for something else: give --out a folder of its own", f.Dir)
+	}
+	if len(rules) > 0 {
+		return nil
+	}
+	// Written in place: a killed process would leave a temporary file that nothing ignores yet.
+	mkdirErr := os.MkdirAll(f.Dir, 0o777)
+	writeErr := os.WriteFile(path, []byte(ignoreRules), 0o666)
+	return errors.Join(mkdirErr, writeErr)
+}
+
+// hasOtherUse reports whether a folder whose .gitignore, rules, is not ours is unfit for a review.
+func (f Folder) hasOtherUse(rules []byte) bool {
+	inTree, _ := git.RepositoryPath(f.Root, f.Dir) // empty outside the repository
+	isRoot := inTree == "."
+	hiddenFromGit := inTree == "" || strings.TrimSpace(string(rules)) == "*"
+	hasOtherRules := len(rules) > 0 && !hiddenFromGit
+	hasOtherCurrent := exists(f.current()) && !exists(filepath.Join(f.Dir, roundLock))
+	return isRoot || hasOtherRules || hasOtherCurrent
 }
 
 func exists(path string) bool {
@@ -128,12 +154,12 @@ func (f Folder) archive(old *Plan, finished bool) error {
 	if err := os.MkdirAll(filepath.Join(f.Dir, archiveDir), 0o777); err != nil {
 		return err
 	}
-	for n, free := 2, name; ; n, free = n+1, fmt.Sprintf("%s.%d", name, n) {
-		to := filepath.Join(f.Dir, archiveDir, free)
-		if !exists(to) {
-			return os.Rename(f.current(), to)
-		}
+	archived := filepath.Join(f.Dir, archiveDir, name)
+	free := archived
+	for n := 2; exists(free); n++ {
+		free = fmt.Sprintf("%s.%d", archived, n)
 	}
+	return os.Rename(f.current(), free)
 }
 
 func readJSON[T any](path string, value *T) error {
@@ -150,10 +176,12 @@ func (f Folder) Resume(ctx context.Context) (p *Plan, unlock func(), err error) 
 	if !exists(f.Dir) {
 		return nil, nil, unplanned
 	}
-	if unlock, err = f.Lock(ctx); err != nil {
+	unlock, err = f.Lock(ctx)
+	if err != nil {
 		return nil, nil, err
 	}
-	if p, err = f.latestPlan(); p == nil {
+	p, err = f.latestPlan()
+	if p == nil {
 		unlock()
 		return nil, nil, cmp.Or(err, unplanned)
 	}

@@ -32,7 +32,7 @@ func OnDisk(root string) Files {
 		list: func(dir string) ([]string, error) {
 			// A folder of the change may be gone from the disk, or be a file there.
 			entries, _ := os.ReadDir(filepath.Join(root, dir))
-			return keys(entries, fs.DirEntry.Name), nil
+			return mapSlice(entries, fs.DirEntry.Name), nil
 		},
 		read: func(file string) ([]byte, error) {
 			tree, err := os.OpenRoot(root)
@@ -50,14 +50,19 @@ func InSnapshot(ctx context.Context, s *change.Snapshot) Files {
 	return Files{
 		list: func(dir string) ([]string, error) {
 			entries, err := s.FilesIn(ctx, dir)
-			return keys(entries, func(e change.Entry) string { return path.Base(e.Path) }), err
+			return mapSlice(entries, func(e change.Entry) string { return path.Base(e.Path) }), err
 		},
 		read: func(file string) ([]byte, error) {
 			data, err := s.ReadFile(ctx, file)
-			if entry, _ := s.Lookup(ctx, file); err == nil && entry.Mode == git.Symlink {
-				return s.ReadFile(ctx, path.Join(path.Dir(file), string(data)))
+			if err != nil {
+				return data, err
 			}
-			return data, err
+			entry, _ := s.Lookup(ctx, file)
+			if entry.Mode == git.Symlink {
+				target := path.Join(path.Dir(file), string(data))
+				return s.ReadFile(ctx, target)
+			}
+			return data, nil
 		},
 	}
 }
@@ -68,25 +73,32 @@ func (f Files) Learnings() ([]learnings.Learning, error) { return learnings.Load
 // instruction is one AGENTS.md or CLAUDE.md.
 type instruction struct{ path, text string }
 
-// guide finds the instructions that govern a set of files.
-type guide struct {
+// instructionFinder finds the instructions that govern a set of files.
+type instructionFinder struct {
 	Files
 	byFolder map[string][]instruction
 }
 
-// instructions returns those at the root and in each folder above any of the paths, outermost first.
-func (g *guide) instructions(paths []string) ([]instruction, error) {
-	folders, seen := []string{"."}, map[string]bool{".": true}
+// foldersAbove lists the root and each folder above any of the paths, outermost first.
+func foldersAbove(paths []string) []string {
+	folders := []string{"."}
+	seen := map[string]bool{".": true}
 	for _, file := range paths {
 		for dir := path.Dir(file); fs.ValidPath(dir) && !seen[dir]; dir = path.Dir(dir) {
-			folders, seen[dir] = append(folders, dir), true
+			folders = append(folders, dir)
+			seen[dir] = true
 		}
 	}
 	slices.Sort(folders[1:])
+	return folders
+}
+
+// instructions returns those that govern any of the paths, outermost first.
+func (g *instructionFinder) instructions(paths []string) ([]instruction, error) {
 	var all []instruction
-	for _, dir := range folders {
+	for _, dir := range foldersAbove(paths) {
 		if _, known := g.byFolder[dir]; !known {
-			found, err := g.in(dir)
+			found, err := g.readFolder(dir)
 			if err != nil {
 				return nil, fmt.Errorf("read the repository's instructions: %w", err)
 			}
@@ -97,7 +109,8 @@ func (g *guide) instructions(paths []string) ([]instruction, error) {
 	return all, nil
 }
 
-func (g *guide) in(dir string) ([]instruction, error) {
+// readFolder returns the instructions in one folder.
+func (g *instructionFinder) readFolder(dir string) ([]instruction, error) {
 	names, err := g.list(dir)
 	if err != nil {
 		return nil, err
@@ -124,4 +137,49 @@ func (g *guide) in(dir string) ([]instruction, error) {
 		}
 	}
 	return found, nil
+}
+
+// LearningsHere returns the learnings of the working tree around the current folder. If names of
+// files or folders are given, it returns only those that apply to them.
+func LearningsHere(ctx context.Context, names []string) ([]learnings.Learning, error) {
+	repo, err := git.Open(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	defer repo.Close()
+	if repo.Root == "" {
+		return nil, errors.New("there is no working tree here: run from one")
+	}
+	all, err := OnDisk(repo.Root).Learnings()
+	if err != nil || len(names) == 0 {
+		return all, err
+	}
+	paths, err := expandPaths(repo.Root, names)
+	if err != nil {
+		return nil, err
+	}
+	return learnings.InScope(all, paths), nil
+}
+
+// expandPaths turns names into paths from the root. A folder stands for the files in it too, and
+// a file need not exist yet.
+func expandPaths(root string, names []string) ([]string, error) {
+	var paths []string
+	for _, name := range names {
+		at, err := git.RepositoryPath(root, name)
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, at)
+		// What cannot be listed adds nothing to the name itself.
+		_ = fs.WalkDir(os.DirFS(filepath.Join(root, at)), ".", func(file string, entry fs.DirEntry, err error) error {
+			isFolder := err == nil && entry.IsDir()
+			if isFolder && (entry.Name() == ".git" || entry.Name() == "node_modules") {
+				return fs.SkipDir
+			}
+			paths = append(paths, path.Join(at, file))
+			return nil
+		})
+	}
+	return paths, nil
 }

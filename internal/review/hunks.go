@@ -33,53 +33,81 @@ type Hunk struct {
 	weight int
 }
 
-// row is a line of a diff. old or now is 0 where that side lacks it.
+// row is a line of a diff, with its number in the old and in the new file: 0 where that side lacks it.
 type row struct {
 	old, now int
 	text     string
 }
 
+func (r row) isAdded() bool   { return r.old == 0 }
+func (r row) isRemoved() bool { return r.now == 0 }
+
+// weight is how many lines of a job's budget the row takes.
 func (r row) weight() int { return 1 + len(r.text)/lineWidth }
 
-// cut compares two versions of a file.
-func cut(file string, old, now []string) []*Hunk {
+func (r row) sign() string {
+	switch {
+	case r.isAdded():
+		return " +"
+	case r.isRemoved():
+		return " -"
+	}
+	return "  "
+}
+
+// diffHunks compares two versions of a file.
+func diffHunks(file string, old, now []string) []*Hunk {
 	var hunks []*Hunk
-	for edits := change.MapLines(old, now); len(edits) > 0; {
-		// Edits whose context would touch belong together.
-		n := 1
-		for n < len(edits) && edits[n].NewStart-(edits[n-1].NewStart+edits[n-1].NewLines) <= 2*contextLines {
-			n++
-		}
-		for _, rows := range split(rowsOf(edits[:n], old, now)) {
-			if h := newHunk(file, rows, min(edits[0].NewStart, len(now))); h != nil {
+	edits := change.MapLines(old, now)
+	for len(edits) > 0 {
+		group := leadingGroup(edits)
+		edits = edits[len(group):]
+		near := min(group[0].NewStart, len(now))
+		for _, rows := range split(rowsOf(group, old, now)) {
+			if h := newHunk(file, rows, near); h != nil {
 				hunks = append(hunks, h)
 			}
 		}
-		edits = edits[n:]
 	}
 	return hunks
 }
 
+// leadingGroup returns the first edit, and those after it whose context lines would touch.
+func leadingGroup(edits change.LineMap) change.LineMap {
+	for n := 1; n < len(edits); n++ {
+		previousEnd := edits[n-1].NewStart + edits[n-1].NewLines
+		if edits[n].NewStart-previousEnd > 2*contextLines {
+			return edits[:n]
+		}
+	}
+	return edits
+}
+
+// rowsOf lists the lines of a group of edits, with their context.
 func rowsOf(edits change.LineMap, old, now []string) []row {
-	last := edits[len(edits)-1]
-	rows := make([]row, 0, last.NewStart+last.NewLines-edits[0].NewStart+last.OldLines+2*contextLines)
-	lead := min(contextLines, edits[0].NewStart-1)
-	o, n := edits[0].OldStart-lead, edits[0].NewStart-lead
+	first, last := edits[0], edits[len(edits)-1]
+	newSpan := last.NewStart + last.NewLines - first.NewStart
+	rows := make([]row, 0, newSpan+last.OldLines+2*contextLines)
+	lead := min(contextLines, first.NewStart-1)
+	oldLine := first.OldStart - lead
+	newLine := first.NewStart - lead
 	unchangedUpTo := func(end int) {
-		for ; n < end; o, n = o+1, n+1 {
-			rows = append(rows, row{o, n, now[n-1]})
+		for newLine < end {
+			rows = append(rows, row{old: oldLine, now: newLine, text: now[newLine-1]})
+			oldLine++
+			newLine++
 		}
 	}
 	for _, edit := range edits {
 		unchangedUpTo(edit.NewStart)
-		for ; o < edit.OldStart+edit.OldLines; o++ {
-			rows = append(rows, row{o, 0, old[o-1]})
+		for ; oldLine < edit.OldStart+edit.OldLines; oldLine++ {
+			rows = append(rows, row{old: oldLine, text: old[oldLine-1]})
 		}
-		for ; n < edit.NewStart+edit.NewLines; n++ {
-			rows = append(rows, row{0, n, now[n-1]})
+		for ; newLine < edit.NewStart+edit.NewLines; newLine++ {
+			rows = append(rows, row{now: newLine, text: now[newLine-1]})
 		}
 	}
-	unchangedUpTo(min(n+contextLines, len(now)+1))
+	unchangedUpTo(min(newLine+contextLines, len(now)+1))
 	return rows
 }
 
@@ -93,8 +121,11 @@ func split(rows []row) [][]row {
 	var parts [][]row
 	start, weight := 0, 0
 	for i, r := range rows {
-		if weight += r.weight(); weight*count >= total*(len(parts)+1) || i == len(rows)-1 {
-			parts, start = append(parts, rows[start:i+1]), i+1
+		weight += r.weight()
+		partIsFull := weight*count >= total*(len(parts)+1)
+		if partIsFull || i == len(rows)-1 {
+			parts = append(parts, rows[start:i+1])
+			start = i + 1
 		}
 	}
 	return parts
@@ -110,51 +141,61 @@ func (s *span) add(line int) {
 	s.to = max(s.to, line)
 }
 
-// newHunk names and prints rows. It returns nil if none of them changed.
+// newHunk makes a hunk of rows, or returns nil if none of them changed. near is for Hunk.Near.
 func newHunk(file string, rows []row, near int) *Hunk {
-	var added, removed, shown span
-	size := 0
+	var added, removed span
 	for _, r := range rows {
-		size += len(r.text) + marginWidth
-		if r.old == 0 {
+		if r.isAdded() {
 			added.add(r.now)
-		} else if r.now == 0 {
+		} else if r.isRemoved() {
 			removed.add(r.old)
 		}
 	}
-	h := &Hunk{File: file, Name: fmt.Sprintf("new:%d-%d", added.from, added.to)}
-	if added.from == 0 && removed.from == 0 {
+	h := &Hunk{File: file}
+	switch {
+	case added.from != 0:
+		h.Name = fmt.Sprintf("new:%d-%d", added.from, added.to)
+		h.render(rows, func(r row) int { return r.now })
+	case removed.from != 0:
+		h.Name = fmt.Sprintf("old:%d-%d", removed.from, removed.to)
+		h.Near = near
+		h.render(rows, func(r row) int { return r.old })
+	default:
 		return nil
-	} else if added.from == 0 {
-		h.Name, h.Near = fmt.Sprintf("old:%d-%d", removed.from, removed.to), near
+	}
+	return h
+}
+
+// render sets the hunk's text, weight and range. number gives the line number to show for a row.
+func (h *Hunk) render(rows []row, number func(row) int) {
+	const padding = "     "
+	size := len(h.Name) + marginWidth
+	for _, r := range rows {
+		size += len(r.text) + marginWidth
+		h.weight += r.weight()
 	}
 	var b strings.Builder
-	b.Grow(size + len(h.Name) + marginWidth)
+	b.Grow(size)
 	b.WriteString("@@ " + h.Name + " @@\n")
+	var shown span
 	for _, r := range rows {
-		line, label, sign := r.now, "", "  "
-		if added.from == 0 {
-			line = r.old
-		}
-		if line > 0 {
+		label := ""
+		if line := number(r); line > 0 {
 			label = strconv.Itoa(line)
 			shown.add(line)
 		}
-		if r.old == 0 {
-			sign = " +"
-		} else if r.now == 0 {
-			sign = " -"
-		}
-		for _, part := range []string{"     "[min(len(label), 5):], label, sign, r.text, "\n"} {
-			b.WriteString(part)
-		}
-		h.weight += r.weight()
+		b.WriteString(padding[min(len(label), len(padding)):])
+		b.WriteString(label)
+		b.WriteString(r.sign())
+		b.WriteString(r.text)
+		b.WriteByte('\n')
 	}
-	h.First, h.Last, h.text = shown.from, shown.to, b.String()
-	return h
+	h.First, h.Last = shown.from, shown.to
+	h.text = b.String()
 }
 
 // Diff shows how a file changed, as reviewers see it. It is empty if no line differs.
 func Diff(old, now []string) string {
-	return strings.Join(keys(cut("", old, now), func(h *Hunk) string { return h.text }), "")
+	hunks := diffHunks("", old, now)
+	return strings.Join(mapSlice(hunks, func(h *Hunk) string { return h.text }), "")
 }

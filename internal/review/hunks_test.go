@@ -30,7 +30,7 @@ func TestHunkNames(t *testing.T) {
 		"new:5-5 new:13-13": slices.Replace(slices.Replace(numbered(40), 4, 5, "x"), 12, 13, "y"),
 		"":                  numbered(40),
 	} {
-		if got := strings.Join(keys(cut("a", old, now), func(h *Hunk) string { return h.Name }), " "); got != want {
+		if got := strings.Join(mapSlice(diffHunks("a", old, now), func(h *Hunk) string { return h.Name }), " "); got != want {
 			t.Errorf("hunks %q, want %q", got, want)
 		}
 	}
@@ -44,7 +44,7 @@ func TestJobsShowTheWholeChange(t *testing.T) {
 		now := slices.Clone(old)
 		for edit := range rapid.IntRange(0, 6).Draw(t, "edits") {
 			from := rapid.IntRange(0, len(now)).Draw(t, "from")
-			added := keys(numbered(rapid.IntRange(0, 700).Draw(t, "added")), func(s string) string { return fmt.Sprint("new ", edit, s) })
+			added := mapSlice(numbered(rapid.IntRange(0, 700).Draw(t, "added")), func(s string) string { return fmt.Sprint("new ", edit, s) })
 			now = slices.Replace(now, from, rapid.IntRange(from, len(now)).Draw(t, "to"), added...)
 		}
 		unseen, growth := map[string]bool{}, len(now)-len(old)
@@ -53,7 +53,7 @@ func TestJobsShowTheWholeChange(t *testing.T) {
 				unseen[line] = true
 			}
 		}
-		for _, job := range hunkJobs([]File{{Path: "a", hunks: cut("a", old, now)}}) {
+		for _, job := range hunkJobs([]File{{Path: "a", hunks: diffHunks("a", old, now)}}) {
 			shown := strings.Split(job.diff(), "\n")
 			if len(shown) > jobLines*overfullPercent/100+20 {
 				t.Fatalf("%s has %d lines", job.ID, len(shown))
@@ -78,8 +78,8 @@ func TestJobsShowTheWholeChange(t *testing.T) {
 
 func TestSweepFromThreeJobs(t *testing.T) {
 	for count, want := range map[int]string{1: "hunks-01", 2: "hunks-01 hunks-02", 3: "hunks-01 hunks-02 hunks-03 sweep"} {
-		files := slices.Repeat([]File{{Treatment: Selected, hunks: cut("a", nil, numbered(100))}}, 4*count)
-		if got := strings.Join(keys(divide(files, nil), func(j *Job) string { return j.ID }), " "); got != want {
+		files := slices.Repeat([]File{{Treatment: Selected, hunks: diffHunks("a", nil, numbered(100))}}, 4*count)
+		if got := strings.Join(mapSlice(planJobs(files, nil), func(j *Job) string { return j.ID }), " "); got != want {
 			t.Errorf("%d lines make %q, want %q", 400*count, got, want)
 		}
 	}

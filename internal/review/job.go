@@ -19,9 +19,11 @@ const (
 )
 
 const (
-	// sweepFrom is the number of hunk jobs from which no reviewer sees enough of the change.
-	sweepFrom       = 3
-	findingsPerJob  = 20
+	// minJobsForSweep is the number of hunk jobs from which no one reviewer sees enough of the change.
+	minJobsForSweep = 3
+	// findingsPerJob is the most open findings in one recheck job.
+	findingsPerJob = 20
+	// overfullPercent is how full a job may get with its last hunk, in percent of jobLines.
 	overfullPercent = 120
 )
 
@@ -41,7 +43,7 @@ type Job struct {
 	open  []finding.Finding
 }
 
-// Prior is an open finding that a job answers for.
+// Prior is an open finding from an earlier round, which a job must call resolved or still open.
 type Prior struct {
 	Fingerprint string `json:"fingerprint"`
 	// Latest is the fingerprint of its latest wording and path.
@@ -52,10 +54,10 @@ func newJob(kind Kind, id string) *Job {
 	return &Job{ID: id, Kind: kind, Hunks: []*Hunk{}, Rules: []string{}, Prior: []Prior{}}
 }
 
-// divide cuts a round's work into jobs. Files stay in order, so that neighbours share a job.
-func divide(files []File, open []finding.Finding) []*Job {
+// planJobs splits a round's work into jobs. Files stay in order, so that neighbours share a job.
+func planJobs(files []File, open []finding.Finding) []*Job {
 	jobs := hunkJobs(files)
-	needsSweep := len(jobs) >= sweepFrom
+	needsSweep := len(jobs) >= minJobsForSweep
 	jobs = append(jobs, assign(jobs, open)...)
 	if needsSweep {
 		sweep := newJob(Sweep, "sweep")
@@ -69,21 +71,30 @@ func divide(files []File, open []finding.Finding) []*Job {
 	return jobs
 }
 
+// hunkJobs packs the files' hunks, in order, into jobs of about jobLines each.
 func hunkJobs(files []File) []*Job {
-	jobs, load := []*Job{}, 0
-	overflows := func(weight int) bool { return load >= jobLines || load+weight > jobLines*overfullPercent/100 }
+	jobs := []*Job{}
+	load := 0 // the weight of the last job
+	overflows := func(weight int) bool {
+		return load >= jobLines || load+weight > jobLines*overfullPercent/100
+	}
 	for i := range files {
 		f := &files[i]
 		for n, h := range f.hunks {
-			// A job that is half full ends early rather than take half a file.
-			if len(jobs) == 0 || overflows(h.weight) || n == 0 && load >= jobLines/2 && overflows(f.weight()) {
-				jobs, load = append(jobs, newJob(Hunks, fmt.Sprintf("hunks-%02d", len(jobs)+1))), 0
+			startsFile := n == 0
+			// A job that is half full ends early rather than take part of a file.
+			endsEarly := startsFile && load >= jobLines/2 && overflows(f.weight())
+			startsJob := len(jobs) == 0 || overflows(h.weight) || endsEarly
+			if startsJob {
+				jobs = append(jobs, newJob(Hunks, fmt.Sprintf("hunks-%02d", len(jobs)+1)))
+				load = 0
 			}
 			job := jobs[len(jobs)-1]
-			if n == 0 || load == 0 {
+			if startsFile || startsJob {
 				job.files = append(job.files, f)
 			}
-			job.Hunks, load = append(job.Hunks, h), load+h.weight
+			job.Hunks = append(job.Hunks, h)
+			load += h.weight
 		}
 	}
 	return jobs
@@ -112,22 +123,32 @@ func assign(jobs []*Job, open []finding.Finding) []*Job {
 	}
 	var rechecks []*Job
 	for _, f := range open {
-		if hunks := byFile[f.File]; len(hunks) > 0 {
-			distance := func(h owned) int { return max(h.First-f.Line, f.Line-h.Last, 0) }
-			slices.MinFunc(hunks, func(a, b owned) int { return distance(a) - distance(b) }).job.answerFor(f)
+		hunks := byFile[f.File]
+		if len(hunks) > 0 {
+			nearest := slices.MinFunc(hunks, func(a, b owned) int { return a.distance(f.Line) - b.distance(f.Line) })
+			nearest.job.addPrior(f)
 			continue
 		}
-		if n := len(rechecks); n == 0 || len(rechecks[n-1].open) == findingsPerJob {
+		n := len(rechecks)
+		if n == 0 || len(rechecks[n-1].open) == findingsPerJob {
 			rechecks = append(rechecks, newJob(Recheck, fmt.Sprintf("recheck-%02d", n+1)))
 		}
-		rechecks[len(rechecks)-1].answerFor(f)
+		rechecks[len(rechecks)-1].addPrior(f)
 	}
 	return rechecks
 }
 
-func (j *Job) answerFor(f finding.Finding) {
+// distance is how many lines lie between the hunk and a line: 0 for one inside it.
+func (h *Hunk) distance(line int) int { return max(h.First-line, line-h.Last, 0) }
+
+func (j *Job) addPrior(f finding.Finding) {
+	latest := finding.Fingerprint(f.Kind, answer.CleanPath(f.File), f.Rule, f.Title)
 	j.open = append(j.open, f)
-	j.Prior = append(j.Prior, Prior{f.Fingerprint, finding.Fingerprint(f.Kind, answer.CleanPath(f.File), f.Rule, f.Title)})
+	j.Prior = append(j.Prior, Prior{Fingerprint: f.Fingerprint, Latest: latest})
+}
+
+func (j *Job) priorFingerprints() []string {
+	return mapSlice(j.Prior, func(p Prior) string { return p.Fingerprint })
 }
 
 // paths are the files that the job is about.

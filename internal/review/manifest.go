@@ -46,31 +46,37 @@ type File struct {
 
 func pathOf(f change.File) string { return cmp.Or(f.New.Path, f.Old.Path) }
 
-// manifest lists every file of the whole change. Those that differ in fresh, which is the part
-// still to be reviewed, and are worth it, get their hunks.
-func manifest(ctx context.Context, whole *change.Change, fresh []change.File, cfg *config.Config) ([]File, error) {
-	deltas := make(map[string]change.File, len(fresh))
-	for _, f := range fresh {
+// manifest lists every file of the whole change with its treatment. unreviewed is the part of the
+// change that no round has seen; the files selected from it get their hunks.
+func manifest(ctx context.Context, whole *change.Change, unreviewed []change.File, cfg *config.Config) ([]File, error) {
+	deltas := make(map[string]change.File, len(unreviewed))
+	for _, f := range unreviewed {
 		deltas[pathOf(f)] = f
 	}
 	files := make([]File, len(whole.Files))
-	var unread []*File
+	var undecided []*File
 	for i, changed := range whole.Files {
 		f := &files[i]
-		if f.Path = pathOf(changed); changed.Old.Path != f.Path {
+		f.Path = pathOf(changed)
+		if changed.Old.Path != f.Path {
 			f.OldPath = changed.Old.Path
 		}
-		f.delta, f.isNew = deltas[f.Path], changed.Old.Path == ""
-		// No round has seen a file that lay under an ignored name.
-		if was := f.delta.Old.Path; was != "" && was != f.Path && ignoredName(was, cfg) != "" {
+		f.isNew = changed.Old.Path == ""
+		f.delta = deltas[f.Path]
+		// Earlier rounds passed over a file that had an ignored name, so all of it is unreviewed.
+		if f.isRenamed() && ignoredName(f.delta.Old.Path, cfg) != "" {
 			f.delta = changed
 		}
-		if f.Treatment, f.Reason = byName(f, cfg); f.Treatment == "" {
-			unread = append(unread, f)
+		f.Treatment, f.Reason = byName(f, cfg)
+		if f.Treatment == "" {
+			undecided = append(undecided, f)
 		}
 	}
-	return files, readHunks(ctx, whole.Head, unread)
+	return files, readHunks(ctx, whole.Head, undecided)
 }
+
+// isRenamed reports whether the part still to be reviewed renames the file.
+func (f *File) isRenamed() bool { return f.delta.Old.Path != "" && f.delta.Old.Path != f.Path }
 
 // ignoredName returns why a path is not worth a review, or "" if it is.
 func ignoredName(file string, cfg *config.Config) string {
@@ -90,12 +96,13 @@ func ignoredName(file string, cfg *config.Config) string {
 	return ""
 }
 
-// byName treats a file without reading it, if that can be done.
+// byName chooses a file's treatment without reading it. It returns "" if the content must decide.
 func byName(f *File, cfg *config.Config) (Treatment, string) {
 	if reason := ignoredName(f.Path, cfg); reason != "" {
 		return Ignored, reason
 	}
-	switch old, now := f.delta.Old, f.delta.New; {
+	old, now := f.delta.Old, f.delta.New
+	switch {
 	case f.delta == change.File{}:
 		return Skipped, "unchanged since the last round"
 	case now.Mode == git.Submodule, now.Path == "" && old.Mode == git.Submodule:
@@ -108,8 +115,8 @@ func byName(f *File, cfg *config.Config) (Treatment, string) {
 	return "", ""
 }
 
-// readHunks treats each file by its content, as soon as both its versions are in. Memory then
-// holds hunks, and never every version of every file.
+// readHunks chooses each file's treatment as soon as both its versions are read, and then drops
+// them. Memory thus holds hunks, and never every version of every file.
 func readHunks(ctx context.Context, snapshot *change.Snapshot, files []*File) error {
 	type pair struct {
 		file     *File
@@ -126,14 +133,17 @@ func readHunks(ctx context.Context, snapshot *change.Snapshot, files []*File) er
 		p := &pair{file: f}
 		for side, entry := range []change.Entry{f.delta.Old, f.delta.New} {
 			if entry.Path != "" && entry.Mode != git.Submodule {
-				entries, slots = append(entries, entry), append(slots, slot{p, side})
+				entries = append(entries, entry)
+				slots = append(slots, slot{p, side})
 				p.missing.Add(1)
 			}
 		}
 	}
 	return snapshot.Read(ctx, entries, func(i int, c change.Content) error {
 		s := slots[i]
-		if s.versions[s.side] = c; s.missing.Add(-1) == 0 {
+		s.versions[s.side] = c
+		stillMissing := s.missing.Add(-1)
+		if stillMissing == 0 {
 			s.file.Treatment, s.file.Reason = s.file.byContent(s.versions[0], s.versions[1])
 			clear(s.versions[:])
 		}
@@ -141,58 +151,88 @@ func readHunks(ctx context.Context, snapshot *change.Snapshot, files []*File) er
 	})
 }
 
+// byContent chooses a file's treatment from its two versions, and gives a selected file its hunks.
 func (f *File) byContent(oldContent, newContent change.Content) (Treatment, string) {
-	old, now := text.Decode(oldContent.Data), text.Decode(newContent.Data)
-	added, deleted := f.delta.Old.Path == "", f.delta.New.Path == ""
-	switch {
-	case text.IsBinary(now), deleted && text.IsBinary(old):
+	old := text.Decode(oldContent.Data)
+	now := text.Decode(newContent.Data)
+	added := f.delta.Old.Path == ""
+	deleted := f.delta.New.Path == ""
+	if text.IsBinary(now) || deleted && text.IsBinary(old) {
 		return Skipped, "binary"
-	// A header that the change itself puts on an existing file does not excuse it.
-	case (added || isGenerated(old)) && (deleted || isGenerated(now)):
+	}
+	// Both versions must be generated, so that adding the notice does not hide a file from review.
+	wasGenerated := isGenerated(old)
+	if (added || wasGenerated) && (deleted || isGenerated(now)) {
 		return Ignored, "generated"
-	// Nor was either kind reviewed in an earlier round.
-	case text.IsBinary(old), f.isNew && isGenerated(old):
-		old, oldContent = nil, change.Content{}
 	}
-	size := 0
-	if oldContent.Truncated() || newContent.Truncated() || max(len(old)-len(now), len(now)-len(old)) > 2*maxFileDiff {
-		size = change.MaxFileSize
-	} else {
-		f.hunks = cut(f.Path, text.Lines(old), text.Lines(now))
+	oldNeverReviewed := text.IsBinary(old) || f.isNew && wasGenerated
+	if oldNeverReviewed {
+		old = nil
+		oldContent = change.Content{}
 	}
-	for _, h := range f.hunks {
-		size += len(h.text)
+
+	fits := false
+	if !oldContent.Truncated() && !newContent.Truncated() {
+		f.hunks, fits = boundedHunks(f.Path, old, now)
 	}
 	switch {
-	case size > maxFileDiff:
-		f.hunks, f.TooLarge = nil, !deleted
+	case !fits:
+		f.TooLarge = !deleted
 		return Skipped, fmt.Sprintf("its diff is over the limit of %d MiB", maxFileDiff>>20)
-	case size == 0 && (added || deleted):
+	case len(f.hunks) == 0 && (added || deleted):
 		return Skipped, "empty"
-	case size == 0:
+	case len(f.hunks) == 0:
 		return Skipped, "only its line endings or encoding changed"
 	case added:
 		return Selected, "added"
 	case deleted:
 		return Selected, "deleted"
-	case f.delta.Old.Path != f.Path:
+	case f.isRenamed():
 		return Selected, "renamed and modified"
 	}
 	return Selected, "modified"
 }
 
-// isGenerated looks for the two conventional notices in a comment among the first lines.
+// boundedHunks compares two versions of a file, unless their diff is over maxFileDiff.
+func boundedHunks(file string, old, now []byte) (hunks []*Hunk, fits bool) {
+	sizeChange := max(len(old)-len(now), len(now)-len(old))
+	if sizeChange > 2*maxFileDiff {
+		return nil, false
+	}
+	hunks = diffHunks(file, text.Lines(old), text.Lines(now))
+	size := 0
+	for _, h := range hunks {
+		size += len(h.text)
+	}
+	if size > maxFileDiff {
+		return nil, false
+	}
+	return hunks, true
+}
+
+// isGenerated reports whether one of a file's first lines says that a program wrote it.
 func isGenerated(content []byte) bool {
+	const maxBytes, maxLines = 1000, 5
+	head := content[:min(len(content), maxBytes)]
 	seen := 0
-	for line := range bytes.Lines(content[:min(len(content), 1000)]) {
-		if seen++; seen > 5 {
-			break
-		}
-		comment := bytes.TrimLeft(line, "/#*-<!; \t")
-		if len(comment) < len(bytes.TrimLeft(line, " \t")) && (bytes.HasPrefix(comment, []byte("@generated")) ||
-			bytes.HasPrefix(comment, []byte("Code generated ")) && bytes.Contains(comment, []byte("DO NOT EDIT"))) {
+	for line := range bytes.Lines(head) {
+		if isGeneratedNotice(line) {
 			return true
+		}
+		seen++
+		if seen == maxLines {
+			break
 		}
 	}
 	return false
+}
+
+// isGeneratedNotice recognises the comments "@generated" and "Code generated ... DO NOT EDIT".
+func isGeneratedNotice(line []byte) bool {
+	line = bytes.TrimLeft(line, " \t")
+	comment := bytes.TrimLeft(line, "/#*-<!; \t")
+	isComment := len(comment) < len(line)
+	hasTag := bytes.HasPrefix(comment, []byte("@generated"))
+	hasGoNotice := bytes.HasPrefix(comment, []byte("Code generated ")) && bytes.Contains(comment, []byte("DO NOT EDIT"))
+	return isComment && (hasTag || hasGoNotice)
 }

@@ -11,8 +11,9 @@ import (
 // Once runs a round for a caller that keeps the ledger itself, as a pull request's comments do.
 // The folder then serves only to resume a run that was stopped.
 func (r *Request) Once(ctx context.Context, runner modelcli.Runner) (check.Outcome, error) {
-	c := r.Change
-	if last := lastReport(r.Ledger); last.Finished == c.Head.Commit && last.Base == c.Base.Commit {
+	last := lastReport(r.Ledger)
+	alreadyReviewed := last.Finished == r.Change.Head.Commit && last.Base == r.Change.Base.Commit
+	if alreadyReviewed {
 		return check.Outcome{}, nil
 	}
 	unlock, err := r.Folder.Lock(ctx)
@@ -21,16 +22,16 @@ func (r *Request) Once(ctx context.Context, runner modelcli.Runner) (check.Outco
 	}
 	defer unlock()
 	p, err := r.Plan(ctx)
-	if err == nil {
-		err = p.Run(ctx, runner)
-	}
-	if err == nil {
-		err = p.Verify(ctx)
-	}
 	if err != nil {
 		return check.Outcome{}, err
 	}
-	report, owed := combine(p.answers())
+	if err := p.Run(ctx, runner); err != nil {
+		return check.Outcome{}, err
+	}
+	if err := p.Verify(ctx); err != nil {
+		return check.Outcome{}, err
+	}
+	report, pendingErr := combine(p.answers())
 	outcome, err := p.outcome(report)
-	return outcome, errors.Join(owed, err)
+	return outcome, errors.Join(pendingErr, err)
 }

@@ -1,8 +1,3 @@
-// Package review runs rounds of model review on a change: it plans jobs, holds their answers to
-// a contract, and merges them into a ledger that lasts from round to round.
-//
-// A round lives in files, and two writes commit it: jobs.json ends its planning and state.json
-// its merge. A process that is killed anywhere else leaves nothing that the next cannot resume.
 package review
 
 import (
@@ -44,16 +39,16 @@ type Plan struct {
 	// Since is the head of the last round, if only the commits after it are reviewed.
 	Since string                `json:"since,omitempty"`
 	Tree  *worktree.Fingerprint `json:"tree"`
-	// Streams are files of the tree that took the planning command's own output.
+	// Streams are the files in the tree to which the planning command's own output was redirected.
 	Streams []string `json:"streams,omitempty"`
-	// Files counts the manifest. Ignored and TooLarge name what no reviewer sees.
+	// Files counts the changed files by treatment. Ignored and TooLarge name those that no reviewer sees.
 	Files    map[Treatment]int `json:"files"`
 	Ignored  []string          `json:"ignored,omitempty"`
 	TooLarge []string          `json:"too_large,omitempty"`
 	Jobs     []*Job            `json:"jobs"`
 
 	folder Folder
-	// verified and combined wait for what Inspect started.
+	// verified and combined wait for what inspect started.
 	verified func() error
 	combined func() (*answer.Review, error)
 }
@@ -74,21 +69,35 @@ func digest(c *change.Change, cfg *config.Config) string {
 func (f Folder) latestPlan() (*Plan, error) {
 	p := &Plan{folder: f}
 	err := readJSON(f.current(planFile), p)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	case err != nil:
-	case p.Version != version:
-		err = fmt.Errorf("it has version %d, and this Gatepost reads version %d", p.Version, version)
-	case p.Tree == nil || slices.ContainsFunc(p.Jobs, func(j *Job) bool {
-		return j == nil || slices.Contains(j.Hunks, nil) || !filepath.IsLocal(j.Prompt) || !filepath.IsLocal(j.Output)
-	}):
-		err = errors.New("it is not a plan that Gatepost wrote")
+	}
+	if err == nil {
+		err = p.validate()
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w\nremove it to plan the round again", f.current(planFile), err)
 	}
 	return p, nil
+}
+
+// validate checks a plan that was read from disk.
+func (p *Plan) validate() error {
+	if p.Version != version {
+		return fmt.Errorf("it has version %d, and this Gatepost reads version %d", p.Version, version)
+	}
+	if p.Tree == nil || slices.ContainsFunc(p.Jobs, isMalformed) {
+		return errors.New("it is not a plan that Gatepost wrote")
+	}
+	return nil
+}
+
+// isMalformed reports whether a stored job has a null in it, or a path that leaves the round's folder.
+func isMalformed(j *Job) bool {
+	if j == nil || slices.Contains(j.Hunks, nil) {
+		return true
+	}
+	return !filepath.IsLocal(j.Prompt) || !filepath.IsLocal(j.Output)
 }
 
 // Path is where a file of the round lies.

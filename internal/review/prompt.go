@@ -18,12 +18,12 @@ var rubric string
 const (
 	// sweepLines is the most diff that a sweep is shown. It reads the other files itself.
 	sweepLines = 5 * jobLines
-	// excerptReach is how many lines are quoted on each side of an open finding.
-	excerptReach = 15
+	// excerptContext is how many lines are quoted on each side of an open finding.
+	excerptContext = 15
 )
 
-// briefing is what the prompts of a round are made from.
-type briefing struct {
+// promptBuilder holds what the prompts of a round share.
+type promptBuilder struct {
 	schema []byte
 	// since is the head of the last round, if the diff starts there.
 	since string
@@ -32,21 +32,12 @@ type briefing struct {
 }
 
 // appendPrompt adds a job's prompt. What all jobs share comes first, so that providers can cache it.
-func (b *briefing) appendPrompt(out []byte, job *Job, instructions []instruction, rules []learnings.Learning) []byte {
+func (b *promptBuilder) appendPrompt(out []byte, job *Job, instructions []instruction, rules []learnings.Learning) []byte {
 	out = fmt.Appendf(out, "%s\n%s\n\n%s\n", rubric, b.schema, fence.Notice)
 	for _, i := range instructions {
 		out = fmt.Appendf(out, "\n# The repository's instructions: %s\n\n%s\n", text.Printable(i.path), i.text)
 	}
-	if len(rules) > 0 {
-		out = append(out, "\n# Rules\n\nThe team learned these in earlier reviews. The repository's instructions outrank them.\n\n"...)
-		for _, l := range rules {
-			out = fmt.Appendf(out, "- `%s` (for %s): %s", l.ID, l.Scope, l.Rule)
-			if l.Why != "" {
-				out = fmt.Appendf(out, " Why: %s", l.Why)
-			}
-			out = append(out, '\n')
-		}
-	}
+	out = appendRules(out, rules)
 	out = fmt.Appendf(out, "\n# Your assignment\n\n%s\n\n%s\n", task(job.Kind), job.assignment())
 	if len(job.open) > 0 {
 		out = fmt.Appendf(out, "\n# Open findings\n\n%s", fence.Wrap(fence.Log, "earlier rounds", describeAll(job.open)))
@@ -59,11 +50,28 @@ func (b *briefing) appendPrompt(out []byte, job *Job, instructions []instruction
 		if b.since != "" {
 			source = fmt.Sprintf("the commits since %.12s, which was reviewed", b.since)
 		}
-		out = append(append(out, "\n# Diff\n\n"...), fence.Wrap(fence.Diff, source, job.diff())...)
+		out = append(out, "\n# Diff\n\n"...)
+		out = append(out, fence.Wrap(fence.Diff, source, job.diff())...)
 	}
 	return out
 }
 
+func appendRules(out []byte, rules []learnings.Learning) []byte {
+	if len(rules) == 0 {
+		return out
+	}
+	out = append(out, "\n# Rules\n\nThe team learned these in earlier reviews. The repository's instructions outrank them.\n\n"...)
+	for _, l := range rules {
+		out = fmt.Appendf(out, "- `%s` (for %s): %s", l.ID, l.Scope, l.Rule)
+		if l.Why != "" {
+			out = fmt.Appendf(out, " Why: %s", l.Why)
+		}
+		out = append(out, '\n')
+	}
+	return out
+}
+
+// task tells a reviewer what a job of this kind is for.
 func task(kind Kind) string {
 	switch kind {
 	case Recheck:
@@ -92,22 +100,25 @@ func (j *Job) assignment() []byte {
 		Hunks []place  `json:"hunks"`
 		Rules []string `json:"rules"`
 		Prior []string `json:"prior_findings"`
-	}{j.ID, places, j.Rules, keys(j.Prior, func(p Prior) string { return p.Fingerprint })})
+	}{j.ID, places, j.Rules, j.priorFingerprints()})
 	return line
 }
 
+// diff prints the job's hunks under their files' names. A sweep gets all hunks, as far as they fit.
 func (j *Job) diff() string {
-	own, size := make(map[*Hunk]bool, len(j.Hunks)), 0
+	own := make(map[*Hunk]bool, len(j.Hunks))
+	size := 0
 	for _, h := range j.Hunks {
-		own[h], size = true, size+len(h.text)
+		own[h] = true
+		size += len(h.text)
 	}
 	var b strings.Builder
 	b.Grow(size + len(j.files)*lineWidth/2)
 	room := sweepLines
 	for _, f := range j.files {
 		fmt.Fprintf(&b, "=== %s (%s)\n", text.Printable(f.Path), f.Reason)
-		if old := f.delta.Old.Path; old != "" && old != f.Path {
-			fmt.Fprintf(&b, "was %s\n", text.Printable(old))
+		if f.isRenamed() {
+			fmt.Fprintf(&b, "was %s\n", text.Printable(f.delta.Old.Path))
 		}
 		for _, h := range f.hunks {
 			switch {
@@ -123,14 +134,16 @@ func (j *Job) diff() string {
 }
 
 // excerpt is the head's code around an open finding.
-func (b *briefing) excerpt(f finding.Finding) string {
+func (b *promptBuilder) excerpt(f finding.Finding) string {
 	lines := b.code[f.File]
 	if f.Line < 1 || len(lines) == 0 {
 		return ""
 	}
 	var code strings.Builder
 	at := min(f.Line, len(lines))
-	for n := max(1, at-excerptReach); n <= min(len(lines), at+excerptReach); n++ {
+	first := max(1, at-excerptContext)
+	last := min(len(lines), at+excerptContext)
+	for n := first; n <= last; n++ {
 		fmt.Fprintf(&code, "%5d  %s\n", n, text.Clip(lines[n-1], 2*lineWidth))
 	}
 	return fmt.Sprintf("\nThe code at %s now:\n\n%s", f.Fingerprint, fence.Wrap(fence.FileExcerpt, f.File, code.String()))
@@ -145,12 +158,20 @@ func Headline(f *finding.Finding) string {
 	return text.Printable(fmt.Sprintf("%s %s %s %s: %s", f.Fingerprint, f.Severity, f.Kind, place, f.Title))
 }
 
+// Summary is a finding's Headline and its status, with the reason if there is one.
+func Summary(f *finding.Finding) string {
+	status := strings.TrimSuffix(string(f.Status)+": "+f.Reason, ": ")
+	return text.LogLine(Headline(f) + " [" + status + "]")
+}
+
+// describeAll lists findings with their bodies and evidence, for a prompt.
 func describeAll(findings []finding.Finding) string {
 	var b strings.Builder
 	for _, f := range findings {
 		b.WriteString("- " + Headline(&f) + "\n")
 		for _, detail := range append([]string{f.Body}, f.Evidence...) {
-			if detail = strings.Join(strings.Fields(detail), " "); detail != "" {
+			detail = strings.Join(strings.Fields(detail), " ")
+			if detail != "" {
 				b.WriteString("  " + text.Printable(text.Clip(detail, 1000)) + "\n")
 			}
 		}

@@ -25,14 +25,16 @@ func (m *merge) writeReports(ctx context.Context, result *verdict.Result, l ledg
 	if m.plan.Tree == nil {
 		return nil // the round's folder is gone
 	}
-	page := html.Page{Result: withResolved(result, l), Title: m.state.Target, Rounds: m.state.history()}
-	var err error
-	if page.Coverage, err = m.plan.coverage(answers); err != nil {
+	coverage, err := m.plan.coverage(answers)
+	if err != nil {
 		return err
 	}
-	files := keys(slices.Concat(result.Findings, result.Suppressed), func(f finding.Finding) string { return f.File })
-	if page.Lines, err = m.Pass.Change.Head.ReadLines(ctx, files); err != nil {
+	lines, err := m.Pass.Change.Head.ReadLines(ctx, filesOf(slices.Concat(result.Findings, result.Suppressed)))
+	if err != nil {
 		return err
+	}
+	page := html.Page{
+		Result: withResolved(result, l), Title: m.state.Target, Rounds: m.state.history(), Coverage: coverage, Lines: lines,
 	}
 	var group errgroup.Group
 	write := func(name string, render func(io.Writer) error) {
@@ -50,7 +52,11 @@ func (m *merge) writeReports(ctx context.Context, result *verdict.Result, l ledg
 	return group.Wait()
 }
 
-// withResolved is the result with the findings that are gone listed among its suppressed ones.
+func filesOf(findings []finding.Finding) []string {
+	return mapSlice(findings, func(f finding.Finding) string { return f.File })
+}
+
+// withResolved returns a copy of the result that lists the resolved findings among its suppressed ones.
 func withResolved(result *verdict.Result, l ledger.Ledger) *verdict.Result {
 	shown := *result
 	shown.Suppressed = slices.Clone(result.Suppressed)
@@ -99,7 +105,8 @@ func (p *Plan) coverage(answers *answer.Review) ([]html.Coverage, error) {
 	return rows, err
 }
 
-// hunkCoverage has a row for each file with hunks: the worst that became of them, and what was checked.
+// hunkCoverage has a row for each file with hunks. Its status is the worst of its hunks' ("owed",
+// then "reported", then "clear"), and its note lists what was checked in each.
 func (p *Plan) hunkCoverage(covered []answer.HunkCoverage) []html.Coverage {
 	byHunk := make(map[string]answer.HunkCoverage, len(covered))
 	for _, h := range covered {
@@ -108,7 +115,7 @@ func (p *Plan) hunkCoverage(covered []answer.HunkCoverage) []html.Coverage {
 	var rows []html.Coverage
 	for _, job := range p.Jobs {
 		for _, h := range job.Hunks {
-			c := byHunk[hunkKey(h.File, h.Name)]
+			c := byHunk[h.key()]
 			if len(rows) == 0 || rows[len(rows)-1].Subject != h.File {
 				rows = append(rows, html.Coverage{Subject: h.File, Status: "clear"})
 			}
@@ -116,7 +123,10 @@ func (p *Plan) hunkCoverage(covered []answer.HunkCoverage) []html.Coverage {
 			if c.Outcome != "clear" && row.Status != "owed" {
 				row.Status = cmp.Or(c.Outcome, "owed")
 			}
-			row.Note = strings.TrimPrefix(row.Note+"; ", "; ") + strings.TrimSpace(h.Name+" "+strings.Join(c.Checks, ", "))
+			if row.Note != "" {
+				row.Note += "; "
+			}
+			row.Note += strings.TrimSpace(h.Name + " " + strings.Join(c.Checks, ", "))
 		}
 	}
 	return rows

@@ -45,17 +45,28 @@ func (r *Request) Plan(ctx context.Context) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if old != nil && old.Round == r.Round && old.Digest == digest(r.Change, r.Config) && (!r.Full || old.Since == "") {
+	if r.isServedBy(old) {
 		if err := old.Verify(ctx); !errors.Is(err, errVoid) {
 			return old, err
 		}
 	}
-	if err := r.Folder.archive(old, old != nil && old.Round < r.Round); err != nil {
+	finished := old != nil && old.Round < r.Round
+	if err := r.Folder.archive(old, finished); err != nil {
 		return nil, fmt.Errorf("archive the last round: %w", err)
 	}
 	return r.newPlan(ctx)
 }
 
+// isServedBy reports whether a stored plan, which may be nil, is for the round that r asks for.
+func (r *Request) isServedBy(p *Plan) bool {
+	if p == nil || p.Round != r.Round {
+		return false
+	}
+	wideEnough := !r.Full || p.Since == ""
+	return wideEnough && p.Digest == digest(r.Change, r.Config)
+}
+
+// newPlan fingerprints the working tree while it writes the jobs, and writes the plan last.
 func (r *Request) newPlan(ctx context.Context) (*Plan, error) {
 	c := r.Change
 	p := &Plan{
@@ -90,41 +101,49 @@ func (r *Request) newPlan(ctx context.Context) (*Plan, error) {
 
 // writeJobs fills in the plan's jobs, and writes every file of the round but the plan itself.
 func (r *Request) writeJobs(ctx context.Context, p *Plan) error {
-	open, err := toAnswerFor(ctx, r.Change, r.Ledger)
+	open, err := priorFindings(ctx, r.Change, r.Ledger)
 	if err != nil {
 		return err
 	}
-	var fresh []change.File
-	if p.Since, fresh, err = r.unreviewed(ctx); err != nil {
-		return err
-	}
-	files, err := manifest(ctx, r.Change, fresh, r.Config)
+	since, unreviewed, err := r.unreviewed(ctx)
 	if err != nil {
 		return err
 	}
-	p.describe(files)
-	p.Jobs = divide(files, open)
-	if err := errors.Join(os.MkdirAll(p.Path("prompts"), 0o777), os.MkdirAll(p.Path("answers"), 0o777)); err != nil {
+	p.Since = since
+	files, err := manifest(ctx, r.Change, unreviewed, r.Config)
+	if err != nil {
 		return err
+	}
+	p.countFiles(files)
+	p.Jobs = planJobs(files, open)
+	for _, dir := range []string{"prompts", "answers"} {
+		if err := os.MkdirAll(p.Path(dir), 0o777); err != nil {
+			return err
+		}
 	}
 	var writes errgroup.Group
 	writes.Go(func() error { return r.writePrompts(ctx, p, open) })
-	writes.Go(func() error {
-		data, err := json.MarshalIndent(storedManifest{version, files}, "", "  ")
-		return errors.Join(err, p.write(manifestFile, append(data, '\n')))
-	})
+	writes.Go(func() error { return p.writeManifest(files) })
 	return writes.Wait()
 }
 
 // write makes a file of a round that is being planned. None is read until the plan itself is there.
 func (p *Plan) write(name string, data []byte) error { return os.WriteFile(p.Path(name), data, 0o666) }
 
+func (p *Plan) writeManifest(files []File) error {
+	data, err := json.MarshalIndent(storedManifest{Version: version, Files: files}, "", "  ")
+	if err != nil {
+		return err
+	}
+	return p.write(manifestFile, append(data, '\n'))
+}
+
 type storedManifest struct {
 	Version int    `json:"version"`
 	Files   []File `json:"files"`
 }
 
-func (p *Plan) describe(files []File) {
+func (p *Plan) countFiles(files []File) {
 	for _, f := range files {
 		p.Files[f.Treatment]++
 		if f.Treatment == Ignored {
@@ -138,27 +157,48 @@ func (p *Plan) describe(files []File) {
 // unreviewed returns what is left to review: the commits since the last finished round, if the
 // head has only moved forward from there on the same base, and else the whole change.
 func (r *Request) unreviewed(ctx context.Context) (since string, files []change.File, err error) {
-	c, repo := r.Change, git.From(r.Change.Git)
-	last := lastReport(r.Ledger)
-	if r.Full || c.Head.Commit == "" || last.Finished == "" || last.Base != "" && last.Base != c.Base.Commit {
+	c := r.Change
+	since = r.reviewedAncestor(ctx)
+	if since == "" {
 		return "", c.Files, nil
 	}
-	// A commit that cannot be found was rewritten, which is an answer and no error.
-	isAncestor := func(a, b string) bool { base, _ := repo.MergeBase(ctx, a, b); return base == a }
-	since, _ = repo.Commit(ctx, last.Finished)
-	if since == "" || !isAncestor(since, c.Head.Commit) || c.Base.Commit != "" && !isAncestor(c.Base.Commit, since) {
-		return "", c.Files, nil
-	}
-	files, err = repo.DiffCommits(ctx, since, c.Head.Commit)
-	// Another config may select files that the earlier rounds passed over.
-	if slices.ContainsFunc(files, func(f change.File) bool { return f.Old.Path == cmp.Or(r.Config.Path, config.FileName) }) {
+	files, err = git.From(c.Git).DiffCommits(ctx, since, c.Head.Commit)
+	// A new config may select files that the earlier rounds passed over.
+	configPath := cmp.Or(r.Config.Path, config.FileName)
+	configChanged := slices.ContainsFunc(files, func(f change.File) bool { return f.Old.Path == configPath })
+	if configChanged {
 		return "", c.Files, err
 	}
 	return since, files, err
 }
 
-// lastReport is the reviewer's latest report. One in another format, as a fork's is taken to be,
-// is none to build on: there silence resolves, so each round must see everything.
+// reviewedAncestor returns the head of the last finished round if this round can build on it, or "".
+func (r *Request) reviewedAncestor(ctx context.Context) string {
+	base, head := r.Change.Base.Commit, r.Change.Head.Commit
+	last := lastReport(r.Ledger)
+	baseMoved := last.Base != "" && last.Base != base
+	if r.Full || head == "" || last.Finished == "" || baseMoved {
+		return ""
+	}
+	// Errors are dropped: a commit that git cannot find was rewritten, so the review starts over.
+	repo := git.From(r.Change.Git)
+	isAncestor := func(a, b string) bool {
+		mergeBase, _ := repo.MergeBase(ctx, a, b)
+		return mergeBase == a
+	}
+	reviewed, _ := repo.Commit(ctx, last.Finished)
+	if reviewed == "" || !isAncestor(reviewed, head) {
+		return ""
+	}
+	if base != "" && !isAncestor(base, reviewed) {
+		return ""
+	}
+	return reviewed
+}
+
+// lastReport returns the ledger's record of the latest review. A record in another format, such
+// as one from a fork, does not count: in those a finding is resolved by not being reported again,
+// so every round must see the whole change.
 func lastReport(l ledger.Ledger) ledger.Source {
 	for _, s := range l.Sources {
 		if s.Name == Source && s.Format == finding.FormatReview {
@@ -173,21 +213,23 @@ func (r *Request) writePrompts(ctx context.Context, p *Plan, open []finding.Find
 	if err != nil {
 		return err
 	}
-	b := briefing{schema: strictjson.Schema[answer.Review](), since: p.Since}
-	if b.code, err = r.Change.Head.ReadLines(ctx, keys(open, func(f finding.Finding) string { return f.File })); err != nil {
+	code, err := r.Change.Head.ReadLines(ctx, filesOf(open))
+	if err != nil {
 		return err
 	}
-	g := guide{r.Guidance, map[string][]instruction{}}
+	b := promptBuilder{schema: strictjson.Schema[answer.Review](), since: p.Since, code: code}
+	finder := instructionFinder{Files: r.Guidance, byFolder: map[string][]instruction{}}
 	var prompt []byte
 	for _, job := range p.Jobs {
-		instructions, err := g.instructions(job.paths())
+		instructions, err := finder.instructions(job.paths())
 		if err != nil {
 			return err
 		}
 		rules := learnings.InScope(all, job.paths())
-		job.Rules = keys(rules, func(l learnings.Learning) string { return l.ID })
-		// A reviewer that outlives a killed run must not answer for a later plan under the same name.
-		job.Prompt, job.Output = "prompts/"+job.ID+".md", fmt.Sprintf("answers/%s.%.8s.json", job.ID, p.Digest)
+		job.Rules = mapSlice(rules, func(l learnings.Learning) string { return l.ID })
+		job.Prompt = "prompts/" + job.ID + ".md"
+		// The digest keeps a reviewer that outlives a killed run from answering a later plan's job.
+		job.Output = fmt.Sprintf("answers/%s.%.8s.json", job.ID, p.Digest)
 		prompt = b.appendPrompt(prompt[:0], job, instructions, rules)
 		if err := p.write(job.Prompt, prompt); err != nil {
 			return err

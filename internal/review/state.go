@@ -22,7 +22,7 @@ import (
 	"github.com/gatepost/gatepost/pkg/verdict"
 )
 
-// State is a target's memory. Its file is a superset of wtk-deep-review's, which has no version.
+// State holds a target's finished rounds and its findings. Its file is a superset of wtk-deep-review's, which has no version.
 type State struct {
 	Version int               `json:"version"`
 	Target  string            `json:"target"`
@@ -30,8 +30,8 @@ type State struct {
 	Entries map[string]*entry `json:"ledger"`
 	Sources []ledger.Source   `json:"sources,omitempty"`
 
-	// foreign is the file as it was, if Gatepost did not write it.
-	foreign []byte
+	// imported is the file as it was, if Gatepost did not write it.
+	imported []byte
 }
 
 // Round is a finished round.
@@ -73,7 +73,8 @@ func (f Folder) State() (*State, error) {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return &State{Target: f.Target, Rounds: []Round{}}, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	s, err := parseState(data)
@@ -91,14 +92,17 @@ func (f Folder) update(ctx context.Context, edit func(*State) error) error {
 	}
 	defer unlock()
 	s, err := f.State()
-	if err == nil {
-		err = edit(s)
-	}
-	if err == nil && s.foreign != nil {
-		err = store.WriteFile(filepath.Join(f.Dir, archiveDir, "state-imported.json"), s.foreign, 0o644)
-	}
 	if err != nil {
 		return err
+	}
+	if err := edit(s); err != nil {
+		return err
+	}
+	if s.imported != nil {
+		backup := filepath.Join(f.Dir, archiveDir, "state-imported.json")
+		if err := store.WriteFile(backup, s.imported, 0o644); err != nil {
+			return err
+		}
 	}
 	s.Version = version
 	return store.WriteJSON(filepath.Join(f.Dir, stateFile), s)
@@ -106,9 +110,10 @@ func (f Folder) update(ctx context.Context, edit func(*State) error) error {
 
 func parseState(data []byte) (*State, error) {
 	s := &State{}
-	switch err := strictjson.Unmarshal(data, s); {
-	case err != nil:
+	if err := strictjson.Unmarshal(data, s); err != nil {
 		return nil, err
+	}
+	switch {
 	case s.Version > version:
 		return nil, fmt.Errorf("version %d is newer than this Gatepost reads (%d): upgrade Gatepost", s.Version, version)
 	case s.Rounds == nil && s.Entries == nil:
@@ -120,19 +125,21 @@ func parseState(data []byte) (*State, error) {
 		}
 	}
 	if s.Version == 0 {
-		s.foreign = data
-		s.adopt()
+		s.imported = data
+		s.migrate()
 	}
 	return s, nil
 }
 
+// validate lower-cases a stored entry's words and checks them. The error continues the entry's path.
 func (e *entry) validate(fingerprint string) error {
 	if e == nil || !answer.IsFingerprint(fingerprint) {
 		return errors.New(": want an object under 16 hex digits")
 	}
 	e.Fingerprint = fingerprint
 	e.Kind = finding.Kind(strings.ToLower(string(cmp.Or(e.Kind, e.ResultKind, finding.Defect))))
-	e.Status, e.Severity = finding.Status(strings.ToLower(string(e.Status))), finding.Severity(strings.ToLower(string(e.Severity)))
+	e.Status = finding.Status(strings.ToLower(string(e.Status)))
+	e.Severity = finding.Severity(strings.ToLower(string(e.Severity)))
 	switch {
 	case e.Kind != finding.Defect && e.Kind != finding.Advisory:
 		return fmt.Errorf(".result_kind is %q: want defect or advisory", e.Kind)
@@ -163,14 +170,17 @@ func (s *State) Ledger() ledger.Ledger {
 	return l
 }
 
-// keep stores a ledger. Rows that are new in it date from round n.
-func (s *State) keep(l ledger.Ledger, n int) {
-	if s.Sources = l.Sources; s.Entries == nil {
+// setLedger stores a ledger. Rows that are new in it date from round n.
+func (s *State) setLedger(l ledger.Ledger, n int) {
+	s.Sources = l.Sources
+	if s.Entries == nil {
 		s.Entries = map[string]*entry{}
 	}
 	for _, row := range l.Rows {
 		e := cmp.Or(s.Entries[row.Fingerprint], &entry{Round: n})
-		e.Row, e.ResultKind, e.ResolvedIn = row, row.Kind, nil
+		e.Row = row
+		e.ResultKind = row.Kind
+		e.ResolvedIn = nil
 		if row.Closure != nil {
 			e.ResolvedIn = new(resolution(row.Closure.Head))
 		}
@@ -186,7 +196,8 @@ func (s *State) find(prefix string) (*ledger.Row, error) {
 			found = append(found, fingerprint)
 		}
 	}
-	switch slices.Sort(found); len(found) {
+	slices.Sort(found)
+	switch len(found) {
 	case 0:
 		return nil, fmt.Errorf("the review of %s has no finding %q: `gatepost findings list --all` shows them", s.Target, prefix)
 	case 1:
@@ -194,3 +205,9 @@ func (s *State) find(prefix string) (*ledger.Row, error) {
 	}
 	return nil, fmt.Errorf("%q starts both %s and %s: give more of the fingerprint", prefix, found[0], found[1])
 }
+
+// IsEmpty reports whether the target has never been reviewed.
+func (s *State) IsEmpty() bool { return len(s.Rounds) == 0 && len(s.Entries) == 0 }
+
+// Finished reports whether the plan's round has been merged.
+func (s *State) Finished(p *Plan) bool { return p.Round <= s.last().N }

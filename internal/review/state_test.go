@@ -80,7 +80,7 @@ func TestDecisionsAtOnceAllLand(t *testing.T) {
 			Fingerprint: strings.Repeat(string(digit), 16), Kind: finding.Defect, Severity: finding.Major, Status: finding.Open,
 		}})
 	}
-	if err := f.update(t.Context(), func(s *State) error { s.keep(l, 1); return nil }); err != nil {
+	if err := f.update(t.Context(), func(s *State) error { s.setLedger(l, 1); return nil }); err != nil {
 		t.Fatal(err)
 	}
 	var wg sync.WaitGroup

@@ -21,7 +21,7 @@ type Status struct {
 	Manifest string            `json:"manifest,omitempty"`
 	Schema   string            `json:"schema,omitempty"`
 	Files    map[Treatment]int `json:"files,omitempty"`
-	Owed     int               `json:"owed"`
+	Pending  int               `json:"owed"`
 	Jobs     []JobStatus       `json:"jobs"`
 }
 
@@ -32,18 +32,20 @@ type JobStatus struct {
 	Reason string `json:"reason,omitempty"`
 }
 
-// Status reads a plan's answers. A finished round owes nothing.
+// Status reads a plan's answers. A finished round has no pending job.
 func (p *Plan) Status(finished bool) Status {
 	s := Status{Target: p.folder.Target, Round: p.Round, Since: p.Since, Finished: finished, Files: p.Files, Jobs: []JobStatus{}}
 	if p.Tree != nil {
-		s.Manifest, s.Schema = p.Path(manifestFile), p.Path(schemaFile)
+		s.Manifest = p.Path(manifestFile)
+		s.Schema = p.Path(schemaFile)
 	}
 	for _, a := range p.answers() {
 		job := JobStatus{Job: *a.Job, Done: finished || a.Review != nil}
-		job.Prompt, job.Output = p.Path(a.Prompt), p.Path(a.Output)
+		job.Prompt = p.Path(a.Prompt)
+		job.Output = p.Path(a.Output)
 		if !job.Done {
 			job.Reason = a.Reason
-			s.Owed++
+			s.Pending++
 		}
 		s.Jobs = append(s.Jobs, job)
 	}
@@ -61,15 +63,30 @@ func (f Folder) Status(ctx context.Context) (Status, error) {
 		return Status{Target: f.Target, Round: state.last().N, Finished: len(state.Rounds) > 0, Jobs: []JobStatus{}}, err
 	}
 	s := p.Status(state.Finished(p))
-	if !s.Finished {
-		if err = p.Verify(ctx); errors.Is(err, errVoid) {
-			s.Void, s.Owed, err = err.Error(), len(s.Jobs), nil
-			for i := range s.Jobs {
-				s.Jobs[i].Done, s.Jobs[i].Reason = false, errVoid.Error()
-			}
-		}
+	if s.Finished {
+		return s, nil
+	}
+	err = p.Verify(ctx)
+	if errors.Is(err, errVoid) {
+		s.markVoid(err)
+		return s, nil
 	}
 	return s, err
+}
+
+// markVoid makes every job pending again, since no answer of a void round counts.
+func (s *Status) markVoid(cause error) {
+	s.Void = cause.Error()
+	s.Pending = len(s.Jobs)
+	for i := range s.Jobs {
+		s.Jobs[i].Done = false
+		s.Jobs[i].Reason = errVoid.Error()
+	}
+}
+
+// NeedsWork reports whether a job is pending or the round is void.
+func (s Status) NeedsWork() bool {
+	return s.Pending > 0 || s.Void != ""
 }
 
 // String is the status for a terminal.
@@ -85,7 +102,7 @@ func (s Status) String() string {
 		add("round %d of %s is finished: nothing is owed", s.Round, s.Target)
 	case s.Void != "":
 		add("round %d of %s: %s", s.Round, s.Target, strings.ReplaceAll(s.Void, "\n", "; "))
-		add("%s owed: run the review again", text.Count(s.Owed, "job"))
+		add("%s owed: run the review again", text.Count(s.Pending, "job"))
 	default:
 		since := ""
 		if s.Since != "" {
@@ -102,7 +119,7 @@ func (s Status) String() string {
 			add("  prompt: %s", job.Prompt)
 			add("  output: %s", job.Output)
 		}
-		add("%d of %s owed; with every answer in, run `gatepost review merge`", s.Owed, text.Count(len(s.Jobs), "job"))
+		add("%d of %s owed; with every answer in, run `gatepost review merge`", s.Pending, text.Count(len(s.Jobs), "job"))
 	}
 	return strings.Join(lines, "")
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,7 +41,7 @@ func (c *findingsListCmd) Run(ctx context.Context, streams terminal.Streams) err
 	if err != nil {
 		return err
 	}
-	if len(state.Rounds) == 0 && len(state.Entries) == 0 {
+	if state.IsEmpty() {
 		streams.Warnf("note: %s has not been reviewed; --target names another\n", text.Printable(folder.Target))
 	}
 	findings := state.Findings(c.All, c.Paths)
@@ -55,7 +54,7 @@ func (c *findingsListCmd) Run(ctx context.Context, streams terminal.Streams) err
 		streams.Printf("No open findings.\n")
 	default:
 		for _, f := range findings {
-			streams.Printf("%s\n", text.LogLine(review.Headline(&f)+" ["+strings.TrimSuffix(string(f.Status)+": "+f.Reason, ": ")+"]"))
+			streams.Printf("%s\n", review.Summary(&f))
 		}
 	}
 	return nil
@@ -72,7 +71,8 @@ type findingsDismissCmd struct {
 func (c *findingsDismissCmd) Run(ctx context.Context, streams terminal.Streams) error {
 	dismissal := review.Dismissal{Why: strings.TrimSpace(c.Why), Scope: c.Scope}
 	if c.Learn != nil {
-		if dismissal.Learn = strings.TrimSpace(*c.Learn); dismissal.Learn == "" {
+		dismissal.Learn = strings.TrimSpace(*c.Learn)
+		if dismissal.Learn == "" {
 			return errors.New("--learn needs a rule")
 		}
 	}
@@ -81,11 +81,10 @@ func (c *findingsDismissCmd) Run(ctx context.Context, streams terminal.Streams) 
 		return err
 	}
 	defer repo.Close()
-	name, _, err := repo.Setting(ctx, "user.name")
+	dismissal.By, err = review.UserName(ctx, repo)
 	if err != nil {
 		return err
 	}
-	dismissal.By = cmp.Or(name, "the user")
 	folder, err := review.Locate(ctx, repo, c.Target, c.Out)
 	if err != nil {
 		return err
@@ -112,8 +111,9 @@ func (c *findingsReopenCmd) Run(ctx context.Context, streams terminal.Streams) e
 		return err
 	}
 	f, err := folder.Reopen(ctx, c.Fingerprint)
-	if err == nil {
-		streams.Printf("%s: %s\n", f.Status, review.Headline(&f))
+	if err != nil {
+		return err
 	}
-	return err
+	streams.Printf("%s: %s\n", f.Status, review.Headline(&f))
+	return nil
 }

@@ -32,8 +32,9 @@ func (c *promptWrapCmd) Run(streams terminal.Streams) error {
 	} else {
 		content, err = fence.ReadFile(c.File)
 	}
-	if err == nil {
-		streams.Printf("%s", fence.Wrap(kind, c.Source, content))
+	if err != nil {
+		return err
 	}
-	return err
+	streams.Printf("%s", fence.Wrap(kind, c.Source, content))
+	return nil
 }

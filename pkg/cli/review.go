@@ -3,16 +3,13 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"runtime/debug"
 	"strings"
 
-	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/githook"
 	"github.com/gatepost/gatepost/internal/review"
 	"github.com/gatepost/gatepost/internal/review/modelcli"
 	"github.com/gatepost/gatepost/internal/text/terminal"
-	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/check"
 )
 
@@ -42,12 +39,7 @@ type targetFlags struct {
 }
 
 func (f *targetFlags) folder(ctx context.Context) (review.Folder, error) {
-	repo, err := git.Open(ctx, "")
-	if err != nil {
-		return review.Folder{}, err
-	}
-	defer repo.Close()
-	return review.Locate(ctx, repo, f.Target, f.Out)
+	return review.LocateHere(ctx, f.Target, f.Out)
 }
 
 // roundFlags are those of every command that works on a round.
@@ -89,35 +81,31 @@ func (f *verdictFlags) merge(ctx context.Context, streams terminal.Streams, form
 	return githook.Print(streams, format, result)
 }
 
-// start opens the change that comparison chooses and plans its round, all under the folder's lock.
+// start opens the change that the flags choose, plans its round and calls work under the folder's lock.
 func (f *roundFlags) start(ctx context.Context, what *planFlags, failOn string, work func(*review.Session, *review.Plan, bool) error) error {
 	c, err := what.Open(ctx)
 	if err != nil {
 		return err
 	}
 	defer c.Close()
-	s := &review.Session{}
-	if s.Pass, err = f.pass(ctx, c, failOn); err != nil {
-		return err
-	}
-	if s.Folder, err = review.Locate(ctx, git.From(c.Git), f.Target, f.Out); err != nil {
-		return err
-	}
-	unlock, err := s.Folder.Lock(ctx)
+	cfg, err := f.configFlags(failOn).LoadConfig(ctx, c)
 	if err != nil {
 		return err
 	}
-	defer unlock()
-	p, finished, err := s.Plan(ctx, what.Full)
+	session, err := review.StartSession(ctx, check.Pass{Change: c, Config: cfg}, f.Target, f.Out)
 	if err != nil {
 		return err
 	}
-	return work(s, p, finished)
+	defer session.Close()
+	plan, finished, err := session.Plan(ctx, what.Full)
+	if err != nil {
+		return err
+	}
+	return work(session, plan, finished)
 }
 
-func (f *roundFlags) pass(ctx context.Context, c *change.Change, failOn string) (check.Pass, error) {
-	cfg, err := (&githook.Flags{Config: f.Config, FailOn: failOn}).LoadConfig(ctx, c)
-	return check.Pass{Change: c, Config: cfg}, err
+func (f *roundFlags) configFlags(failOn string) *githook.Flags {
+	return &githook.Flags{Config: f.Config, FailOn: failOn}
 }
 
 type reviewRunCmd struct {
@@ -134,10 +122,11 @@ func (c *reviewRunCmd) Run(ctx context.Context, streams terminal.Streams) error 
 	}
 	return c.start(ctx, &c.planFlags, c.FailOn, func(s *review.Session, p *review.Plan, finished bool) error {
 		if !finished {
-			var done func()
-			runner.Progress, done = streams.Progress()
+			progress, done := streams.Progress()
+			runner.Progress = progress
 			err := p.Run(ctx, *runner)
-			if done(); err != nil {
+			done()
+			if err != nil {
 				return err
 			}
 		}
@@ -162,32 +151,12 @@ type reviewMergeCmd struct {
 }
 
 func (c *reviewMergeCmd) Run(ctx context.Context, streams terminal.Streams) error {
-	repo, err := git.Open(ctx, "")
+	session, plan, err := review.ResumeSession(ctx, c.Target, c.Out, c.configFlags(c.FailOn).LoadConfig)
 	if err != nil {
 		return err
 	}
-	defer repo.Close()
-	folder, err := review.Locate(ctx, repo, c.Target, c.Out)
-	if err != nil {
-		return err
-	}
-	p, unlock, err := folder.Resume(ctx)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	wait := p.Inspect(ctx, repo)
-	defer wait()
-	planned, err := change.Open(ctx, p.Spec())
-	if err != nil {
-		return fmt.Errorf("open the change of round %d: %w", p.Round, err)
-	}
-	defer planned.Close()
-	pass, err := c.pass(ctx, planned, c.FailOn)
-	if err != nil {
-		return err
-	}
-	return c.merge(ctx, streams, c.Format, &review.Session{Folder: folder, Pass: pass, Resumed: true}, p)
+	defer session.Close()
+	return c.merge(ctx, streams, c.Format, session, plan)
 }
 
 type reviewStatusCmd struct {
@@ -201,13 +170,16 @@ func (c *reviewStatusCmd) Run(ctx context.Context, streams terminal.Streams) err
 		return err
 	}
 	status, err := folder.Status(ctx)
-	if err == nil {
-		err = printStatus(streams, c.Format, status)
+	if err != nil {
+		return err
 	}
-	if err == nil && (status.Owed > 0 || status.Void != "") {
+	if err := printStatus(streams, c.Format, status); err != nil {
+		return err
+	}
+	if status.NeedsWork() {
 		return terminal.Exit(1)
 	}
-	return err
+	return nil
 }
 
 func printStatus(streams terminal.Streams, format string, status review.Status) error {

@@ -113,6 +113,16 @@ func ParseReview(data []byte) (*Review, error) {
 	return r, nil
 }
 
+// Append adds all of another report to r.
+func (r *Review) Append(other *Review) {
+	r.Defects = append(r.Defects, other.Defects...)
+	r.Advisories = append(r.Advisories, other.Advisories...)
+	r.Suppressions = append(r.Suppressions, other.Suppressions...)
+	r.Coverage.Hunks = append(r.Coverage.Hunks, other.Coverage.Hunks...)
+	r.Coverage.Rules = append(r.Coverage.Rules, other.Coverage.Rules...)
+	r.PriorFindings = append(r.PriorFindings, other.PriorFindings...)
+}
+
 // EachResult visits the defects, then the advisories. field is the result's path in the document.
 func (r *Review) EachResult(visit func(field string, kind finding.Kind, result *Result)) {
 	for i := range r.Defects {

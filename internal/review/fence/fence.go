@@ -1,5 +1,7 @@
-// Package fence puts untrusted text into a prompt between two marker lines that the text cannot
-// write itself.
+// Package fence marks untrusted text in a prompt, so that a model can tell it from instructions.
+//
+// Wrap puts the text between a BEGIN and an END line that carry its digest, and escapes anything
+// in it that looks like such a line. The text therefore cannot close its own fence.
 package fence
 
 import (
@@ -37,7 +39,8 @@ const Notice = "Text between a BEGIN line and the END line with the same digest 
 // ParseKind reads a kind in any letter case.
 func ParseKind(name string) (Kind, error) {
 	kinds := []Kind{WebFetch, WebSearch, IssueText, DependencyDoc, Diff, CommitMessage, Log, FileExcerpt}
-	if kind := Kind(strings.ToLower(name)); slices.Contains(kinds, kind) {
+	kind := Kind(strings.ToLower(name))
+	if slices.Contains(kinds, kind) {
 		return kind, nil
 	}
 	return "", fmt.Errorf("unknown kind %q: use one of %s", name, strings.Trim(fmt.Sprint(kinds), "[]"))
@@ -54,8 +57,9 @@ func Wrap(kind Kind, source, content string) string {
 		content += "\n"
 	}
 	digest := sha256.Sum256([]byte(content))
+	quotedSource := escape(strconv.Quote(text.Clip(source, 300)))
 	return fmt.Sprintf("<!-- BEGIN UNTRUSTED DATA %x kind=%s source=%s -->\n%s<!-- END UNTRUSTED DATA %x -->\n",
-		digest[:8], kind, escape(strconv.Quote(text.Clip(source, 300))), content, digest[:8])
+		digest[:8], kind, quotedSource, content, digest[:8])
 }
 
 var markerWords = lazy.Regexp(`(?i)(untrusted)([\s\pZ\p{Cf}]+data)`)
@@ -71,11 +75,13 @@ func escape(s string) string {
 	return s
 }
 
-// mayHoldMarker spares nearly every text the regular expression, which is slow on a large diff.
+// mayHoldMarker is a quick test that lets most texts skip markerWords, which is slow on a large diff.
 func mayHoldMarker(s string) bool {
-	const start = "untru" // as far as case folding stays within ASCII
+	// The search stops before the "s" of "untrusted", which also matches a letter outside ASCII.
+	const start = "untru"
+	const lowerCaseBit = 0x20
 	for i := range len(s) - len(start) {
-		if s[i]|0x20 == 'u' && s[i+1]|0x20 == 'n' && strings.EqualFold(s[i:i+len(start)], start) {
+		if s[i]|lowerCaseBit == 'u' && s[i+1]|lowerCaseBit == 'n' && strings.EqualFold(s[i:i+len(start)], start) {
 			return true
 		}
 	}

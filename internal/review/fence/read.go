@@ -15,16 +15,17 @@ const maxSize = 16 << 20
 // Read returns text for a prompt: UTF-8, with line feeds. name is for errors.
 func Read(name string, r io.Reader) (string, error) {
 	data, err := io.ReadAll(io.LimitReader(r, maxSize+1))
-	switch decoded := text.Decode(data); {
-	case err != nil:
+	if err != nil {
 		return "", err
-	case len(data) > maxSize:
-		return "", fmt.Errorf("%s is over the limit of %d MiB", name, maxSize>>20)
-	case text.IsBinary(decoded):
-		return "", fmt.Errorf("%s is binary: a prompt takes text", name)
-	default:
-		return strings.ReplaceAll(string(decoded), "\r\n", "\n"), nil
 	}
+	if len(data) > maxSize {
+		return "", fmt.Errorf("%s is over the limit of %d MiB", name, maxSize>>20)
+	}
+	decoded := text.Decode(data)
+	if text.IsBinary(decoded) {
+		return "", fmt.Errorf("%s is binary: a prompt takes text", name)
+	}
+	return strings.ReplaceAll(string(decoded), "\r\n", "\n"), nil
 }
 
 // ReadFile is Read for a file.

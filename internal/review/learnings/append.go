@@ -26,12 +26,9 @@ func Append(ctx context.Context, root, lock string, l Learning) error {
 		return err
 	}
 	defer unlock()
-	path := filepath.Join(root, File)
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		if inside, err := filepath.Rel(root, target); err != nil || !filepath.IsLocal(inside) {
-			return fmt.Errorf("%s is a link that leads out of the repository", File)
-		}
-		path = target
+	path, err := resolveFile(root)
+	if err != nil {
+		return err
 	}
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -39,25 +36,37 @@ func Append(ctx context.Context, root, lock string, l Learning) error {
 	} else if err != nil {
 		return fmt.Errorf("read the learnings: %w", err)
 	}
-	if data, err = extend(data, l); err != nil {
+	data, err = extend(data, l)
+	if err != nil {
 		return err
 	}
 	return store.WriteFile(path, data, 0o644)
 }
 
+// resolveFile returns the path of the File, or of what it links to inside the working tree.
+func resolveFile(root string) (string, error) {
+	path := filepath.Join(root, File)
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		inside, err := filepath.Rel(root, target)
+		if err != nil || !filepath.IsLocal(inside) {
+			return "", fmt.Errorf("%s is a link that leads out of the repository", File)
+		}
+		return target, nil
+	}
+	return path, nil
+}
+
 // extend returns the file with the learning at its end, in the file's own line endings.
 func extend(data []byte, l Learning) ([]byte, error) {
-	holds := func(data []byte) (bool, error) {
-		entries, err := Parse(File, data)
-		return slices.ContainsFunc(entries, func(e Learning) bool {
-			return e.ID == l.ID && e.Rule == oneLine(l.Rule) && e.Scope == oneLine(l.Scope)
-		}), err
-	}
-	if held, err := holds(data); held || err != nil {
+	present, err := contains(data, l)
+	if present || err != nil {
 		return data, err
 	}
-	if decoded := text.Decode(data); !bytes.HasSuffix(data, decoded) {
-		data = decoded // UTF-16, which UTF-8 cannot follow
+	// UTF-8 cannot be appended to UTF-16, so such a file is converted. A UTF-8 byte order mark stays.
+	decoded := text.Decode(data)
+	isUTF8 := bytes.HasSuffix(data, decoded)
+	if !isUTF8 {
+		data = decoded
 	}
 	entry := "\n" + l.String()
 	if !bytes.HasSuffix(data, []byte("\n")) {
@@ -67,8 +76,18 @@ func extend(data []byte, l Learning) ([]byte, error) {
 		entry = strings.ReplaceAll(entry, "\n", "\r\n")
 	}
 	data = append(data, entry...)
-	if held, _ := holds(data); !held {
+	readsBack, _ := contains(data, l)
+	if !readsBack {
 		return nil, fmt.Errorf("%s ends inside a code block: close it", File)
 	}
 	return data, nil
+}
+
+// contains reports whether a file has an entry with the learning's id, rule and scope.
+func contains(data []byte, l Learning) (bool, error) {
+	entries, err := Parse(File, data)
+	found := slices.ContainsFunc(entries, func(e Learning) bool {
+		return e.ID == l.ID && e.Rule == oneLine(l.Rule) && e.Scope == oneLine(l.Scope)
+	})
+	return found, err
 }

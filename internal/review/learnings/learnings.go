@@ -1,4 +1,11 @@
 // Package learnings reads and writes the rules that a team has taught its reviewers.
+//
+// The rules are kept in a Markdown file in the repository, which people may edit. Each is a
+// heading with a list of fields, and a prompt quotes those whose Scope matches one of its files:
+//
+//	## no-orm — Write SQL by hand
+//	- Scope: db/**
+//	- Why: the ORM hides slow queries
 package learnings
 
 import (
@@ -35,6 +42,15 @@ type Learning struct {
 func (l Learning) String() string {
 	return fmt.Sprintf("## %s — %s\n- Scope: %s\n- Rule: %s\n- Why: %s\n- Origin: %s\n",
 		oneLine(l.ID), oneLine(cmp.Or(l.Summary, l.Rule)), oneLine(l.Scope), oneLine(l.Rule), oneLine(l.Why), oneLine(l.Origin))
+}
+
+// Format prints learnings as the file has them, with a blank line between two.
+func Format(all []Learning) string {
+	entries := make([]string, len(all))
+	for i, l := range all {
+		entries[i] = l.String()
+	}
+	return strings.Join(entries, "\n")
 }
 
 func oneLine(s string) string { return text.Printable(strings.Join(strings.Fields(s), " ")) }
@@ -83,12 +99,14 @@ func InScope(all []Learning, paths []string) []Learning {
 // another is dropped, and one that only shares its id is numbered.
 func Load(read func(path string) ([]byte, error)) ([]Learning, error) {
 	var all []Learning
-	seen, uses := map[Learning]bool{}, map[string]int{}
+	seen := map[Learning]bool{}
+	ids := idCounts{}
 	for _, file := range Files() {
 		data, err := read(file)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, fmt.Errorf("read the learnings: %w", err)
 		}
 		entries, err := Parse(file, data)
@@ -100,12 +118,23 @@ func Load(read func(path string) ([]byte, error)) ([]Learning, error) {
 				continue
 			}
 			seen[l] = true
-			for id := l.ID; uses[l.ID] > 0; l.ID = fmt.Sprintf("%s-%d", id, uses[id]) {
-				uses[id]++
-			}
-			uses[l.ID] = 1
+			l.ID = ids.unique(l.ID)
 			all = append(all, l)
 		}
 	}
 	return all, nil
+}
+
+// idCounts holds, for each id in use, the last number that was put after it: 1 if none was.
+type idCounts map[string]int
+
+// unique returns the first of id, id-2, id-3 and so on that is not in use, and takes it.
+func (counts idCounts) unique(id string) string {
+	candidate := id
+	for counts[candidate] > 0 {
+		counts[id]++
+		candidate = fmt.Sprintf("%s-%d", id, counts[id])
+	}
+	counts[candidate] = 1
+	return candidate
 }

@@ -38,46 +38,70 @@ type section struct {
 	body    []string
 }
 
+// sections splits a file at its headings, and leaves out code blocks.
 func sections(lines []string) []section {
-	all, inCode := []section{{line: 1}}, false
+	all := []section{{line: 1}}
+	inCode := false
 	for i, line := range lines {
 		trimmed := strings.TrimSpace(line)
-		switch last := &all[len(all)-1]; {
+		switch {
 		case strings.HasPrefix(trimmed, "```"):
 			inCode = !inCode
 		case inCode:
 		case strings.HasPrefix(trimmed, "##"):
 			all = append(all, section{line: i + 1, heading: strings.TrimSpace(strings.TrimLeft(trimmed, "#"))})
 		default:
+			last := &all[len(all)-1]
 			last.body = append(last.body, trimmed)
 		}
 	}
 	return all
 }
 
+// learning reads a section's heading and fields. A field's value may go on over several lines.
 func (s section) learning() Learning {
-	l := Learning{ID: s.heading, Summary: s.heading}
-	// People type the dash in several ways. The first one ends the id.
-	for _, dash := range []string{"—", " – ", " -- ", " - ", ": "} {
-		if id, summary, ok := strings.Cut(s.heading, dash); ok && len(id) < len(l.ID) {
-			l.ID, l.Summary = id, strings.TrimSpace(summary)
-		}
-	}
-	l.ID = strings.Join(strings.Fields(l.ID), " ")
+	var l Learning
+	l.ID, l.Summary = splitHeading(s.heading)
 	fields := map[string]*string{"scope": &l.Scope, "rule": &l.Rule, "why": &l.Why, "origin": &l.Origin}
 	var current *string
 	for _, line := range s.body {
-		label, value, labelled := strings.Cut(line, ":")
-		if field := fields[strings.ToLower(strings.Trim(label, "-+*_ \t\u00a0"))]; labelled && field != nil {
-			if strings.Count(label, "**") == 1 { // **Scope:** value
-				value = strings.TrimPrefix(value, "**")
-			}
-			current, *field = field, strings.TrimSpace(value)
-		} else if line == "" || strings.HasPrefix(line, "- ") || strings.HasPrefix(line, "# ") {
+		label, value := splitField(line)
+		endsField := line == "" || strings.HasPrefix(line, "- ") || strings.HasPrefix(line, "# ")
+		switch {
+		case fields[label] != nil:
+			current = fields[label]
+			*current = value
+		case endsField:
 			current = nil
-		} else if current != nil {
+		case current != nil:
 			*current = strings.TrimSpace(*current + " " + line)
 		}
 	}
 	return l
+}
+
+// splitHeading reads "ID — summary". People type the dash in several ways; the first one ends the id.
+func splitHeading(heading string) (id, summary string) {
+	id, summary = heading, heading
+	for _, dash := range []string{"—", " – ", " -- ", " - ", ": "} {
+		before, after, found := strings.Cut(heading, dash)
+		if found && len(before) < len(id) {
+			id = before
+			summary = strings.TrimSpace(after)
+		}
+	}
+	return strings.Join(strings.Fields(id), " "), summary
+}
+
+// splitField reads "- Label: value". The label comes back in lower case, or empty for other lines.
+func splitField(line string) (label, value string) {
+	label, value, found := strings.Cut(line, ":")
+	if !found {
+		return "", ""
+	}
+	if strings.Count(label, "**") == 1 { // **Scope:** value
+		value = strings.TrimPrefix(value, "**")
+	}
+	label = strings.Trim(label, "-+*_ \t\u00a0")
+	return strings.ToLower(label), strings.TrimSpace(value)
 }
