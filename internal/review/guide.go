@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/git"
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/review/learnings"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/pkg/change"
@@ -174,7 +175,7 @@ func expandPaths(root string, names []string) ([]string, error) {
 		// What cannot be listed adds nothing to the name itself.
 		_ = fs.WalkDir(os.DirFS(filepath.Join(root, at)), ".", func(file string, entry fs.DirEntry, err error) error {
 			isFolder := err == nil && entry.IsDir()
-			if isFolder && (entry.Name() == ".git" || entry.Name() == "node_modules") {
+			if isFolder && (entry.Name() == ".git" || project.IsInstalled(file+"/")) {
 				return fs.SkipDir
 			}
 			paths = append(paths, path.Join(at, file))

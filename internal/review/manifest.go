@@ -5,12 +5,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path"
-	"slices"
 	"strings"
 	"sync/atomic"
 
 	"github.com/gatepost/gatepost/internal/git"
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/config"
@@ -80,20 +79,24 @@ func (f *File) isRenamed() bool { return f.delta.Old.Path != "" && f.delta.Old.P
 
 // ignoredName returns why a path is not worth a review, or "" if it is.
 func ignoredName(file string, cfg *config.Config) string {
-	name, folders := path.Base(file), strings.Split(path.Dir(file), "/")
-	hasSuffix := func(suffix string) bool { return strings.HasSuffix(name, suffix) }
 	switch {
 	case cfg.Excludes(file):
 		return "excluded by the config"
-	case slices.ContainsFunc([]string{".lock", ".lockb", "-lock.json", "-lock.yaml"}, hasSuffix),
-		name == "go.sum", name == "go.work.sum", name == "npm-shrinkwrap.json":
+	case project.IsGeneratedLock(file):
 		return "lock file"
-	case slices.ContainsFunc([]string{".min.js", ".min.css", ".js.map", ".css.map"}, hasSuffix):
+	case project.IsMinified(file):
 		return "build output"
-	case folders[0] == "vendor", folders[0] == "third_party", slices.Contains(folders, "node_modules"):
+	case isVendored(file):
 		return "vendored"
 	}
 	return ""
+}
+
+// isVendored reports whether a file is a copy of other people's code. A vendor folder counts only
+// at the root: deeper down, it may well be the project's own code about vendors.
+func isVendored(file string) bool {
+	top, _, inFolder := strings.Cut(file, "/")
+	return inFolder && project.IsVendorFolder(top) || project.IsInstalled(file)
 }
 
 // byName chooses a file's treatment without reading it. It returns "" if the content must decide.

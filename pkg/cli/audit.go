@@ -1,18 +1,14 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"time"
 
 	"github.com/gatepost/gatepost/internal/diagnostic"
-	"github.com/gatepost/gatepost/internal/diagnostic/evidence"
 	"github.com/gatepost/gatepost/internal/review/audit"
 	"github.com/gatepost/gatepost/internal/review/modelcli"
-	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/internal/text/terminal"
 	"github.com/gatepost/gatepost/pkg/report/html"
 )
@@ -35,45 +31,8 @@ type auditFlags struct {
 	Now     time.Time `env:"GATEPOST_NOW" placeholder:"TIME" help:"Act as if it were this RFC 3339 time."`
 }
 
-// outcome is what a verb returns: JSON for scripts, and a String for people.
-type outcome[T any] interface {
-	*T
-	fmt.Stringer
-}
-
-// runVerb prints what a verb returns. A refusal is exit code 1.
-func runVerb[T any, O outcome[T]](ctx context.Context, streams terminal.Streams, f auditFlags, verb func(*audit.Project) (O, error)) error {
-	var result O
-	project, err := audit.Find(ctx, f.Project)
-	if err == nil {
-		defer project.Release()
-		if !f.Now.IsZero() {
-			project.Now = func() time.Time { return f.Now }
-		}
-		result, err = verb(project)
-		for _, place := range project.Torn {
-			streams.Warnf("gatepost: %s: a crash tore this line, so it does not count; all others do\n", place)
-		}
-	}
-	var refusal *evidence.Refusal
-	if errors.As(err, &refusal) {
-		streams.Warnf("gatepost: %s\n", text.Printable(refusal.Error()))
-		err = terminal.Exit(1)
-	}
-	var writeErr error
-	switch {
-	case f.Format == "json" && refusal != nil:
-		writeErr = terminal.WriteJSON(streams.Out, struct {
-			Error *evidence.Refusal `json:"error"`
-			Done  O                 `json:"done,omitempty"`
-		}{refusal, result})
-	case result == nil:
-	case f.Format == "json":
-		writeErr = terminal.WriteJSON(streams.Out, result)
-	default:
-		_, writeErr = io.WriteString(streams.Out, result.String())
-	}
-	return cmp.Or(err, writeErr)
+func (f *auditFlags) invocation(streams terminal.Streams) audit.Invocation {
+	return audit.Invocation{Dir: f.Project, JSON: f.Format == "json", Now: f.Now, Streams: streams}
 }
 
 type auditOpenCmd struct {
@@ -82,7 +41,9 @@ type auditOpenCmd struct {
 }
 
 func (c *auditOpenCmd) Run(ctx context.Context, streams terminal.Streams) error {
-	return runVerb(ctx, streams, c.auditFlags, func(p *audit.Project) (*audit.Opened, error) { return p.Open(ctx, c.Worktree) })
+	return audit.Invoke(ctx, c.invocation(streams), func(p *audit.Project) (*audit.Opened, error) {
+		return p.Open(ctx, c.Worktree)
+	})
 }
 
 type auditRunCmd struct {
@@ -95,9 +56,9 @@ func (c *auditRunCmd) Run(ctx context.Context, streams terminal.Streams) error {
 	if err != nil {
 		return err
 	}
-	return runVerb(ctx, streams, c.auditFlags, func(p *audit.Project) (*audit.Ran, error) {
-		var done func()
-		runner.Progress, done = streams.Progress()
+	return audit.Invoke(ctx, c.invocation(streams), func(p *audit.Project) (*audit.Ran, error) {
+		progress, done := streams.Progress()
+		runner.Progress = progress
 		defer done()
 		return p.Run(ctx, runner)
 	})
@@ -117,13 +78,15 @@ func (c *auditRecordCmd) Run(ctx context.Context, streams terminal.Streams) erro
 		}
 		return data, nil
 	}
-	return runVerb(ctx, streams, c.auditFlags, func(p *audit.Project) (*audit.Recorded, error) { return p.Record(ctx, c.Axis, read) })
+	return audit.Invoke(ctx, c.invocation(streams), func(p *audit.Project) (*audit.Recorded, error) {
+		return p.Record(ctx, c.Axis, read)
+	})
 }
 
 type auditConsolidateCmd struct{ auditFlags }
 
 func (c *auditConsolidateCmd) Run(ctx context.Context, streams terminal.Streams) error {
-	return runVerb(ctx, streams, c.auditFlags, func(p *audit.Project) (*audit.Consolidated, error) {
+	return audit.Invoke(ctx, c.invocation(streams), func(p *audit.Project) (*audit.Consolidated, error) {
 		consolidated, err := p.Consolidate(ctx)
 		if err == nil && c.Format == "html" {
 			return nil, html.Write(streams.Out, consolidated.Page())
@@ -142,7 +105,7 @@ type auditDecideCmd struct {
 
 func (c *auditDecideCmd) Run(ctx context.Context, streams terminal.Streams) error {
 	decision := audit.Decision{Fingerprint: c.Fingerprint, Verb: c.Decision, SameAs: c.SameAs, Note: c.Note}
-	return runVerb(ctx, streams, c.auditFlags, func(p *audit.Project) (*audit.Decided, error) {
+	return audit.Invoke(ctx, c.invocation(streams), func(p *audit.Project) (*audit.Decided, error) {
 		switch {
 		case decision != audit.Decision{}:
 			return p.Decide(ctx, decision)
@@ -160,7 +123,9 @@ type auditCutCmd struct {
 }
 
 func (c *auditCutCmd) Run(ctx context.Context, streams terminal.Streams) error {
-	return runVerb(ctx, streams, c.auditFlags, func(p *audit.Project) (*audit.Epic, error) { return p.Cut(ctx, c.Epic, c.Title) })
+	return audit.Invoke(ctx, c.invocation(streams), func(p *audit.Project) (*audit.Epic, error) {
+		return p.Cut(ctx, c.Epic, c.Title)
+	})
 }
 
 type auditCloseCmd struct {
@@ -169,7 +134,9 @@ type auditCloseCmd struct {
 }
 
 func (c *auditCloseCmd) Run(ctx context.Context, streams terminal.Streams) error {
-	return runVerb(ctx, streams, c.auditFlags, func(p *audit.Project) (*audit.Closed, error) { return p.Close(ctx, c.Force) })
+	return audit.Invoke(ctx, c.invocation(streams), func(p *audit.Project) (*audit.Closed, error) {
+		return p.Close(ctx, c.Force)
+	})
 }
 
 type auditResolveCmd struct {
@@ -178,5 +145,7 @@ type auditResolveCmd struct {
 }
 
 func (c *auditResolveCmd) Run(ctx context.Context, streams terminal.Streams) error {
-	return runVerb(ctx, streams, c.auditFlags, func(p *audit.Project) (*audit.Resolved, error) { return p.Resolve(ctx, c.Epic) })
+	return audit.Invoke(ctx, c.invocation(streams), func(p *audit.Project) (*audit.Resolved, error) {
+		return p.Resolve(ctx, c.Epic)
+	})
 }

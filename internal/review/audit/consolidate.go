@@ -21,7 +21,7 @@ type Consolidated struct {
 	decided []*Finding
 }
 
-// Cluster is the undecided findings of one file, the weightiest first.
+// Cluster is the undecided findings of one file, the most serious first.
 type Cluster struct {
 	File string `json:"file_path"`
 	// Severity and Confidence are the highest among its findings.
@@ -53,7 +53,8 @@ func (p *Project) Consolidate(ctx context.Context) (*Consolidated, error) {
 	}
 	byFile := map[string]*Cluster{}
 	for _, f := range h.findings {
-		if c.Counts[f.Status]++; f.Status != Raised {
+		c.Counts[f.Status]++
+		if f.Status != Raised {
 			c.decided = append(c.decided, f)
 			continue
 		}
@@ -64,15 +65,24 @@ func (p *Project) Consolidate(ctx context.Context) (*Consolidated, error) {
 		byFile[f.File].Findings = append(byFile[f.File].Findings, f)
 	}
 	for _, cluster := range c.Clusters {
-		cluster.sumUp()
+		cluster.summarise()
 	}
-	slices.SortFunc(c.Clusters, func(a, b *Cluster) int {
-		return cmp.Or(b.rank-a.rank, len(b.Axes)-len(a.Axes), cmp.Compare(b.Confidence, a.Confidence), cmp.Compare(a.File, b.File))
-	})
+	slices.SortFunc(c.Clusters, compareClusters)
 	return c, nil
 }
 
-func sortByWeight(findings []*Finding) {
+// compareClusters puts first the most severe, then those that more axes found, then the most certain.
+func compareClusters(a, b *Cluster) int {
+	return cmp.Or(
+		b.rank-a.rank,
+		len(b.Axes)-len(a.Axes),
+		cmp.Compare(b.Confidence, a.Confidence),
+		cmp.Compare(a.File, b.File),
+	)
+}
+
+// sortBySeverity puts first the most severe findings, then the most certain.
+func sortBySeverity(findings []*Finding) {
 	slices.SortFunc(findings, func(a, b *Finding) int {
 		if a.Severity != b.Severity {
 			return b.Severity.Level().Rank() - a.Severity.Level().Rank()
@@ -81,23 +91,25 @@ func sortByWeight(findings []*Finding) {
 	})
 }
 
-func (c *Cluster) sumUp() {
-	sortByWeight(c.Findings)
-	c.Severity, c.Merges = c.Findings[0].Severity, suggestMerges(c.Findings)
+func (c *Cluster) summarise() {
+	sortBySeverity(c.Findings)
+	c.Severity = c.Findings[0].Severity
+	c.Merges = suggestMerges(c.Findings)
 	c.rank = c.Severity.Level().Rank()
 	for _, f := range c.Findings {
-		if c.Confidence = max(c.Confidence, f.Confidence); !slices.Contains(c.Axes, f.Axis) {
+		c.Confidence = max(c.Confidence, f.Confidence)
+		if !slices.Contains(c.Axes, f.Axis) {
 			c.Axes = append(c.Axes, f.Axis)
 		}
 	}
 	slices.Sort(c.Axes)
 }
 
-// maxSurvivors is how many of a file's weightiest findings the others are compared with. It keeps
+// maxSurvivors is how many of a file's most serious findings the others are compared with. It keeps
 // the work linear.
 const maxSurvivors = 20
 
-// suggestMerges pairs each finding with a weightier one whose summary shares half of its words.
+// suggestMerges pairs each finding with a more serious one whose summary shares half of its words.
 func suggestMerges(findings []*Finding) []Merge {
 	type survivor struct {
 		fingerprint string
@@ -110,7 +122,8 @@ func suggestMerges(findings []*Finding) []Merge {
 	var survivors []survivor
 	for _, f := range findings {
 		words := keywords(f.Summary)
-		if i := slices.IndexFunc(survivors, func(s survivor) bool { return alike(s.words, words) }); i >= 0 {
+		i := slices.IndexFunc(survivors, func(s survivor) bool { return similar(s.words, words) })
+		if i >= 0 {
 			merges = append(merges, Merge{f.Fingerprint, survivors[i].fingerprint})
 		} else if len(survivors) < maxSurvivors {
 			survivors = append(survivors, survivor{f.Fingerprint, words})
@@ -129,7 +142,8 @@ func keywords(s string) []string {
 	return slices.Compact(words)
 }
 
-func alike(a, b []string) bool {
+// similar reports whether two sorted lists share at least half of their mean number of words.
+func similar(a, b []string) bool {
 	shared := 0
 	for _, word := range a {
 		if _, found := slices.BinarySearch(b, word); found {

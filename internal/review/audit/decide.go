@@ -23,7 +23,8 @@ type Decided struct {
 
 // Decide stores a decision, which replaces any earlier one. No audit need be open.
 func (p *Project) Decide(ctx context.Context, d Decision) (*Decided, error) {
-	status := map[string]Status{"accept": Accepted, "decline": Declined, "merge": Merged}[strings.ToLower(d.Verb)]
+	statusOfVerb := map[string]Status{"accept": Accepted, "decline": Declined, "merge": Merged}
+	status := statusOfVerb[strings.ToLower(d.Verb)]
 	switch {
 	case status == "":
 		return nil, unknownDecision.Refuse("%q is no decision: use accept, decline or merge", d.Verb)
@@ -34,12 +35,13 @@ func (p *Project) Decide(ctx context.Context, d Decision) (*Decided, error) {
 	}
 	var l line
 	err := p.update(ctx, func(h *history) ([]line, error) {
-		f, err := h.named(d.Fingerprint, unknownFinding)
+		f, err := h.byPrefix(d.Fingerprint, unknownFinding)
 		if err != nil {
 			return nil, err
 		}
-		l = f.becomes(status, p.now())
-		if l.Note = d.Note; status == Merged {
+		l = f.statusLine(status, p.now())
+		l.Note = d.Note
+		if status == Merged {
 			l.SameAs, err = h.mergeTarget(f, d.SameAs)
 		}
 		return []line{l}, err
@@ -50,8 +52,9 @@ func (p *Project) Decide(ctx context.Context, d Decision) (*Decided, error) {
 	return &Decided{l.Fingerprint, l.Status, l.SameAs}, nil
 }
 
+// mergeTarget returns the fingerprint of the finding that f is to be merged into. It refuses a loop.
 func (h *history) mergeTarget(f *Finding, prefix string) (string, error) {
-	target, err := h.named(prefix, unknownSurvivor)
+	target, err := h.byPrefix(prefix, unknownSurvivor)
 	switch {
 	case err != nil:
 		return "", err

@@ -33,15 +33,17 @@ func (p *Project) Cut(ctx context.Context, id, title string) (*Epic, error) {
 		if len(epic.Findings) == 0 {
 			return nil, nothingAccepted.Refuse("no accepted finding is without an epic: accept some with `gatepost audit decide`")
 		}
-		sortByWeight(epic.Findings)
+		sortBySeverity(epic.Findings)
 		for _, f := range epic.Findings {
 			if f.Epic == "" {
-				l := f.becomes(Accepted, p.now())
-				l.Epic, f.Epic = epic.ID, epic.ID
+				l := f.statusLine(Accepted, p.now())
+				l.Epic = epic.ID
+				f.Epic = epic.ID
 				lines = append(lines, l)
 			}
 		}
-		epic.Milestone, epic.Spec = epic.milestone(), epic.spec(h)
+		epic.Milestone = epic.milestone()
+		epic.Spec = epic.spec(h)
 		return lines, nil
 	})
 	if err != nil {
@@ -104,14 +106,17 @@ func (p *Project) Resolve(ctx context.Context, id string) (*Resolved, error) {
 	resolved := &Resolved{Epic: strings.TrimSpace(id)}
 	err := p.update(ctx, func(h *history) (lines []line, err error) {
 		if !h.epics[resolved.Epic] {
-			return nil, unknownEpic.Refuse("no epic %q was cut; those that were: [%s]", id, text.List(slices.Sorted(maps.Keys(h.epics)), 10))
+			known := slices.Sorted(maps.Keys(h.epics))
+			return nil, unknownEpic.Refuse("no epic %q was cut; those that were: [%s]", id, text.List(known, 10))
 		}
-		with := func(status Status) []*Finding {
+		withStatus := func(status Status) []*Finding {
 			return h.where(func(f *Finding) bool { return f.Epic == resolved.Epic && f.Status == status })
 		}
-		resolved.Fixed, resolved.Already = fingerprints(with(Accepted)), fingerprints(with(Fixed))
-		for _, f := range with(Accepted) {
-			l := f.becomes(Fixed, p.now())
+		accepted := withStatus(Accepted)
+		resolved.Fixed = fingerprints(accepted)
+		resolved.Already = fingerprints(withStatus(Fixed))
+		for _, f := range accepted {
+			l := f.statusLine(Fixed, p.now())
 			l.Epic = resolved.Epic
 			lines = append(lines, l)
 		}

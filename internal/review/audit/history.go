@@ -24,8 +24,8 @@ const (
 
 func statuses() []Status { return []Status{Raised, Merged, Accepted, Declined, Fixed} }
 
-// declineLasts is how long a decline suppresses a finding.
-const declineLasts = 90 * 24 * time.Hour
+// declineDuration is how long a decline suppresses a finding.
+const declineDuration = 90 * 24 * time.Hour
 
 // fingerprintLength is that of our own fingerprints.
 const fingerprintLength = 16
@@ -47,70 +47,93 @@ type Finding struct {
 	imported bool
 }
 
-// suppresses reports whether a repeat of f at this severity is old news.
+// suppresses reports whether a repeat of f at this severity should not be raised again.
+// A decline holds until it expires or the severity gets worse.
 func (f *Finding) suppresses(severity evidence.Severity, now time.Time) bool {
 	if f.Status == Declined {
-		return now.Sub(f.Since) <= declineLasts && !severity.Worse(f.Severity)
+		expired := now.Sub(f.Since) > declineDuration
+		return !expired && !severity.Worse(f.Severity)
 	}
 	return f.Status != Fixed
 }
 
-// becomes returns the line that gives f a status.
-func (f *Finding) becomes(status Status, now time.Time) line {
+// statusLine returns the line that gives f a status.
+func (f *Finding) statusLine(status Status, now time.Time) line {
 	l := line{Fingerprint: f.Fingerprint, Status: status, Time: now}
 	if f.imported {
-		l.Axis, l.Item = f.Axis, f.Item
+		l.Axis = f.Axis
+		l.Item = f.Item
 	}
 	return l
 }
 
-// history is the store, replayed.
+// history is the state that results from applying the store's lines in order.
 type history struct {
 	// findings are in the order in which they were first raised.
 	findings      []*Finding
 	byFingerprint map[string]*Finding
-	// minted maps another tool's fingerprints to ours.
-	minted map[string]string
+	// ownFingerprints maps another tool's fingerprints to ours.
+	ownFingerprints map[string]string
 	// epics holds every epic that was ever cut.
 	epics map[string]bool
 
+	// torn lists, as PATH:LINE, the lines that a crash cut short.
 	torn []string
-	// ending must be appended to the last file read before any line is.
+	// ending completes the last line of the last file read. It must be written before any new line.
 	ending string
 }
 
 func newHistory() *history {
-	return &history{byFingerprint: map[string]*Finding{}, minted: map[string]string{}, epics: map[string]bool{}}
+	return &history{byFingerprint: map[string]*Finding{}, ownFingerprints: map[string]string{}, epics: map[string]bool{}}
 }
 
+// apply adds one line to the history. imported is true for a line of the other tool's store.
 func (h *history) apply(l line, imported bool) error {
-	if l.Item != nil && (imported || len(l.Fingerprint) != fingerprintLength) {
-		l.File = evidence.CleanPath(l.File)
-		h.minted[l.Fingerprint] = l.Item.Fingerprint(l.Axis)
-	}
-	l.Fingerprint, l.SameAs = cmp.Or(h.minted[l.Fingerprint], l.Fingerprint), cmp.Or(h.minted[l.SameAs], l.SameAs)
+	h.translate(&l, imported)
 	f := h.byFingerprint[l.Fingerprint]
 	switch {
 	case f == nil && l.Item == nil:
 		return fmt.Errorf("no earlier line raises %s", text.Clip(l.Fingerprint, 70))
 	case f == nil:
 		f = &Finding{Fingerprint: l.Fingerprint}
-		h.findings, h.byFingerprint[l.Fingerprint] = append(h.findings, f), f
+		h.findings = append(h.findings, f)
+		h.byFingerprint[l.Fingerprint] = f
 	case l.Status == Merged && l.SameAs == l.Fingerprint:
-		return nil // two findings of the other tool that are one here
+		return nil // the other tool merged two findings that have one fingerprint here
 	}
 	if l.Item != nil {
-		f.Axis, f.Item, f.AuditID, f.imported = l.Axis, l.Item, cmp.Or(l.AuditID, f.AuditID), imported
+		f.Axis = l.Axis
+		f.Item = l.Item
+		f.AuditID = cmp.Or(l.AuditID, f.AuditID)
+		f.imported = imported
 	}
-	// An epic holds a finding only while it stays accepted: one that returns is new work.
-	if f.Status == Accepted && (l.Status == Accepted || l.Status == Fixed) {
-		l.Epic, l.Note = cmp.Or(l.Epic, f.Epic), cmp.Or(l.Note, f.Note)
+	// A finding keeps its epic and note only from accepted to accepted or fixed. One that is raised
+	// again later is new work.
+	staysInEpic := f.Status == Accepted && (l.Status == Accepted || l.Status == Fixed)
+	if staysInEpic {
+		l.Epic = cmp.Or(l.Epic, f.Epic)
+		l.Note = cmp.Or(l.Note, f.Note)
 	}
-	f.Status, f.Since, f.SameAs, f.Epic, f.Note = l.Status, l.Time, l.SameAs, l.Epic, l.Note
+	f.Status = l.Status
+	f.Since = l.Time
+	f.SameAs = l.SameAs
+	f.Epic = l.Epic
+	f.Note = l.Note
 	if l.Epic != "" {
 		h.epics[l.Epic] = true
 	}
 	return nil
+}
+
+// translate replaces another tool's fingerprints in a line with ours.
+func (h *history) translate(l *line, imported bool) {
+	fromOtherTool := imported || len(l.Fingerprint) != fingerprintLength
+	if fromOtherTool && l.Item != nil {
+		l.File = evidence.CleanPath(l.File)
+		h.ownFingerprints[l.Fingerprint] = l.Item.Fingerprint(l.Axis)
+	}
+	l.Fingerprint = cmp.Or(h.ownFingerprints[l.Fingerprint], l.Fingerprint)
+	l.SameAs = cmp.Or(h.ownFingerprints[l.SameAs], l.SameAs)
 }
 
 // where lists the findings that meet a condition.
@@ -124,10 +147,11 @@ func (h *history) where(meets func(*Finding) bool) []*Finding {
 	return found
 }
 
-// named returns the one finding whose fingerprint starts with prefix, or refuses with code.
-func (h *history) named(prefix string, code evidence.Code) (*Finding, error) {
+// byPrefix returns the one finding whose fingerprint starts with prefix, or refuses with code.
+func (h *history) byPrefix(prefix string, code evidence.Code) (*Finding, error) {
 	prefix = strings.ToLower(strings.TrimSpace(prefix))
-	switch found := h.where(func(f *Finding) bool { return strings.HasPrefix(f.Fingerprint, prefix) }); {
+	found := h.where(func(f *Finding) bool { return strings.HasPrefix(f.Fingerprint, prefix) })
+	switch {
 	case prefix == "" || len(found) == 0:
 		return nil, code.Refuse("no finding has the fingerprint %q: `gatepost audit consolidate` lists them", prefix)
 	case len(found) > 1:
@@ -137,8 +161,8 @@ func (h *history) named(prefix string, code evidence.Code) (*Finding, error) {
 	}
 }
 
-// survivor follows merges from f, and stops early at stop. A loop, which only an edited store can
-// hold, ends it too.
+// survivor follows merges from f to the finding that stays, or to stop if it comes first. The
+// number of steps is bounded, because a store that was edited by hand may hold a loop.
 func (h *history) survivor(f, stop *Finding) *Finding {
 	for range h.findings {
 		next := h.byFingerprint[f.SameAs]

@@ -93,22 +93,27 @@ func (p *Project) Open(ctx context.Context, dir string) (*Opened, error) {
 		return nil, err
 	}
 	now := p.now()
-	m := &manifest{Version: version, AuditID: now.Format("20060102-") + strings.ToLower(rand.Text()[:8]), OpenedAt: now, Worktree: dir}
-	// Made here, so that a refused run leaves no new file.
+	m := &manifest{Version: version, AuditID: newAuditID(now), OpenedAt: now, Worktree: dir}
+	// Run's lock file is created now, so that a refused Run creates nothing.
 	if err := os.WriteFile(p.path(runLockFile), nil, 0o666); err != nil {
 		return nil, err
 	}
 	if err := p.repo.AddWorktree(ctx, dir, p.repo.Head); err != nil {
 		return nil, err
 	}
-	if m.Fingerprint, err = worktree.Take(ctx, dir); err == nil {
+	m.Fingerprint, err = worktree.Take(ctx, dir)
+	if err == nil {
 		err = p.saveManifest(m)
 	}
 	if err != nil {
 		return nil, errors.Join(err, p.repo.RemoveWorktree(context.WithoutCancel(ctx), dir))
 	}
 	live := h.where(func(f *Finding) bool { return f.suppresses(f.Severity, now) })
-	return &Opened{m.AuditID, dir, p.repo.Head, evidence.Axes(), live}, nil
+	return &Opened{AuditID: m.AuditID, Worktree: dir, Head: p.repo.Head, Axes: evidence.Axes(), Live: live}, nil
+}
+
+func newAuditID(now time.Time) string {
+	return now.Format("20060102-") + strings.ToLower(rand.Text()[:8])
 }
 
 func (p *Project) worktreePath(dir string) (string, error) {
@@ -125,11 +130,14 @@ func (p *Project) worktreePath(dir string) (string, error) {
 	return filepath.Abs(dir)
 }
 
+// mayOpen refuses if an audit is open, there is no commit, or the worktree's folder is taken.
 func (p *Project) mayOpen(dir string) error {
-	switch m, err := p.manifest(); {
+	m, err := p.manifest()
+	_, noneOpen := errors.AsType[*evidence.Refusal](err)
+	switch {
 	case err == nil:
 		return alreadyOpen.Refuse("audit %s is open at %s: close it first", m.AuditID, m.Worktree)
-	case !errors.As(err, new(*evidence.Refusal)):
+	case !noneOpen:
 		return err
 	case p.repo.Head == "":
 		return notAGitRepository.Refuse("%s has no commit to audit", p.repo.Root)
@@ -140,19 +148,23 @@ func (p *Project) mayOpen(dir string) error {
 	return nil
 }
 
-func (m *manifest) gone() bool {
+func (m *manifest) worktreeIsGone() bool {
 	_, err := os.Lstat(m.Worktree)
 	return errors.Is(err, fs.ErrNotExist)
 }
 
+// compare checks the worktree against the fingerprint taken when the audit opened.
+func (m *manifest) compare(ctx context.Context) (*worktree.Report, error) {
+	// Without its .git file, git would look at whatever repository lies above.
+	if _, err := os.Lstat(filepath.Join(m.Worktree, ".git")); err != nil {
+		return nil, git.ErrNoRepository
+	}
+	return worktree.Verify(ctx, m.Worktree, m.Fingerprint)
+}
+
 // verify refuses if the worktree is not as it was. The report is nil if it could not be compared.
 func (m *manifest) verify(ctx context.Context) (*worktree.Report, error) {
-	// Without its .git file, git would look at whatever repository lies above.
-	_, missing := os.Lstat(filepath.Join(m.Worktree, ".git"))
-	report, err := (*worktree.Report)(nil), git.ErrNoRepository
-	if missing == nil {
-		report, err = worktree.Verify(ctx, m.Worktree, m.Fingerprint)
-	}
+	report, err := m.compare(ctx)
 	switch {
 	case errors.Is(err, git.ErrNoRepository):
 		return nil, worktreeMoved.Refuse("%s is gone, or no longer a worktree: close the audit with --force and open another", m.Worktree)
@@ -188,16 +200,20 @@ func (p *Project) Close(ctx context.Context, force bool) (*Closed, error) {
 	if err != nil {
 		return nil, err
 	}
-	closed, gone := &Closed{AuditID: m.AuditID, Worktree: m.Worktree, Drift: []worktree.Drift{}}, m.gone()
+	closed := &Closed{AuditID: m.AuditID, Worktree: m.Worktree, Drift: []worktree.Drift{}}
+	gone := m.worktreeIsGone()
 	report, err := m.verify(ctx)
 	if err != nil && !gone && !force {
 		return nil, err
 	}
 	if report != nil {
-		closed.Verified, closed.Unchanged, closed.Drift = true, report.Unchanged, report.Drift
+		closed.Verified = true
+		closed.Unchanged = report.Unchanged
+		closed.Drift = report.Drift
 	}
 	// Only git removes the folder: it checks that the path in the manifest is a worktree of ours.
-	switch err := p.repo.RemoveWorktree(ctx, m.Worktree); {
+	err = p.repo.RemoveWorktree(ctx, m.Worktree)
+	switch {
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
 	case err == nil || gone:

@@ -16,16 +16,16 @@ func (c *Consolidated) Page() html.Page {
 	result := &verdict.Result{Version: verdict.Version, FailOn: finding.None, Notes: []string{c.tally()}}
 	page := html.Page{Result: result, Title: "Audit of " + c.project}
 	for i, cluster := range c.Clusters {
-		twins := map[string]string{}
+		sameAs := map[string]string{}
 		for _, m := range cluster.Merges {
-			twins[m.Fingerprint] = m.SameAs
+			sameAs[m.Fingerprint] = m.SameAs
 		}
 		for _, f := range cluster.Findings {
-			card := f.card()
-			if twin := twins[f.Fingerprint]; twin != "" {
-				card.Reason += ", and may be the same fault as " + twin
+			shown := f.forPage()
+			if other := sameAs[f.Fingerprint]; other != "" {
+				shown.Reason += ", and may be the same fault as " + other
 			}
-			result.Findings = append(result.Findings, card)
+			result.Findings = append(result.Findings, shown)
 		}
 		page.Coverage = append(page.Coverage, html.Coverage{
 			Subject: cluster.File, Status: string(cluster.Severity),
@@ -34,29 +34,33 @@ func (c *Consolidated) Page() html.Page {
 	}
 	for _, f := range c.decided {
 		if f.Status == Accepted {
-			result.Findings = append(result.Findings, f.card())
+			result.Findings = append(result.Findings, f.forPage())
 		} else {
-			result.Suppressed = append(result.Suppressed, f.card())
+			result.Suppressed = append(result.Suppressed, f.forPage())
 		}
 	}
 	return page
 }
 
-func (f *Finding) card() finding.Finding {
-	card := f.Finding(f.Axis)
-	card.Source, card.Rule, card.Reason = string(f.Axis), "", string(f.Status)
-	card.Body += fmt.Sprintf("\nConfidence: %g", f.Confidence)
+// forPage converts the finding for the HTML report, with its status and note as the reason.
+func (f *Finding) forPage() finding.Finding {
+	shown := f.Finding(f.Axis)
+	shown.Source = string(f.Axis)
+	shown.Rule = ""
+	shown.Reason = string(f.Status)
+	shown.Body += fmt.Sprintf("\nConfidence: %g", f.Confidence)
 	switch f.Status {
 	case Declined:
-		card.Status = finding.Dismissed
+		shown.Status = finding.Dismissed
 	case Merged:
-		card.Status, card.Reason = finding.Suppressed, "merged into "+f.SameAs
+		shown.Status = finding.Suppressed
+		shown.Reason = "merged into " + f.SameAs
 	case Fixed:
-		card.Status = finding.Resolved
+		shown.Status = finding.Resolved
 	}
 	if f.Epic != "" {
-		card.Reason += " in " + f.Epic
+		shown.Reason += " in " + f.Epic
 	}
-	card.Reason = strings.TrimSuffix(card.Reason+": "+f.Note, ": ")
-	return card
+	shown.Reason = strings.TrimSuffix(shown.Reason+": "+f.Note, ": ")
+	return shown
 }

@@ -1,6 +1,14 @@
-// Package audit looks at a whole project on four axes, and remembers each decision about what was found.
+// Package audit has models review a whole project on four axes, and remembers what people decide
+// about each finding.
 //
-// Every verb returns an *evidence.Refusal, with nothing written, for a request that it turns down.
+// Open checks HEAD out into a worktree for the reviewers. Run or Record adds their findings to the
+// store, Consolidate ranks them, and Decide accepts, declines or merges each. Cut groups the
+// accepted ones into an epic, and Resolve marks that epic fixed. Close removes the worktree.
+//
+// The store is a file of JSON lines that is only ever appended to; a finding's status is what its
+// lines add up to. It outlives each audit, so that a known finding is not raised again.
+//
+// A request that is turned down returns an *evidence.Refusal, and writes nothing.
 package audit
 
 import (
@@ -58,15 +66,19 @@ type Project struct {
 
 // Find returns the project around dir. The caller must Release it.
 func Find(ctx context.Context, dir string) (*Project, error) {
-	if info, err := os.Stat(dir); errors.Is(err, fs.ErrPermission) {
+	info, err := os.Stat(dir)
+	if errors.Is(err, fs.ErrPermission) {
 		return nil, err
-	} else if err != nil || !info.IsDir() {
+	}
+	if err != nil || !info.IsDir() {
 		return nil, projectMissing.Refuse("there is no folder %q", dir)
 	}
 	repo, err := git.Open(ctx, dir)
-	if errors.Is(err, git.ErrNoRepository) || err == nil && repo.Root == "" {
+	noWorkingTree := err == nil && repo.Root == ""
+	if errors.Is(err, git.ErrNoRepository) || noWorkingTree {
 		return nil, notAGitRepository.Refuse("%s is not in the working tree of a git repository", dir)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	return &Project{Now: time.Now, repo: repo}, nil
@@ -107,15 +119,15 @@ func (p *Project) read(ctx context.Context) (*history, error) {
 	return p.load()
 }
 
-// update appends the lines that plan returns, and lets no one else write in between. It may call
-// plan twice: a refusal must not leave even a lock file behind.
+// update appends the lines that plan returns, and lets no one else write in between. Before the
+// state folder exists it also calls plan as a dry run, so that a refusal creates nothing.
 func (p *Project) update(ctx context.Context, plan func(*history) ([]line, error)) error {
 	if !p.hasState() {
 		h, err := p.load()
-		if err == nil {
-			_, err = plan(h)
-		}
 		if err != nil {
+			return err
+		}
+		if _, err := plan(h); err != nil {
 			return err
 		}
 	}

@@ -49,10 +49,11 @@ func (p *Project) record(ctx context.Context, m *manifest, axis evidence.Axis, r
 			return nil, err
 		}
 		now := p.now()
-		recorded = &Recorded{m.AuditID, axis, []string{}, []string{}}
+		recorded = &Recorded{AuditID: m.AuditID, Axis: axis, Appended: []string{}, Suppressed: []string{}}
 		for _, item := range evidence.Distinct(items) {
 			fingerprint := item.Fingerprint(axis)
-			if known := h.byFingerprint[fingerprint]; known != nil && known.suppresses(item.Severity, now) {
+			known := h.byFingerprint[fingerprint]
+			if known != nil && known.suppresses(item.Severity, now) {
 				recorded.Suppressed = append(recorded.Suppressed, fingerprint)
 				continue
 			}
@@ -69,11 +70,11 @@ func (p *Project) record(ctx context.Context, m *manifest, axis evidence.Axis, r
 
 // stillOpen reads the manifest again, and refuses if it is no longer that of the same audit.
 func (p *Project) stillOpen(m *manifest) (*manifest, error) {
-	now, err := p.manifest()
-	if err == nil && now.AuditID != m.AuditID {
+	current, err := p.manifest()
+	if err == nil && current.AuditID != m.AuditID {
 		return nil, notOpen.Refuse("audit %s was closed meanwhile", m.AuditID)
 	}
-	return now, err
+	return current, err
 }
 
 // markAnswered notes that Run need not ask about an axis again.
@@ -83,8 +84,12 @@ func (p *Project) markAnswered(ctx context.Context, m *manifest, axis evidence.A
 		return err
 	}
 	defer unlock()
-	if m, err = p.stillOpen(m); err != nil || slices.Contains(m.Answered, axis) {
+	m, err = p.stillOpen(m)
+	if err != nil {
 		return err
+	}
+	if slices.Contains(m.Answered, axis) {
+		return nil
 	}
 	m.Answered = append(m.Answered, axis)
 	return p.saveManifest(m)

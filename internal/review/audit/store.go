@@ -54,9 +54,9 @@ func (p *Project) load() (*history, error) {
 	return h, nil
 }
 
-// read replays one file.
+// read applies the lines of one file. It skips, and notes, those that a crash cut short.
 func (h *history) read(file string, data []byte) error {
-	// UTF-16 starts with 0xFE or 0xFF. We could read it, but not append to it.
+	// UTF-16 could be read, but not appended to. Its byte order mark starts with 0xFE or 0xFF.
 	if file == storeFile && len(data) > 0 && data[0] >= 0xFE {
 		return fmt.Errorf("%s was saved as UTF-16: save it as UTF-8", file)
 	}
@@ -64,15 +64,18 @@ func (h *history) read(file string, data []byte) error {
 	h.ending = ""
 	for raw := range bytes.Lines(text.Decode(data)) {
 		number++
-		content, finished := bytes.TrimSpace(raw), raw[len(raw)-1] == '\n'
-		if !finished {
+		content := bytes.TrimSpace(raw)
+		terminated := raw[len(raw)-1] == '\n'
+		if !terminated {
 			h.ending = "\n"
 		}
 		if len(content) == 0 {
 			continue
 		}
-		if bytes.HasSuffix(content, []byte(tornMark)) || !finished && isCutShort(content) {
-			if h.torn = append(h.torn, fmt.Sprintf("%s:%d", file, number)); !finished {
+		markedTorn := bytes.HasSuffix(content, []byte(tornMark))
+		if markedTorn || !terminated && isCutShort(content) {
+			h.torn = append(h.torn, fmt.Sprintf("%s:%d", file, number))
+			if !terminated {
 				h.ending = tornMark + "\n"
 			}
 			continue
@@ -82,8 +85,8 @@ func (h *history) read(file string, data []byte) error {
 			err = h.apply(l, file == importedFile)
 		}
 		if err != nil {
-			// Not wrapped: damage is an error, whatever refusal the same fault in a report would get.
-			return fmt.Errorf("%s:%d: bad line: %s", file, number, describe(err))
+			// Not wrapped: a damaged store is an error, even where the same fault in a report is a refusal.
+			return fmt.Errorf("%s:%d: bad line: %s", file, number, withoutCode(err))
 		}
 	}
 	return nil
@@ -92,10 +95,15 @@ func (h *history) read(file string, data []byte) error {
 // isCutShort reports whether a crash could have left this: the start of a line, or the zeros of a
 // block that was never written. Text that holds a whole line is damage, and skipping it would lose that.
 func isCutShort(content []byte) bool {
-	return (content[0] == '{' || content[0] == 0) && json.NewDecoder(bytes.NewReader(content)).Decode(new(json.RawMessage)) != nil
+	if content[0] != '{' && content[0] != 0 {
+		return false
+	}
+	err := json.NewDecoder(bytes.NewReader(content)).Decode(new(json.RawMessage))
+	return err != nil
 }
 
-func describe(err error) string {
+// withoutCode returns an error's message, less the code if it is a refusal.
+func withoutCode(err error) string {
 	var refusal *evidence.Refusal
 	if errors.As(err, &refusal) {
 		return refusal.Message
@@ -122,7 +130,8 @@ func parseLine(content []byte) (l line, err error) {
 	case l.Item == nil:
 		return l, nil
 	}
-	if l.Axis, err = evidence.ParseAxis(string(l.Axis)); err != nil {
+	l.Axis, err = evidence.ParseAxis(string(l.Axis))
+	if err != nil {
 		return l, err
 	}
 	return l, l.Validate("it")
@@ -143,14 +152,21 @@ func appendLines(path, ending string, lines []line) error {
 	if err != nil {
 		return fmt.Errorf("append to the audit store: %w", err)
 	}
-	_, err = file.Write(data.Bytes())
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+	_, writeErr := file.Write(data.Bytes())
+	syncErr := file.Sync()
+	closeErr := file.Close()
+	if err := errors.Join(writeErr, syncErr, closeErr); err != nil {
 		return fmt.Errorf("append to the audit store: %w", err)
 	}
-	// A new file lasts only once its folder is synced. Windows cannot do that, and does not need to.
-	if dir, err := os.Open(filepath.Dir(path)); err == nil {
+	syncFolder(filepath.Dir(path))
+	return nil
+}
+
+// syncFolder makes a new file in a folder survive a crash. Errors are dropped: Windows cannot
+// sync a folder, and does not need to.
+func syncFolder(path string) {
+	if dir, err := os.Open(path); err == nil {
 		_ = dir.Sync()
 		_ = dir.Close()
 	}
-	return nil
 }

@@ -21,20 +21,24 @@ func (p *Project) Walk(ctx context.Context, streams terminal.Streams) error {
 	if err != nil {
 		return err
 	}
-	answers, number := readLines(ctx, streams.In), 0
+	answers := readLines(ctx, streams.In)
+	number := 0
 	for _, cluster := range c.Clusters {
 		for _, f := range cluster.Findings {
 			number++
 			streams.Printf("%s", cluster.present(f, number, c.Counts[Raised]))
-			if quit, err := p.ask(ctx, streams, answers, f); quit || err != nil {
+			quit, err := p.ask(ctx, streams, answers, f)
+			if quit || err != nil {
 				return err
 			}
 		}
 	}
-	if c, err = p.Consolidate(ctx); err == nil {
-		streams.Printf("\n%s\n", c.tally())
+	after, err := p.Consolidate(ctx)
+	if err != nil {
+		return err
 	}
-	return err
+	streams.Printf("\n%s\n", after.tally())
+	return nil
 }
 
 // readLines reads in the background, since a read from a terminal does not end on a signal.
@@ -54,51 +58,62 @@ func readLines(ctx context.Context, in io.Reader) <-chan string {
 }
 
 func (c *Cluster) present(f *Finding, number, total int) string {
-	var p screen
-	p.linef("")
-	p.linef("[%d/%d] %s %s", number, total, f.Fingerprint, f.File)
-	p.linef("%s", f.Summary)
-	p.linef("  %s, %s, confidence %g", f.Severity, f.Axis, f.Confidence)
-	p.linef("  inputs:   %s", f.Scenario.Inputs)
-	p.linef("  expected: %s", f.Scenario.Expected)
-	p.linef("  actual:   %s", f.Scenario.Actual)
+	var s screen
+	s.linef("")
+	s.linef("[%d/%d] %s %s", number, total, f.Fingerprint, f.File)
+	s.linef("%s", f.Summary)
+	s.linef("  %s, %s, confidence %g", f.Severity, f.Axis, f.Confidence)
+	s.linef("  inputs:   %s", f.Scenario.Inputs)
+	s.linef("  expected: %s", f.Scenario.Expected)
+	s.linef("  actual:   %s", f.Scenario.Actual)
 	for _, m := range c.Merges {
 		if m.Fingerprint == f.Fingerprint {
-			p.linef("  may be the same fault as %s", m.SameAs)
+			s.linef("  may be the same fault as %s", m.SameAs)
 		}
 	}
-	return p.String()
+	return s.String()
 }
 
-// ask repeats the question until it has an answer that stands.
+// ask repeats the question about a finding until the answer is one that can be carried out.
 func (p *Project) ask(ctx context.Context, streams terminal.Streams, answers <-chan string, f *Finding) (quit bool, err error) {
 	for {
 		streams.Printf("%s", question)
-		var answer string
-		select {
-		case <-ctx.Done():
-			return true, context.Cause(ctx)
-		case line, open := <-answers:
-			if answer = line; !open {
-				answer = "quit"
-			}
+		answer, err := nextAnswer(ctx, answers)
+		if err != nil {
+			return true, err
 		}
 		d := parseAnswer(f, answer)
 		switch d.Verb {
 		case "":
 			continue
-		case "skip", "quit":
-			return d.Verb == "quit", nil
+		case "skip":
+			return false, nil
+		case "quit":
+			return true, nil
 		}
 		decided, err := p.Decide(ctx, d)
-		var refusal *evidence.Refusal
-		if errors.As(err, &refusal) {
+		if refusal, ok := errors.AsType[*evidence.Refusal](err); ok {
 			streams.Printf("%s\n", text.Printable(refusal.Message))
 			continue
-		} else if err == nil {
-			streams.Printf("%s", decided)
 		}
-		return false, err
+		if err != nil {
+			return false, err
+		}
+		streams.Printf("%s", decided)
+		return false, nil
+	}
+}
+
+// nextAnswer waits for a line. The end of the input means quit.
+func nextAnswer(ctx context.Context, answers <-chan string) (string, error) {
+	select {
+	case <-ctx.Done():
+		return "", context.Cause(ctx)
+	case line, open := <-answers:
+		if !open {
+			return "quit", nil
+		}
+		return line, nil
 	}
 }
 

@@ -1,5 +1,11 @@
-// Package auditor asks one model for a verdict on one artifact, with the arguments, environment
-// and files of auditor-gate.sh. Paths are from the current folder, as the script's are.
+// Package auditor asks one model for a verdict on one artifact, such as a spec or a plan.
+//
+// A call names a feature and a stage. It first deletes their last approval, then asks the model,
+// corrects a verdict that is milder than the model's own findings, and writes the new approval.
+// A diagnostic call asks for hypotheses about a fault instead.
+//
+// The arguments, environment variables and files are those of auditor-gate.sh, which this
+// replaces. Paths are from the current folder, as the script's are.
 package auditor
 
 import (
@@ -41,11 +47,12 @@ func Run(ctx context.Context, args []string, getenv func(string) string) (Outcom
 	c, callErr := parseCall(args)
 	if c.help {
 		return Outcome{Lines: strings.Split(usage, "\n")}, nil
-	} else if c.feature == "" {
+	}
+	if c.feature == "" {
 		return Outcome{}, callErr
 	}
 	g := &gate{call: c, getenv: getenv}
-	unlock, err := g.withdraw(ctx)
+	unlock, err := g.revokeApproval(ctx)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -59,18 +66,27 @@ func Run(ctx context.Context, args []string, getenv func(string) string) (Outcom
 	return g.review(ctx)
 }
 
-// ask returns the auditor's valid answer.
-func ask[T any](ctx context.Context, g *gate, parse func([]byte) (*T, error)) (*T, error) {
-	cli := strings.ToLower(cmp.Or(strings.TrimSpace(g.getenv("AUDITOR_CLI")), "codex"))
+// newRunner sets up the model CLI that the environment names.
+func (g *gate) newRunner() (*modelcli.Runner, error) {
+	cli := strings.ToLower(strings.TrimSpace(g.getenv("AUDITOR_CLI")))
 	if cli == "none" {
 		return nil, errors.New("AUDITOR_CLI is none, and nothing passes unaudited: set it to codex, claude or gemini")
 	}
-	runner := modelcli.Runner{
-		Reviewer: modelcli.Reviewer{CLI: cli, Model: g.getenv("AUDITOR_MODEL_ID")},
+	runner := &modelcli.Runner{
+		Reviewer: modelcli.Reviewer{CLI: cmp.Or(cli, "codex"), Model: g.getenv("AUDITOR_MODEL_ID")},
 		Timeout:  g.timeout, Retries: modelcli.DefaultRetries, Verify: g.verifyTarget,
 	}
 	if err := runner.Validate(); err != nil {
 		return nil, fmt.Errorf("AUDITOR_CLI or AUDITOR_MODEL_ID: %w", err)
+	}
+	return runner, nil
+}
+
+// ask returns the auditor's valid answer.
+func ask[T any](ctx context.Context, g *gate, parse func([]byte) (*T, error)) (*T, error) {
+	runner, err := g.newRunner()
+	if err != nil {
+		return nil, err
 	}
 	schema := strictjson.Schema[T]()
 	prompt, err := g.prompt(ctx, schema)
@@ -84,14 +100,17 @@ func ask[T any](ctx context.Context, g *gate, parse func([]byte) (*T, error)) (*
 	defer os.RemoveAll(dir)
 	job := modelcli.Job{
 		ID: g.name(), Prompt: filepath.Join(dir, "prompt.md"), Output: filepath.Join(dir, "answer.json"), Schema: schema,
-		Validate: func(data []byte) error { _, err := parse(data); return err },
+		Validate: func(data []byte) error {
+			_, err := parse(data)
+			return err
+		},
 	}
 	if err := os.WriteFile(job.Prompt, []byte(prompt), 0o600); err != nil {
 		return nil, err
 	}
-	results, err := runner.Run(ctx, []modelcli.Job{job})
-	if err = cmp.Or(err, results[0].Err); err != nil {
-		return nil, fmt.Errorf("%s gave no valid answer: %w", cli, err)
+	results, runErr := runner.Run(ctx, []modelcli.Job{job})
+	if err := cmp.Or(runErr, results[0].Err); err != nil {
+		return nil, fmt.Errorf("%s gave no valid answer: %w", runner.Reviewer.CLI, err)
 	}
 	return parse(results[0].Answer)
 }
@@ -102,10 +121,12 @@ func (g *gate) verifyTarget(context.Context) error {
 		return nil
 	}
 	// A pipe cannot be read twice, and cannot be edited either.
-	if info, err := os.Stat(g.target); err == nil && !info.Mode().IsRegular() {
+	info, err := os.Stat(g.target)
+	if err == nil && !info.Mode().IsRegular() {
 		return nil
 	}
-	if now, err := fence.ReadFile(g.target); err != nil || now != g.content {
+	content, err := fence.ReadFile(g.target)
+	if err != nil || content != g.content {
 		return fmt.Errorf("%s changed during the audit", g.target)
 	}
 	return nil
@@ -124,7 +145,8 @@ func (g *gate) diagnose(ctx context.Context) (Outcome, error) {
 	for i, h := range diagnosis.Hypotheses {
 		lines = append(lines, fmt.Sprintf("  %d. %s", i+1, h.Summary), "     next: "+h.NextStep)
 	}
-	return Outcome{Lines: append(lines, "  written to "+g.approval())}, store.WriteJSON(g.approval(), diagnosis)
+	lines = append(lines, "  written to "+g.approvalPath())
+	return Outcome{Lines: lines}, store.WriteJSON(g.approvalPath(), diagnosis)
 }
 
 func (g *gate) review(ctx context.Context) (Outcome, error) {
@@ -132,20 +154,37 @@ func (g *gate) review(ctx context.Context) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	var correction string
-	report.Verdict, correction = report.Judge()
-	report.WaiverReason = nil
-	if report.Verdict == verdict.Fail && g.waive != nil {
-		if err := report.Waivable(); err != nil {
-			return Outcome{}, fmt.Errorf("--waive is refused: %w", err)
-		}
-		report.Verdict, report.WaiverReason, correction = verdict.Waived, g.waive, "waived: "+*g.waive
+	correction, err := g.setVerdict(report)
+	if err != nil {
+		return Outcome{}, err
 	}
 	files, err := g.record(report)
 	if err != nil {
 		return Outcome{}, err
 	}
-	lines := []string{fmt.Sprintf("%s: %s (risk score %d, %s)", g.label(), report.Verdict, report.RiskScore, text.Count(len(report.BlockingItems), "blocking item"))}
+	return Outcome{Lines: g.describe(report, correction, files), Failed: report.Verdict == verdict.Fail}, nil
+}
+
+// setVerdict replaces the model's verdict with the one that its report earns, and applies a
+// person's waiver to a FAIL. It returns why the verdict differs from the model's, if it does.
+func (g *gate) setVerdict(report *answer.Auditor) (correction string, err error) {
+	report.Verdict, correction = report.Judge()
+	report.WaiverReason = nil
+	if report.Verdict != verdict.Fail || g.waive == nil {
+		return correction, nil
+	}
+	if err := report.Waivable(); err != nil {
+		return "", fmt.Errorf("--waive is refused: %w", err)
+	}
+	report.Verdict = verdict.Waived
+	report.WaiverReason = g.waive
+	return "waived: " + *g.waive, nil
+}
+
+// describe gives the lines to print for a verdict that was written to files.
+func (g *gate) describe(report *answer.Auditor, correction string, files []string) []string {
+	blocking := text.Count(len(report.BlockingItems), "blocking item")
+	lines := []string{fmt.Sprintf("%s: %s (risk score %d, %s)", g.label(), report.Verdict, report.RiskScore, blocking)}
 	if correction != "" {
 		lines = append(lines, "  "+correction)
 	}
@@ -155,5 +194,5 @@ func (g *gate) review(ctx context.Context) (Outcome, error) {
 	for _, item := range report.AdvisoryItems {
 		lines = append(lines, fmt.Sprintf("  advisory: %s [%s]", item.Finding, item.RuleSource))
 	}
-	return Outcome{append(lines, "  written to "+strings.Join(files, " and ")), report.Verdict == verdict.Fail}, nil
+	return append(lines, "  written to "+strings.Join(files, " and "))
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -29,7 +30,8 @@ type call struct {
 	timeout time.Duration
 }
 
-// parseCall fills in as much as it can even beside an error, so that an old approval can go.
+// parseCall reads the arguments. Even beside an error it returns the feature and the stage, if they
+// are valid, so that their old approval can be deleted.
 func parseCall(args []string) (call, error) {
 	var c call
 	words, flagErr := c.takeFlags(args)
@@ -37,16 +39,19 @@ func parseCall(args []string) (call, error) {
 	if len(words) > 0 {
 		mode, words = words[0], words[1:]
 	}
-	if c.diagnostic = mode == "diagnostic"; c.diagnostic && len(words) > 0 {
-		words = append([]string{words[0], diagnosticStage}, words[1:]...)
+	c.diagnostic = mode == "diagnostic"
+	if c.diagnostic && len(words) > 0 {
+		words = slices.Insert(words, 1, diagnosticStage)
 	}
-	if mode != "review" && !c.diagnostic || len(words) < 2 {
+	knownMode := mode == "review" || c.diagnostic
+	if !knownMode || len(words) < 2 {
 		return c, errors.New(usage)
 	}
 	if err := cmp.Or(checkName("FEATURE", words[0]), checkName("STAGE", words[1])); err != nil {
 		return c, err
 	}
-	c.feature, c.stage = words[0], words[1]
+	c.feature = words[0]
+	c.stage = words[1]
 	switch {
 	case flagErr != nil:
 		return c, flagErr
@@ -57,15 +62,19 @@ func parseCall(args []string) (call, error) {
 	case c.diagnostic && c.waive != nil:
 		return c, errors.New("a diagnosis has no verdict to waive")
 	}
-	c.focus, c.target = words[2], strings.Join(words[3:], "")
+	c.focus = words[2]
+	if len(words) == 4 {
+		c.target = words[3]
+	}
 	return c, nil
 }
 
-// takeFlags returns the arguments that are not flags of ours, whatever they start with.
+// takeFlags reads our flags into c, and returns the other arguments, even those that start with a dash.
 func (c *call) takeFlags(args []string) (words []string, err error) {
 	for i := 0; i < len(args); i++ {
 		name, value, joined := strings.Cut(args[i], "=")
-		if (name == "--waive" || name == "--timeout") && !joined && i+1 < len(args) {
+		takesValue := name == "--waive" || name == "--timeout"
+		if takesValue && !joined && i+1 < len(args) {
 			i++
 			value = args[i]
 		}
@@ -73,15 +82,17 @@ func (c *call) takeFlags(args []string) (words []string, err error) {
 		case "--":
 			return append(words, args[i+1:]...), err
 		case "--help", "-h":
-			// Asking for help exits 0, which a whole call must never do unjudged.
+			// Help exits 0, as a pass does. So inside a full call it is an error, not a way past the gate.
 			c.help = len(args) <= 2
 			err = errors.New(usage)
 		case "--waive":
-			if c.waive = new(strings.TrimSpace(value)); *c.waive == "" {
+			c.waive = new(strings.TrimSpace(value))
+			if *c.waive == "" {
 				err = errors.New("--waive needs a reason")
 			}
 		case "--timeout":
-			if c.timeout, _ = time.ParseDuration(value); c.timeout <= 0 {
+			c.timeout, _ = time.ParseDuration(value) // 0 if it is no duration
+			if c.timeout <= 0 {
 				err = fmt.Errorf("--timeout is %q: want a duration such as 10m", value)
 			}
 		default:

@@ -19,17 +19,19 @@ const (
 	logDir      = ".harness/audits"
 )
 
-func (g *gate) approval() string { return filepath.Join(approvalDir, g.name()+".json") }
+func (g *gate) approvalPath() string { return filepath.Join(approvalDir, g.name()+".json") }
 
-// withdraw removes the last approval, and keeps other calls from writing one until unlock.
-func (g *gate) withdraw(ctx context.Context) (unlock func(), err error) {
+// revokeApproval removes the last approval, and keeps other calls from writing one until unlock.
+func (g *gate) revokeApproval(ctx context.Context) (unlock func(), err error) {
 	if err := ignore(approvalDir, "*\n"); err != nil {
 		return nil, err
 	}
-	if unlock, err = store.Lock(ctx, filepath.Join(approvalDir, ".locks", g.name())); err != nil {
+	unlock, err = store.Lock(ctx, filepath.Join(approvalDir, ".locks", g.name()))
+	if err != nil {
 		return nil, err
 	}
-	if err := os.Remove(g.approval()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	err = os.Remove(g.approvalPath())
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		unlock()
 		return nil, fmt.Errorf("remove the last approval: %w", err)
 	}
@@ -51,13 +53,14 @@ func (g *gate) record(report *answer.Auditor) (files []string, err error) {
 	// Readers of these files expect lists, not null.
 	report.BlockingItems = append([]answer.BlockingItem{}, report.BlockingItems...)
 	report.AdvisoryItems = append([]answer.AdvisoryItem{}, report.AdvisoryItems...)
-	if prefix, logged := map[verdict.Verdict]string{verdict.Concerns: "concerns", verdict.Waived: "waivers"}[report.Verdict]; logged {
+	logPrefixes := map[verdict.Verdict]string{verdict.Concerns: "concerns", verdict.Waived: "waivers"}
+	if prefix, logged := logPrefixes[report.Verdict]; logged {
 		if err := ignore(logDir, "/.gitignore\n/concerns-*.json\n/waivers-*.json\n"); err != nil {
 			return nil, err
 		}
 		files = append(files, freeLogName(prefix+"-"+g.name()))
 	}
-	files = append(files, g.approval())
+	files = append(files, g.approvalPath())
 	for _, file := range files {
 		if err := store.WriteJSON(file, report); err != nil {
 			return nil, err

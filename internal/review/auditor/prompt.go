@@ -62,10 +62,12 @@ func (g *gate) fencedTarget(ctx context.Context) (string, error) {
 	if err != nil || g.target == "" {
 		return "", err
 	}
-	if g.content, err = fence.ReadFile(g.target); err != nil {
+	g.content, err = fence.ReadFile(g.target)
+	if err != nil {
 		return "", fmt.Errorf("read the target: %w", err)
 	}
-	kind, shown := fence.FileExcerpt, g.content
+	kind := fence.FileExcerpt
+	shown := g.content
 	if g.diagnostic {
 		kind = fence.Log
 	}
@@ -73,17 +75,21 @@ func (g *gate) fencedTarget(ctx context.Context) (string, error) {
 		diff, err := diffAgainst(ctx, revision, g.target, g.content)
 		if err != nil {
 			return "", fmt.Errorf("AUDITOR_GATE_TARGET_MODE: %w", err)
-		} else if diff != "" {
-			kind, shown = fence.Diff, diff
+		}
+		if diff != "" {
+			kind = fence.Diff
+			shown = diff
 		}
 	}
-	return fence.Notice + "\n\n" + fence.Wrap(kind, cmp.Or(g.getenv("AUDITOR_GATE_TARGET_LABEL"), g.target), shown) + "\n", nil
+	source := cmp.Or(g.getenv("AUDITOR_GATE_TARGET_LABEL"), g.target)
+	return fence.Notice + "\n\n" + fence.Wrap(kind, source, shown) + "\n", nil
 }
 
 // parseMode returns the revision to compare the target with, or "" for the whole target.
 func parseMode(mode string) (revision string, err error) {
 	name, revision, hasRevision := strings.Cut(strings.TrimSpace(mode), ":")
-	switch name = strings.ToLower(name); {
+	name = strings.ToLower(name)
+	switch {
 	case !hasRevision && (name == "" || name == "full"):
 		return "", nil
 	case !hasRevision && name == "diff":
@@ -98,17 +104,19 @@ func parseMode(mode string) (revision string, err error) {
 // version to compare with.
 func diffAgainst(ctx context.Context, revision, target, content string) (string, error) {
 	c, err := change.Open(ctx, change.Spec{Comparison: change.Commits, Base: revision, Head: revision, ExactBase: true})
-	if revision == "HEAD" && (errors.Is(err, git.ErrNoRepository) || errors.Is(err, git.ErrUnknownRevision)) {
+	noHistory := errors.Is(err, git.ErrNoRepository) || errors.Is(err, git.ErrUnknownRevision)
+	if revision == "HEAD" && noHistory {
 		return "", nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", err
 	}
 	defer c.Close()
-	var old []byte
-	err = fs.ErrNotExist
-	if path, outside := git.RepositoryPath(c.Root, target); outside == nil {
-		old, err = c.Base.ReadFile(ctx, path)
+	path, _ := git.RepositoryPath(c.Root, target) // empty outside the repository
+	if path == "" {
+		return "", nil
 	}
+	old, err := c.Base.ReadFile(ctx, path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}

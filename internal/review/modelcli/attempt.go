@@ -37,7 +37,8 @@ func readBounded(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, ErrNoAnswer
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
@@ -48,7 +49,7 @@ func readBounded(path string) ([]byte, error) {
 	return data, err
 }
 
-// The files of the latest attempt, in the job's runs folder.
+// The files of the latest attempt, in the job's logDir.
 const (
 	stdoutFile = "stdout"
 	stderrFile = "stderr"
@@ -63,15 +64,11 @@ func (s *session) collect(job *Job) ([]byte, error) {
 	if err == nil {
 		return answer, nil
 	}
-	if s.protocol.fromStdout == nil {
-		answer, err = readBounded(job.Output)
-	} else if answer, err = readBounded(filepath.Join(job.runs(), stdoutFile)); err == nil {
-		answer, err = s.protocol.fromStdout(answer, s.Reviewer.Model)
-	}
+	answer, err = s.rawAnswer(job)
 	if err != nil {
 		return nil, err
 	}
-	if s.protocol.objectsOnly && wantsList(job.Schema) {
+	if s.needsBox(job) {
 		answer = unboxed(answer)
 	}
 	if err := job.Validate(answer); err != nil {
@@ -79,6 +76,21 @@ func (s *session) collect(job *Job) ([]byte, error) {
 	}
 	return answer, store.WriteFile(job.Output, answer, 0o644)
 }
+
+// rawAnswer reads what the latest attempt gave, from where this kind of reviewer puts it.
+func (s *session) rawAnswer(job *Job) ([]byte, error) {
+	if s.protocol.fromStdout == nil {
+		return readBounded(job.Output)
+	}
+	stdout, err := readBounded(filepath.Join(job.logDir(), stdoutFile))
+	if err != nil {
+		return nil, err
+	}
+	return s.protocol.fromStdout(stdout, s.Reviewer.Model)
+}
+
+// needsBox reports whether the job wants a list from a reviewer that can only give an object.
+func (s *session) needsBox(job *Job) bool { return s.protocol.objectsOnly && wantsList(job.Schema) }
 
 // attempt starts the reviewer once. previous is why the attempt before it failed, if there was one.
 func (s *session) attempt(ctx context.Context, job *Job, previous error) ([]byte, error) {
@@ -96,12 +108,13 @@ func (s *session) attempt(ctx context.Context, job *Job, previous error) ([]byte
 	case runErr != nil && !errors.Is(runErr, proc.ErrTimeout):
 		return nil, fmt.Errorf("%w: %w", ErrUnavailable, runErr)
 	}
-	return nil, s.explain(ending{code: code, timeout: runErr, invalid: err, said: ownWords(job, prompt)})
+	return nil, s.explain(failedAttempt{code: code, timeout: runErr, invalid: err, output: reviewerOutput(job, prompt)})
 }
 
 // prepare clears away the last attempt and writes the files of the next.
 func (s *session) prepare(job *Job, previous error) (c call, prompt []byte, err error) {
-	if prompt, err = os.ReadFile(job.Prompt); err != nil {
+	prompt, err = os.ReadFile(job.Prompt)
+	if err != nil {
 		return c, nil, err
 	}
 	if previous != nil {
@@ -109,14 +122,16 @@ func (s *session) prepare(job *Job, previous error) (c call, prompt []byte, err 
 			fence.Wrap(fence.Log, "validation", previous.Error()))
 	}
 	c = call{job: job.ID, model: s.Reviewer.Model, schema: job.Schema}
-	if s.protocol.objectsOnly && wantsList(job.Schema) {
+	if s.needsBox(job) {
 		c.schema = boxed(job.Schema)
 	}
-	if c.outputFile, err = filepath.Abs(job.Output); err != nil {
+	c.outputFile, err = filepath.Abs(job.Output)
+	if err != nil {
 		return c, nil, err
 	}
-	runs := (&Job{Output: c.outputFile}).runs()
-	c.promptFile, c.schemaFile = filepath.Join(runs, promptFile), filepath.Join(runs, schemaFile)
+	logDir := c.outputFile + logSuffix
+	c.promptFile = filepath.Join(logDir, promptFile)
+	c.schemaFile = filepath.Join(logDir, schemaFile)
 	if err := job.Discard(); err != nil {
 		return c, nil, err
 	}
@@ -127,8 +142,8 @@ func (s *session) prepare(job *Job, previous error) (c call, prompt []byte, err 
 // be read later if this process is killed.
 func (s *session) start(ctx context.Context, job *Job, c call) (code int, err error) {
 	stdin, inErr := os.Open(c.promptFile)
-	stdout, outErr := os.Create(filepath.Join(job.runs(), stdoutFile))
-	stderr, errErr := os.Create(filepath.Join(job.runs(), stderrFile))
+	stdout, outErr := os.Create(filepath.Join(job.logDir(), stdoutFile))
+	stderr, errErr := os.Create(filepath.Join(job.logDir(), stderrFile))
 	defer stdin.Close()
 	defer stdout.Close()
 	defer stderr.Close()

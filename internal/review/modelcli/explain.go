@@ -12,12 +12,14 @@ import (
 	"github.com/gatepost/gatepost/internal/text/lazy"
 )
 
-// ending is all that is known of an attempt that gave no valid answer.
-type ending struct {
-	code             int
+// failedAttempt is all that is known of an attempt that gave no valid answer.
+type failedAttempt struct {
+	// code is the reviewer's exit code.
+	code int
+	// timeout is set if it ran out of time, and invalid says what is wrong with its answer.
 	timeout, invalid error
-	// said is the lines that the reviewer printed, standard error last.
-	said []string
+	// output is the lines that it printed, standard error last.
+	output []string
 }
 
 var (
@@ -33,14 +35,18 @@ const (
 	notFound      = 127
 )
 
-// explain says why an attempt failed, and whether another is worth making.
-func (s *session) explain(e ending) error {
+// explain says why an attempt failed. If no other attempt is worth making, the error wraps
+// ErrUsageLimit or ErrUnavailable.
+func (s *session) explain(e failedAttempt) error {
 	var refused refusal
 	if errors.As(e.invalid, &refused) {
-		e.said = append(e.said, string(refused))
+		e.output = append(e.output, string(refused))
 	}
 	for _, pattern := range s.BlockOn {
-		if line, ok := lastMatch(e.said, matcher(pattern)); ok && pattern != "" {
+		if pattern == "" {
+			continue
+		}
+		if line, ok := lastMatch(e.output, matcher(pattern)); ok {
 			return fmt.Errorf("%w: %s", ErrUsageLimit, line)
 		}
 	}
@@ -48,13 +54,13 @@ func (s *session) explain(e ending) error {
 	if e.code == 0 && refused == "" {
 		return e.invalid
 	}
-	if line, ok := lastMatch(e.said, usageLimit().MatchString); ok {
+	if line, ok := lastMatch(e.output, usageLimit().MatchString); ok {
 		return fmt.Errorf("%w: %s", ErrUsageLimit, line)
 	}
-	if line, ok := lastMatch(e.said, noSuchModel().MatchString); ok {
+	if line, ok := lastMatch(e.output, noSuchModel().MatchString); ok {
 		return fmt.Errorf("%w: %s", ErrUnavailable, line)
 	}
-	last, said := lastMatch(e.said, func(string) bool { return true })
+	last, printed := lastMatch(e.output, func(string) bool { return true })
 	switch {
 	case e.timeout != nil:
 		return e.timeout
@@ -62,7 +68,7 @@ func (s *session) explain(e ending) error {
 		return errors.New(last)
 	case e.code == notFound || e.code == notExecutable:
 		return fmt.Errorf("%w: exit code %d: %s", ErrUnavailable, e.code, last)
-	case said:
+	case printed:
 		return fmt.Errorf("exit code %d (%s): %w", e.code, last, e.invalid)
 	}
 	return fmt.Errorf("exit code %d: %w", e.code, e.invalid)
@@ -87,18 +93,19 @@ func lastMatch(lines []string, matches func(string) bool) (string, bool) {
 	return "", false
 }
 
-// ownWords returns the lines that the latest attempt printed. Some CLIs echo the prompt, whose
+// reviewerOutput returns the lines that the latest attempt printed. Some CLIs echo the prompt, whose
 // diff may hold any words, so its lines are left out.
-func ownWords(job *Job, prompt []byte) []string {
+func reviewerOutput(job *Job, prompt []byte) []string {
 	echoed := map[string]bool{"": true}
 	for _, line := range text.Lines(prompt) {
 		echoed[strings.TrimSpace(line)] = true
 	}
 	var lines []string
 	for _, name := range []string{stdoutFile, stderrFile} {
-		printed, _ := readBounded(filepath.Join(job.runs(), name))
+		printed, _ := readBounded(filepath.Join(job.logDir(), name))
 		for _, line := range text.Lines(printed) {
-			if line = strings.TrimSpace(line); !echoed[line] {
+			line = strings.TrimSpace(line)
+			if !echoed[line] {
 				lines = append(lines, line)
 			}
 		}

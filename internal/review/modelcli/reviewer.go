@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/proc"
@@ -56,7 +58,8 @@ type protocol struct {
 
 func (r Reviewer) protocol() (protocol, error) {
 	hasCommand := strings.TrimSpace(r.Command) != ""
-	switch cli := strings.ToLower(r.CLI); {
+	cli := strings.ToLower(r.CLI)
+	switch {
 	case hasCommand && cli != "":
 		return protocol{}, errors.New("--reviewer and --command exclude each other")
 	case hasCommand && r.Model != "" && !strings.Contains(r.Command, "{model}"):
@@ -77,22 +80,26 @@ func (r Reviewer) protocol() (protocol, error) {
 	return protocol{}, fmt.Errorf("unknown reviewer %q: use claude, codex or gemini", r.CLI)
 }
 
+// commandProtocol runs a user's shell line.
 func commandProtocol(line string) protocol {
-	p := protocol{args: func(c call) []string {
-		var pairs []string
-		for name, value := range map[string]string{
-			"{prompt}": c.promptFile, "{output}": c.outputFile, "{schema}": c.schemaFile, "{job}": c.job, "{model}": c.model,
-		} {
-			// The value is one word whether or not the user quoted its placeholder.
-			word := proc.Quote(value)
-			pairs = append(pairs, `"`+name+`"`, word, "'"+name+"'", word, name, word)
-		}
-		return proc.Shell(strings.NewReplacer(pairs...).Replace(line))
-	}}
+	p := protocol{args: func(c call) []string { return proc.Shell(c.expand(line)) }}
 	if !strings.Contains(line, "{output}") {
 		p.fromStdout = func(stdout []byte, _ string) ([]byte, error) { return stdout, nil }
 	}
 	return p
+}
+
+// expand fills in a shell line's placeholders. Each becomes one word, whether or not the user quoted it.
+func (c call) expand(line string) string {
+	values := map[string]string{
+		"{prompt}": c.promptFile, "{output}": c.outputFile, "{schema}": c.schemaFile, "{job}": c.job, "{model}": c.model,
+	}
+	var pairs []string
+	for name, value := range values {
+		word := proc.Quote(value)
+		pairs = append(pairs, `"`+name+`"`, word, "'"+name+"'", word, name, word)
+	}
+	return strings.NewReplacer(pairs...).Replace(line)
 }
 
 func (c call) withModel(args ...string) []string {
@@ -133,9 +140,10 @@ func claudeAnswer(stdout []byte, _ string) ([]byte, error) {
 		Result     string          `json:"result"`
 		Structured json.RawMessage `json:"structured_output"`
 	}
-	switch err := readEnvelope(stdout, &envelope); {
-	case err != nil:
+	if err := readEnvelope(stdout, &envelope); err != nil {
 		return nil, err
+	}
+	switch {
 	case envelope.IsError && envelope.Result == "":
 		return nil, refusal("claude reports an error: " + envelope.Subtype)
 	case envelope.IsError:
@@ -160,23 +168,34 @@ func geminiAnswer(stdout []byte, model string) ([]byte, error) {
 	if len(envelope.Error) > 0 && string(envelope.Error) != "null" {
 		return nil, refusal(strings.Join(strings.Fields(string(envelope.Error)), " "))
 	}
-	// Under load this CLI may fall back to another model by itself. An alias names no single one.
-	swapped := strings.HasPrefix(model, "gemini-") && len(envelope.Stats.Models) > 0
-	for used := range envelope.Stats.Models {
-		variant, same := strings.CutPrefix(used, model) // a version is the same model, and -lite is not
-		swapped = swapped && (!same || strings.HasPrefix(variant, "-lite"))
-	}
-	if swapped {
+	used := slices.Collect(maps.Keys(envelope.Stats.Models))
+	if fellBack(model, used) {
 		return nil, refusal("the model " + model + " is unavailable: another one answered")
 	}
 	return unfenced(envelope.Response), nil
+}
+
+// fellBack reports whether gemini answered without the model that was asked for, as it may under
+// load. An alias such as "pro" names no single model, so for one it cannot be told.
+func fellBack(wanted string, used []string) bool {
+	isAlias := !strings.HasPrefix(wanted, "gemini-")
+	if isAlias || len(used) == 0 {
+		return false
+	}
+	return !slices.ContainsFunc(used, func(model string) bool {
+		// A suffix is a version of the same model, except for -lite.
+		suffix, sameFamily := strings.CutPrefix(model, wanted)
+		return sameFamily && !strings.HasPrefix(suffix, "-lite")
+	})
 }
 
 // unfenced returns the code block in a reply that is not JSON itself.
 func unfenced(reply string) []byte {
 	_, rest, opened := strings.Cut(reply, "```")
 	_, rest, _ = strings.Cut(rest, "\n")
-	if end := strings.LastIndex(rest, "```"); opened && end >= 0 && !json.Valid([]byte(reply)) {
+	end := strings.LastIndex(rest, "```")
+	hasBlock := opened && end >= 0
+	if hasBlock && !json.Valid([]byte(reply)) {
 		return []byte(rest[:end])
 	}
 	return []byte(reply)

@@ -1,7 +1,9 @@
-// Package modelcli has model reviewers answer prompts, and holds each answer to a contract.
+// Package modelcli runs model CLIs on prompts until their answers are valid.
 //
-// All that a run knows lies in files. A job is done when its output validates, whatever its
-// command said, so a run that was stopped in any way resumes by running it again.
+// A Job is a prompt file, an output file and a function that validates the output. A Runner gives
+// jobs to a Reviewer, several at once, and tries again with the validation error in the prompt.
+// A job is done when its output validates, whatever the exit code was. All state is in those
+// files, so a run that was stopped in any way resumes by running it again.
 package modelcli
 
 import (
@@ -39,20 +41,23 @@ type Job struct {
 	// Output is the file for the answer. The attempts' logs go to the folder Output + ".runs".
 	// To ask afresh, Discard the job.
 	Output string
-	// Schema is a JSON Schema in the form that shape.Schema gives.
+	// Schema is a JSON Schema in the form that strictjson.Schema gives.
 	Schema []byte
 	// Validate judges an answer. Its error is quoted to the reviewer on the next attempt.
 	Validate func(answer []byte) error
 }
 
-func (j *Job) runs() string { return j.Output + ".runs" }
+// logSuffix turns the name of a job's output into that of the folder for its logs.
+const logSuffix = ".runs"
+
+func (j *Job) logDir() string { return j.Output + logSuffix }
 
 // Discard removes the job's answer and its logs.
-func (j *Job) Discard() error { return errors.Join(os.RemoveAll(j.runs()), os.RemoveAll(j.Output)) }
+func (j *Job) Discard() error { return errors.Join(os.RemoveAll(j.logDir()), os.RemoveAll(j.Output)) }
 
 // Result is how a job stands after a run.
 type Result struct {
-	// Answer is the valid, verified output. It is nil while the job is owed, and Err then says why.
+	// Answer is the valid, verified output. It is nil while the job has none, and Err then says why.
 	Answer []byte
 	Err    error
 	// Attempts is how often this run started the reviewer.
@@ -105,20 +110,23 @@ func (r *Runner) Run(ctx context.Context, jobs []Job) ([]Result, error) {
 	s := &session{Runner: r, jobs: jobs, results: make([]Result, len(jobs))}
 	ctx, s.abort = context.WithCancelCause(ctx)
 	defer s.abort(nil)
-	if s.stopped = r.Validate(); s.stopped == nil {
+	s.stopped = r.Validate()
+	if s.stopped == nil {
 		s.protocol, _ = r.Reviewer.protocol()
 		s.runAll(ctx)
 	}
-	err := cmp.Or(s.voided, context.Cause(ctx), s.stopped)
+	err := cmp.Or(s.verifyErr, context.Cause(ctx), s.stopped)
 	for i := range s.results {
-		if result := &s.results[i]; result.Answer == nil {
-			result.Err = cmp.Or(s.voided, result.Err, err)
-			if s.voided == nil {
-				continue
-			}
-			if discardErr := jobs[i].Discard(); discardErr != nil {
-				err = errors.Join(err, discardErr)
-			}
+		result := &s.results[i]
+		if result.Answer != nil {
+			continue
+		}
+		result.Err = cmp.Or(s.verifyErr, result.Err, err)
+		if s.verifyErr == nil {
+			continue
+		}
+		if discardErr := jobs[i].Discard(); discardErr != nil {
+			err = errors.Join(err, discardErr)
 		}
 	}
 	return s.results, err
@@ -134,28 +142,29 @@ type session struct {
 	mu            sync.Mutex // guards what follows, and the hooks
 	results       []Result
 	stopped       error // why nothing more starts
-	voided        error // what Verify said
+	verifyErr     error // why the answers that are not yet verified do not count
 	done, running int
 }
 
+// runAll takes the answers that earlier runs left, then has workers do the other jobs.
 func (s *session) runAll(ctx context.Context) {
-	owed := make(chan int, len(s.jobs))
+	pending := make(chan int, len(s.jobs))
 	earlier := map[int][]byte{}
 	for i := range s.jobs {
 		if answer, err := s.collect(&s.jobs[i]); err == nil {
 			earlier[i] = answer
 		} else {
-			owed <- i
+			pending <- i
 		}
 	}
-	close(owed)
+	close(pending)
 	if len(earlier) > 0 {
-		s.settle(ctx, earlier)
+		s.verifyAndAccept(ctx, earlier)
 	}
 	var workers sync.WaitGroup
 	for range cmp.Or(s.Parallel, DefaultParallel) {
 		workers.Go(func() {
-			for i := range owed {
+			for i := range pending {
 				s.work(ctx, i)
 			}
 		})
@@ -166,15 +175,18 @@ func (s *session) runAll(ctx context.Context) {
 // work makes the attempts at one job.
 func (s *session) work(ctx context.Context, i int) {
 	var failure error
-	for n := 0; n <= s.Retries && s.begin(ctx, i); n++ {
+	for n := 0; n <= s.Retries; n++ {
+		if !s.begin(ctx, i) {
+			return
+		}
 		var answer []byte
 		answer, failure = s.attempt(ctx, &s.jobs[i], failure)
 		s.end(i, failure)
 		if failure == nil {
-			s.settle(ctx, map[int][]byte{i: answer})
+			s.verifyAndAccept(ctx, map[int][]byte{i: answer})
 			return
 		}
-		s.settle(ctx, nil)
+		s.verifyAndAccept(ctx, nil)
 	}
 }
 
@@ -187,10 +199,11 @@ func (s *session) begin(ctx context.Context, i int) bool {
 	}
 	s.results[i].Attempts++
 	s.running++
-	s.report()
+	s.reportProgress()
 	return true
 }
 
+// end notes how an attempt went, and stops the run if the reviewer can do no more.
 func (s *session) end(i int, failure error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -201,14 +214,15 @@ func (s *session) end(i int, failure error) {
 	}
 }
 
-// settle verifies the tree and then accepts answers, given by the index of their jobs.
-func (s *session) settle(ctx context.Context, answers map[int][]byte) {
+// verifyAndAccept verifies the tree and then accepts answers, given by the index of their jobs.
+func (s *session) verifyAndAccept(ctx context.Context, answers map[int][]byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.Verify != nil && ctx.Err() == nil {
+		err := s.Verify(ctx)
 		// A check that was itself interrupted says nothing against the answers.
-		if err := s.Verify(ctx); err != nil && ctx.Err() == nil {
-			s.voided = err
+		if err != nil && ctx.Err() == nil {
+			s.verifyErr = err
 			s.abort(err)
 		}
 	}
@@ -226,10 +240,10 @@ func (s *session) settle(ctx context.Context, answers map[int][]byte) {
 		s.results[i].Answer = answer
 		s.done++
 	}
-	s.report()
+	s.reportProgress()
 }
 
-func (s *session) report() {
+func (s *session) reportProgress() {
 	if s.Progress != nil {
 		s.Progress(fmt.Sprintf("%s: %d of %s done, %d running", s.Reviewer, s.done, text.Count(len(s.jobs), "job"), s.running))
 	}
