@@ -31,14 +31,17 @@ func parseCheckstyle(data []byte) ([]*Run, error) {
 	// The bytes are UTF-8 by now, whatever the declaration still says.
 	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
 	var report checkstyleReport
-	switch err := decoder.Decode(&report); {
+	err := decoder.Decode(&report)
+	_, isSyntaxError := errors.AsType[*xml.SyntaxError](err)
+	rest := data[decoder.InputOffset():]
+	switch {
 	case errors.Is(err, io.EOF):
 		return nil, errors.New("it has no <checkstyle> element")
-	case err != nil && decoder.InputOffset() == int64(len(data)) && !bytes.Contains(data, []byte("</checkstyle>")) && errors.As(err, new(*xml.SyntaxError)):
+	case isSyntaxError && len(rest) == 0 && !bytes.Contains(data, []byte("</checkstyle>")):
 		return nil, fmt.Errorf("%w: its XML ends early", errCutOff)
 	case err != nil:
 		return nil, err
-	case bytes.Contains(data[decoder.InputOffset():], []byte("<checkstyle")):
+	case bytes.Contains(rest, []byte("<checkstyle")):
 		return nil, errors.New("it holds several reports: give each its own file")
 	}
 	run := &Run{}

@@ -33,24 +33,26 @@ type diagnostic struct {
 	secret     bool
 	// fix is edits to the same file that belong together.
 	fix []edit
-	// whole is set in place of all the above by a format that has findings like ours.
-	whole *finding.Finding
+	// ready is set in place of all the above by a format that already holds findings like ours.
+	ready *finding.Finding
 }
 
 func (r *Run) add(d diagnostic) {
-	if _, _, known := grade(d.level); !known && r.oddLevel == "" {
-		r.oddLevel = d.level
+	_, _, known := grade(d.level)
+	if !known && r.unknownLevel == "" {
+		r.unknownLevel = d.level
 	}
 	r.diagnostics = append(r.diagnostics, d)
 }
 
-func (r *Run) addWhole(findings []finding.Finding) {
+// addFindings adds findings that need no conversion.
+func (r *Run) addFindings(findings []finding.Finding) {
 	for i := range findings {
-		r.add(diagnostic{whole: &findings[i]})
+		r.add(diagnostic{ready: &findings[i]})
 	}
 }
 
-// grade maps a tool's level to ours. A tool that gives none objects, so that is an error.
+// grade maps a tool's level to ours. A diagnostic without a level is an error.
 func grade(level string) (kind finding.Kind, severity finding.Severity, known bool) {
 	switch strings.ToLower(strings.TrimSpace(level)) {
 	case "", "e", "f", "error", "fatal", "fatal error", "blocker", "critical", "high", "major":
@@ -73,12 +75,14 @@ func (d *diagnostic) finding(message string) finding.Finding {
 		Title: text.Clip(strings.TrimSpace(first), maxTitle), Body: strings.Trim(rest, "\n"),
 		Subject: cmp.Or(d.subject, withoutPositions(message)),
 	}
-	if len(f.Title) < len(strings.TrimSpace(first)) {
+	titleWasClipped := len(f.Title) < len(strings.TrimSpace(first))
+	if titleWasClipped {
 		f.Body = message
 	}
 	f.Kind, f.Severity, _ = grade(d.level)
 	if d.suppressed != "" {
-		f.Status, f.Reason = finding.Suppressed, text.Clip(d.suppressed, maxTitle)
+		f.Status = finding.Suppressed
+		f.Reason = text.Clip(d.suppressed, maxTitle)
 	}
 	return f
 }
@@ -88,18 +92,28 @@ var positions = lazy.Regexp(`(?i)(\.[a-z]\w*)(?::\d+(?:[:-]\d+)*|\(\d+,\d+\))|\b
 // withoutPositions drops the line and column numbers that a message quotes, since they change
 // with every edit above them.
 func withoutPositions(message string) string {
+	if !mayQuotePosition(message) {
+		return message
+	}
+	return positions().ReplaceAllString(message, "$1$2$3")
+}
+
+// mayQuotePosition is a quick test that lets most messages skip the regular expression. It looks
+// for a number after punctuation or after the end of "line", "lines", "col", "column" or "row".
+func mayQuotePosition(message string) bool {
 	for i := 1; i < len(message); i++ {
-		if !isDigit(message[i]) || isDigit(message[i-1]) {
+		startsNumber := isDigit(message[i]) && !isDigit(message[i-1])
+		if !startsNumber {
 			continue
 		}
 		before := strings.ToLower(message[max(i-4, 0):i])
 		for _, lead := range []string{":", "(", "-", "ine ", "nes ", "col ", "umn ", "row "} {
 			if strings.HasSuffix(before, lead) {
-				return positions().ReplaceAllString(message, "$1$2$3")
+				return true
 			}
 		}
 	}
-	return message
+	return false
 }
 
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }

@@ -14,8 +14,11 @@ var hunkHeader = lazy.Regexp(`^@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@`)
 
 func looksLikeDiff(data []byte) bool {
 	head := data[:min(len(data), text.SniffLength)]
-	return bytes.HasPrefix(head, []byte("diff ")) || bytes.HasPrefix(head, []byte("--- ")) && !bytes.HasPrefix(head, []byte("--- FAIL")) ||
-		bytes.Contains(head, []byte("\n+++ ")) && bytes.Contains(head, []byte("\n@@ -"))
+	startsWithCommand := bytes.HasPrefix(head, []byte("diff "))
+	// "--- FAIL" is how go test reports a failure.
+	startsWithHeader := bytes.HasPrefix(head, []byte("--- ")) && !bytes.HasPrefix(head, []byte("--- FAIL"))
+	holdsHunk := bytes.Contains(head, []byte("\n+++ ")) && bytes.Contains(head, []byte("\n@@ -"))
+	return startsWithCommand || startsWithHeader || holdsHunk
 }
 
 // parseDiff reads a unified diff from the files as they are to what a tool would make of them.
@@ -24,28 +27,31 @@ func parseDiff(data []byte) ([]*Run, error) {
 	run := &Run{}
 	lines := text.Lines(data)
 	var unread []string
-	// A header is open from its first line until a hunk, or a line that stands for one, follows.
-	path, open := "", false
+	path := ""
+	// inHeader is true from a file's first header line until a hunk, or a line that stands for one.
+	inHeader := false
 	for i := 0; i < len(lines) && run.Failure == nil; i++ {
 		line := lines[i]
-		switch header := hunkHeader().FindStringSubmatch(line); {
+		header := hunkHeader().FindStringSubmatch(line)
+		switch {
 		case strings.HasPrefix(line, "--- ") && i+1 < len(lines) && strings.HasPrefix(lines[i+1], "+++ "):
-			path, open = diffPath(line[4:], lines[i+1][4:]), true
+			path = diffPath(line[len("--- "):], lines[i+1][len("+++ "):])
+			inHeader = true
 			i++
 		case header != nil && path != "":
 			h := hunk{run: run, path: path, line: number(header[1]), old: hunkCount(header[2]), new: hunkCount(header[3])}
 			i += h.read(lines[i+1:])
-			open = false
+			inHeader = false
 		case strings.HasPrefix(line, "diff "), strings.HasPrefix(line, "--- "), strings.HasPrefix(line, "@@"):
-			open = true
+			inHeader = true
 		case strings.HasPrefix(line, "new mode "), strings.HasPrefix(line, "rename to "), strings.HasPrefix(line, "Binary files "):
-			open = false
+			inHeader = false
 			unread = append(unread, line)
 		case strings.TrimSpace(line) != "":
 			unread = append(unread, line)
 		}
 	}
-	if open && run.Failure == nil {
+	if inHeader && run.Failure == nil {
 		run.Failure = fmt.Errorf("%w: the diff ends in a header", errCutOff)
 	}
 	run.noteUnread(unread)
@@ -98,6 +104,7 @@ type hunk struct {
 
 // read returns how many lines the hunk took.
 func (h *hunk) read(lines []string) (taken int) {
+	// A hunk that only inserts gives the number of the line before it.
 	if h.old == 0 {
 		h.line++
 	}
@@ -108,14 +115,20 @@ func (h *hunk) read(lines []string) (taken int) {
 			mark, content = line[0], line[1:]
 		}
 		switch {
-		case mark == '\\':
+		case mark == '\\': // "\ No newline at end of file"
 		case mark == '-' && h.old > 0:
-			h.removed, h.old, h.line = append(h.removed, content), h.old-1, h.line+1
+			h.removed = append(h.removed, content)
+			h.old--
+			h.line++
 		case mark == '+' && h.new > 0:
-			h.added, h.new = append(h.added, content), h.new-1
+			h.added = append(h.added, content)
+			h.new--
 		case mark == ' ' && h.old > 0 && h.new > 0:
 			h.flush()
-			h.above, h.old, h.new, h.line = &content, h.old-1, h.new-1, h.line+1
+			h.above = &content
+			h.old--
+			h.new--
+			h.line++
 		default:
 			h.run.Failure = fmt.Errorf("read as diff: a hunk of %s does not have the lines that its header counts", h.path)
 			return taken

@@ -39,7 +39,7 @@ func splitPatterns(list string) []string {
 }
 
 func scanPattern(efm *errorformat.Errorformat, data []byte) (runs []*Run, err error) {
-	// It also does so when a pattern continues a message that an earlier one threw away.
+	// The library panics when a pattern continues a message that an earlier pattern threw away.
 	defer func() {
 		if recover() != nil {
 			err = errors.New("the pattern continues a message that it never started")
@@ -47,25 +47,20 @@ func scanPattern(efm *errorformat.Errorformat, data []byte) (runs []*Run, err er
 	}()
 	lines := plainText(data)
 	for i, line := range lines {
-		if end := strings.IndexAny(line[min(2, len(line)):], ":(") + 2; end > 2 && strings.Contains(line[:end], " ") &&
-			line[0] != ' ' && isFileName(line[:end], false) {
-			if hidden := strings.ReplaceAll(line[:end], " ", spaceStandIn) + line[end:]; !readsFile(efm, line) && readsFile(efm, hidden) {
-				lines[i] = hidden
-			}
-		}
+		lines[i] = hideSpacesInPath(efm, line)
 	}
 	run := &Run{}
 	var unread []string
 	for scanner := efm.NewScanner(strings.NewReader(joinLines(lines))); scanner.Scan(); {
 		e := scanner.Entry()
 		if !e.Valid {
-			if strings.TrimSpace(e.Lines[0]) != "" && !matches(efm, e.Lines[0], func(*errorformat.Match) bool { return true }) {
+			if strings.TrimSpace(e.Lines[0]) != "" && !matchesAny(efm, e.Lines[0]) {
 				unread = append(unread, e.Lines[0])
 			}
 			continue
 		}
 		d := diagnostic{
-			path: strings.ReplaceAll(e.Filename, spaceStandIn, " "), message: strings.ReplaceAll(e.Text, spaceStandIn, " "),
+			path: restoreSpaces(e.Filename), message: restoreSpaces(e.Text),
 			at: lineSpan(e.Lnum, e.Col, e.EndLnum, e.EndCol, characters),
 		}
 		if e.Type != 0 {
@@ -80,13 +75,42 @@ func scanPattern(efm *errorformat.Errorformat, data []byte) (runs []*Run, err er
 	return []*Run{run}, nil
 }
 
+// hideSpacesInPath puts spaceStandIn into the path at the start of a line, if a pattern then reads
+// a file from the line and none did before.
+func hideSpacesInPath(efm *errorformat.Errorformat, line string) string {
+	const driveLength = len("C:")
+	if len(line) <= driveLength || line[0] == ' ' {
+		return line
+	}
+	end := driveLength + strings.IndexAny(line[driveLength:], ":(")
+	if end <= driveLength {
+		return line
+	}
+	path, rest := line[:end], line[end:]
+	if !strings.Contains(path, " ") || !isFileName(path, false) {
+		return line
+	}
+	hidden := strings.ReplaceAll(path, " ", spaceStandIn) + rest
+	if readsFile(efm, line) || !readsFile(efm, hidden) {
+		return line
+	}
+	return hidden
+}
+
+func restoreSpaces(s string) string { return strings.ReplaceAll(s, spaceStandIn, " ") }
+
+func matchesAny(efm *errorformat.Errorformat, line string) bool {
+	return matches(efm, line, func(*errorformat.Match) bool { return true })
+}
+
 func readsFile(efm *errorformat.Errorformat, line string) bool {
 	return matches(efm, line, func(m *errorformat.Match) bool { return m.F != "" })
 }
 
 func matches(efm *errorformat.Errorformat, line string, accept func(*errorformat.Match) bool) bool {
 	for _, pattern := range efm.Efms {
-		if m := pattern.Match(line); m != nil && accept(m) {
+		m := pattern.Match(line)
+		if m != nil && accept(m) {
 			return true
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -58,26 +59,37 @@ func parseESLint(data []byte) ([]*Run, error) {
 		if file.Path == "" || file.Messages == nil {
 			return nil, fmt.Errorf(`item %d lacks "filePath" or "messages"`, i)
 		}
-		for n, m := range append(file.Messages, file.Suppressed...) {
-			// ESLint warns of a file that was named on its command line but is ignored.
-			if m.Rule == "" && m.Line == 0 && strings.HasPrefix(m.Message, "File ignored") {
+		for n, m := range slices.Concat(file.Messages, file.Suppressed) {
+			if m.isIgnoreNotice() {
 				continue
 			}
 			d := m.diagnostic(file.Path, report.Metadata.Rules[m.Rule].Docs.URL)
 			if n >= len(file.Messages) {
-				d.suppressed = suppressedByTool
-				for _, s := range m.Suppressions {
-					d.suppressed = cmp.Or(s.Justification, d.suppressed)
-				}
+				d.suppressed = m.justification()
 			}
 			// No rule ran on a file that does not parse.
 			if m.Fatal {
-				run.Partial, run.stoppedAt = true, append(run.stoppedAt, file.Path)
+				run.Partial = true
+				run.stoppedAt = append(run.stoppedAt, file.Path)
 			}
 			run.add(d)
 		}
 	}
 	return []*Run{run}, nil
+}
+
+// isIgnoreNotice reports whether m only says that a file named on the command line is ignored.
+func (m *eslintMessage) isIgnoreNotice() bool {
+	return m.Rule == "" && m.Line == 0 && strings.HasPrefix(m.Message, "File ignored")
+}
+
+// justification is the last reason given for suppressing m.
+func (m *eslintMessage) justification() string {
+	reason := suppressedByTool
+	for _, s := range m.Suppressions {
+		reason = cmp.Or(s.Justification, reason)
+	}
+	return reason
 }
 
 func (m *eslintMessage) diagnostic(path, url string) diagnostic {

@@ -19,7 +19,8 @@ func ReadFile(file string, stdin io.Reader) ([]byte, error) {
 			return nil, pathErr.Err
 		}
 		defer f.Close()
-		switch info, err := f.Stat(); {
+		info, err := f.Stat()
+		switch {
 		case err != nil:
 			return nil, err
 		case info.IsDir():

@@ -26,7 +26,7 @@ func replaceLines(first, count int, lines []string) edit {
 
 func joinLines(lines []string) string { return strings.Join(append(slices.Clip(lines), ""), "\n") }
 
-// splice is an edit in indexes of the text.
+// splice is an edit whose span is given as byte indexes into a source's text.
 type splice struct {
 	from, to int
 	text     string
@@ -36,18 +36,11 @@ type splice struct {
 func (s *source) splices(fix []edit) []splice {
 	var splices []splice
 	for _, e := range fix {
-		from, startOK := s.index(e.start, e.unit, false)
-		to, endOK := s.index(e.end, e.unit, true)
-		if !startOK || !endOK || to < from || e.expect != nil && plainLines(s.text[from:to]) != plainLines(*e.expect) {
+		sp, ok := s.splice(e)
+		if !ok {
 			return nil
 		}
-		if e.unit == unstated {
-			otherFrom, _ := s.index(e.start, characters, false)
-			if otherTo, _ := s.index(e.end, characters, true); otherFrom != from || otherTo != to {
-				return nil
-			}
-		}
-		splices = append(splices, splice{from, to, e.text})
+		splices = append(splices, sp)
 	}
 	slices.SortStableFunc(splices, func(a, b splice) int { return a.from - b.from })
 	for i := 1; i < len(splices); i++ {
@@ -56,6 +49,27 @@ func (s *source) splices(fix []edit) []splice {
 		}
 	}
 	return splices
+}
+
+// splice finds an edit's place in the text. It fails if the place is not there, does not hold the
+// expected text, or depends on a unit that the tool did not state.
+func (s *source) splice(e edit) (splice, bool) {
+	from, startOK := s.index(e.start, e.unit, false)
+	to, endOK := s.index(e.end, e.unit, true)
+	if !startOK || !endOK || to < from {
+		return splice{}, false
+	}
+	if e.expect != nil && plainLines(s.text[from:to]) != plainLines(*e.expect) {
+		return splice{}, false
+	}
+	if e.unit == unstated {
+		otherFrom, _ := s.index(e.start, characters, false)
+		otherTo, _ := s.index(e.end, characters, true)
+		if otherFrom != from || otherTo != to {
+			return splice{}, false
+		}
+	}
+	return splice{from, to, e.text}, true
 }
 
 // plainLines gives text line feeds between its lines and none at its end.
@@ -67,41 +81,54 @@ func plainLines(s string) string {
 // be. A fix that starts above f's line is dropped: a suggestion cannot reach there.
 func (s *source) suggest(f *finding.Finding, fix []edit) {
 	splices := s.splices(fix)
-	if len(splices) == 0 || f.Line < 1 || f.Line > len(s.starts) || splices[0].from < s.starts[f.Line-1] {
+	if len(splices) == 0 || f.Line < 1 || f.Line > len(s.starts) {
+		return
+	}
+	from := s.starts[f.Line-1]
+	if splices[0].from < from {
 		return
 	}
 	end := splices[len(splices)-1].to
-	from, last := s.starts[f.Line-1], min(max(f.Line, f.EndLine, s.lineOf(end-1)), len(s.starts))
+	last := max(f.Line, f.EndLine, s.lineOf(end-1))
+	last = min(last, len(s.starts))
 	if s.lineEnd(last)-from > maxSuggestion {
 		return
 	}
-	var b strings.Builder
-	at := from
-	for _, sp := range splices {
-		b.WriteString(s.text[at:sp.from] + sp.text)
-		at = sp.to
+
+	fixed := s.apply(from, splices)
+	removesLineEnding := end == s.lineEnd(last) && fixed != "" && !strings.HasSuffix(fixed, "\n")
+	if removesLineEnding && end < len(s.text) {
+		last++ // the next line is joined to this one
 	}
-	// A fix that takes a line's ending away joins the next line to it.
-	if end == s.lineEnd(last) && end < len(s.text) && b.Len() > 0 && !strings.HasSuffix(b.String(), "\n") {
+	fixed += s.text[end:s.lineEnd(last)]
+
+	suggestion := plainLines(fixed)
+	deletesLines := fixed == ""
+	if !deletesLines && suggestion == plainLines(s.text[from:s.lineEnd(last)]) {
+		return // it changes nothing
+	}
+	// An empty suggestion deletes its lines, so one that leaves a blank line takes in the next line too.
+	if !deletesLines && suggestion == "" {
+		next := s.lineText(last + 1)
+		if next == "" {
+			return
+		}
+		suggestion = "\n" + next
 		last++
 	}
-	b.WriteString(s.text[at:s.lineEnd(last)])
-	suggestion := plainLines(b.String())
-	// An empty suggestion deletes its lines, so it cannot stand for one blank line.
-	if suggestion == plainLines(s.text[from:s.lineEnd(last)]) && b.Len() > 0 || suggestion == "" && b.Len() > 0 && !s.widen(&suggestion, &last) {
-		return
-	}
-	if f.Suggestion = &suggestion; last > f.Line {
+	f.Suggestion = &suggestion
+	if last > f.Line {
 		f.EndLine = last
 	}
 }
 
-// widen takes the line after last into a suggestion, if it has text.
-func (s *source) widen(suggestion *string, last *int) bool {
-	if *last >= len(s.starts) || s.textEnd(*last+1) <= s.starts[*last] {
-		return false
+// apply returns the text from an index to the end of the last splice, with the splices made.
+func (s *source) apply(from int, splices []splice) string {
+	var b strings.Builder
+	for _, sp := range splices {
+		b.WriteString(s.text[from:sp.from])
+		b.WriteString(sp.text)
+		from = sp.to
 	}
-	*last++
-	*suggestion += "\n" + s.text[s.starts[*last-1]:s.textEnd(*last)]
-	return true
+	return b.String()
 }

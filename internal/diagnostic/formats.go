@@ -56,7 +56,8 @@ func ValidateFormat(name string) error {
 }
 
 func lookUp(name string) (format, error) {
-	if n := len(PatternPrefix); len(name) >= n && strings.EqualFold(name[:n], PatternPrefix) {
+	n := len(PatternPrefix)
+	if len(name) >= n && strings.EqualFold(name[:n], PatternPrefix) {
 		parse, err := compilePattern(name[n:])
 		return format{name: "errorformat", lines: true, parse: parse}, err
 	}
@@ -81,8 +82,8 @@ func (f format) read(data []byte) ([]*Run, error) {
 		if run.Saved == nil {
 			run.Source = cmp.Or(Slug(run.Source), f.name)
 		}
-		if run.oddLevel != "" {
-			run.Notes = append(run.Notes, fmt.Sprintf("%s gives the unknown level %q, which is taken as a trivial advisory", run.Source, text.Clip(run.oddLevel, 40)))
+		if run.unknownLevel != "" {
+			run.Notes = append(run.Notes, fmt.Sprintf("%s gives the unknown level %q, which is taken as a trivial advisory", run.Source, text.Clip(run.unknownLevel, 40)))
 		}
 	}
 	return runs, nil
@@ -96,11 +97,14 @@ func Slug(name string) string {
 	return text.Clip(strings.Join(words, "-"), 60)
 }
 
+// parseByShape reads a report whose format is not named. data is not blank.
 func parseByShape(data []byte) ([]*Run, error) {
-	if inside, isList := bytes.CutPrefix(bytes.TrimSpace(data), []byte("[")); isList && string(bytes.TrimSpace(inside)) == "]" {
+	trimmed := bytes.TrimSpace(data)
+	inside, isList := bytes.CutPrefix(trimmed, []byte("["))
+	if isList && string(bytes.TrimSpace(inside)) == "]" {
 		return emptyList(), nil
 	}
-	name, err := recognise(bytes.TrimSpace(data))
+	name, err := recognise(trimmed)
 	if err != nil {
 		return nil, err
 	}
@@ -119,6 +123,7 @@ func emptyList() []*Run {
 	}
 }
 
+// recognise names the format of a report that has no white space around it.
 func recognise(data []byte) (string, error) {
 	inside := bytes.TrimSpace(data[1:])
 	switch {
@@ -134,19 +139,21 @@ func recognise(data []byte) (string, error) {
 	return "text", nil
 }
 
-// recogniseObject reads only as far as the first telling key, so a large report is not scanned twice.
-func recogniseObject(data []byte, telling func(format) []string) (string, error) {
+// recogniseObject reads only as far as the first key that gives the format away, so a large report is not scanned twice.
+func recogniseObject(data []byte, keysOf func(format) []string) (string, error) {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	all := formats()
 	var keys []string
 	_, err := decoder.Token()
 	for err == nil && decoder.More() {
 		var token json.Token
-		if token, err = decoder.Token(); err != nil {
+		token, err = decoder.Token()
+		if err != nil {
 			break
 		}
 		key, _ := token.(string)
-		if i := slices.IndexFunc(all, func(f format) bool { return slices.Contains(telling(f), key) }); i >= 0 {
+		i := slices.IndexFunc(all, func(f format) bool { return slices.Contains(keysOf(f), key) })
+		if i >= 0 {
 			return all[i].name, nil
 		}
 		keys = append(keys, key)
@@ -155,14 +162,22 @@ func recogniseObject(data []byte, telling func(format) []string) (string, error)
 	if err == nil {
 		_, err = decoder.Token()
 	}
-	has := func(key string) bool { return slices.Contains(keys, key) }
-	switch {
-	case err != nil:
+	if err != nil {
 		return "", explainJSON(data, err)
-	case has("message") && (has("location") || has("severity") || has("source")) && len(bytes.TrimSpace(data[decoder.InputOffset():])) == 0,
-		has("message") && bytes.HasPrefix(bytes.TrimSpace(data[decoder.InputOffset():]), []byte("{")):
+	}
+	return recogniseByAllKeys(keys, bytes.TrimSpace(data[decoder.InputOffset():]))
+}
+
+// recogniseByAllKeys names the format of an object in which no single key gives it away. rest is
+// what follows the object.
+func recogniseByAllKeys(keys []string, rest []byte) (string, error) {
+	has := func(key string) bool { return slices.Contains(keys, key) }
+	isOnlyRecord := len(rest) == 0 && (has("location") || has("severity") || has("source"))
+	isFirstRecord := bytes.HasPrefix(rest, []byte("{"))
+	switch {
+	case has("message") && (isOnlyRecord || isFirstRecord):
 		return "rdjsonl", nil
-	// Semgrep, Bandit and others have "results" too, and say elsewhere that they failed.
+	// "results" alone is not enough: Semgrep, Bandit and others have it too, and report failure in other keys.
 	case slices.Equal(slices.Sorted(slices.Values(keys)), []string{"metadata", "results"}):
 		return "eslint", nil
 	case has("verdict") && !has("version"):

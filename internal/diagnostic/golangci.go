@@ -51,7 +51,8 @@ func parseGolangci(data []byte) ([]*Run, error) {
 		issue := &report.Issues[i]
 		// While the code does not compile, golangci-lint reports that and nothing else.
 		if issue.FromLinter == "typecheck" {
-			run.Partial, run.stoppedAt = true, []string{"."}
+			run.Partial = true
+			run.stoppedAt = []string{"."}
 			if issue.addCompilerErrors(run) {
 				continue
 			}
@@ -80,31 +81,37 @@ func (issue *golangciIssue) addCompilerErrors(run *Run) (added bool) {
 		return false
 	}
 	for line := range strings.Lines(issue.Text) {
-		if d, ok := parseLine(strings.TrimRight(line, "\r\n"), false); ok {
-			d.path = path.Join(path.Dir(slashed(issue.Pos.Filename)), path.Base(slashed(d.path)))
-			d.rule, d.at.unit, added = issue.FromLinter, utf8Bytes, true
-			run.add(d)
+		d, ok := parseLine(strings.TrimRight(line, "\r\n"), false)
+		if !ok {
+			continue
 		}
+		packageDir := path.Dir(slashed(issue.Pos.Filename))
+		d.path = path.Join(packageDir, path.Base(slashed(d.path)))
+		d.rule = issue.FromLinter
+		d.at.unit = utf8Bytes
+		run.add(d)
+		added = true
 	}
 	return added
 }
 
 func (issue *golangciIssue) fix() []edit {
 	line := issue.Pos.Line
-	switch old := issue.Replacement; {
+	legacy := issue.Replacement
+	switch {
 	case len(issue.SuggestedFixes) > 0:
 		var edits []edit
 		for _, e := range issue.SuggestedFixes[0].TextEdits {
 			edits = append(edits, edit{span: span{atOffset(e.Pos), atOffset(max(e.Pos, e.End)), utf8Bytes}, text: string(e.NewText)})
 		}
 		return edits
-	case old == nil:
+	case legacy == nil:
 		return nil
-	case old.Inline != nil:
-		from := old.Inline.StartCol + 1
-		return []edit{{span: lineSpan(line, from, line, from+old.Inline.Length, utf8Bytes), text: old.Inline.NewString}}
-	case old.NeedOnlyDelete || old.NewLines != nil:
-		return []edit{replaceLines(line, max(issue.LineRange.To-line, 0)+1, old.NewLines)}
+	case legacy.Inline != nil:
+		from := legacy.Inline.StartCol + 1
+		return []edit{{span: lineSpan(line, from, line, from+legacy.Inline.Length, utf8Bytes), text: legacy.Inline.NewString}}
+	case legacy.NeedOnlyDelete || legacy.NewLines != nil:
+		return []edit{replaceLines(line, max(issue.LineRange.To-line, 0)+1, legacy.NewLines)}
 	}
 	return nil
 }

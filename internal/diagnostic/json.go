@@ -23,22 +23,23 @@ func decode[T any](data []byte, into *T) error {
 
 // explainJSON words an error of encoding/json for the person who has the file.
 func explainJSON(data []byte, err error) error {
-	var syntax *json.SyntaxError
-	var mismatch *json.UnmarshalTypeError
+	syntax, isSyntax := errors.AsType[*json.SyntaxError](err)
+	mismatch, isMismatch := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.As(err, &syntax) && endsEarly(data):
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), isSyntax && endsEarly(data):
 		return fmt.Errorf("%w: its JSON ends early", errCutOff)
-	case syntax != nil:
+	case isSyntax:
 		return fmt.Errorf("invalid JSON on line %d: %w", text.LineAt(data, syntax.Offset), err)
-	case errors.As(err, &mismatch) && mismatch.Field == "":
+	case isMismatch && mismatch.Field == "":
 		return fmt.Errorf("found a JSON %s, want %s", mismatch.Value, jsonKind(mismatch.Type))
-	case mismatch != nil:
+	case isMismatch:
 		return fmt.Errorf("%s is a JSON %s, want %s", mismatch.Field, mismatch.Value, jsonKind(mismatch.Type))
 	}
 	return err
 }
 
-// endsEarly reports whether data is the start of a valid value, which only a Decoder tells by type.
+// endsEarly reports whether data is the start of a valid value. Unmarshal calls that a syntax
+// error like any other, while a Decoder returns io.ErrUnexpectedEOF.
 func endsEarly(data []byte) bool {
 	err := json.NewDecoder(bytes.NewReader(bytes.TrimSpace(data))).Decode(new(struct{}))
 	return errors.Is(err, io.ErrUnexpectedEOF)

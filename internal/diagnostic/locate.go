@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gatepost/gatepost/pkg/change"
@@ -30,14 +31,17 @@ func (r *Run) Locate(ctx context.Context, origin Origin) ([]finding.Finding, err
 	var identities finding.Fingerprints
 	for i := range r.diagnostics {
 		d, f := &r.diagnostics[i], &findings[i]
-		if d.whole != nil {
-			if *f = *d.whole; r.Reviewer == finding.FormatAudit && r.Saved == nil {
+		if d.ready != nil {
+			*f = *d.ready
+			// An audit's reviewer may give absolute paths. A saved result has had them resolved.
+			if r.Reviewer == finding.FormatAudit && r.Saved == nil {
 				refile(f, paths.resolve(f.File))
 			}
 			continue
 		}
 		*f = d.finding(paths.relativise(d.message))
-		if f.File = paths.resolve(d.path); f.File != "" {
+		f.File = paths.resolve(d.path)
+		if f.File != "" {
 			d.at.place(f)
 			inFile[f.File] = append(inFile[f.File], i)
 		} else if !paths.isRoot(d.path) {
@@ -65,15 +69,19 @@ func (r *Run) Unlinted(ctx context.Context, origin Origin) []string {
 	return files
 }
 
-// refine does the part of locating that needs the text of the files.
+// needsText reports whether the file must be read to place d or to make its suggestion.
+func (d *diagnostic) needsText() bool {
+	start := d.at.start
+	columnMayDiffer := start.column > 1 && d.at.unit != characters
+	return d.fix != nil || start.byOffset || columnMayDiffer
+}
+
+// refine does the part of locating that needs the text of the files. inFile lists the indexes of
+// each file's findings.
 func (r *Run) refine(ctx context.Context, s *change.Snapshot, findings []finding.Finding, inFile map[string][]int) error {
 	var entries []change.Entry
 	for file, indexes := range inFile {
-		needed := false
-		for _, i := range indexes {
-			d := &r.diagnostics[i]
-			needed = needed || d.fix != nil || d.at.start.byOffset || d.at.start.column > 1 && d.at.unit != characters
-		}
+		needed := slices.ContainsFunc(indexes, func(i int) bool { return r.diagnostics[i].needsText() })
 		if !needed {
 			continue
 		}

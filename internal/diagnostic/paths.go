@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/pkg/change"
 )
 
@@ -32,11 +33,13 @@ func newResolver(ctx context.Context, origin Origin) *resolver {
 	r := &resolver{ctx: ctx, snapshot: origin.Snapshot, resolved: map[string]string{}}
 	if origin.Root != "" {
 		r.roots = []string{strings.TrimSuffix(slashed(origin.Root), "/") + "/"}
-		if resolved, err := filepath.EvalSymlinks(origin.Root); err == nil && resolved != origin.Root {
+		resolved, err := filepath.EvalSymlinks(origin.Root)
+		if err == nil && resolved != origin.Root {
 			r.roots = append(r.roots, slashed(resolved)+"/")
 		}
 	}
-	if r.dir = slashed(origin.Dir); isAbsolute(r.dir) {
+	r.dir = slashed(origin.Dir)
+	if isAbsolute(r.dir) {
 		r.dir, _ = r.underRoot(r.dir + "/")
 	}
 	return r
@@ -45,14 +48,20 @@ func newResolver(ctx context.Context, origin Origin) *resolver {
 // slashed spells a path of any system with forward slashes and an upper-case drive.
 func slashed(name string) string {
 	name = strings.TrimPrefix(strings.ReplaceAll(name, `\`, "/"), "//?/")
-	if rest := strings.TrimPrefix(name, "/"); hasDrive(rest) {
+	rest := strings.TrimPrefix(name, "/")
+	if hasDrive(rest) {
 		name = strings.ToUpper(rest[:1]) + rest[1:]
 	}
 	return path.Clean(name)
 }
 
+// hasDrive reports whether a slashed path starts as C:/ does.
 func hasDrive(name string) bool {
-	return len(name) > 2 && name[1:3] == ":/" && 'a' <= name[0]|0x20 && name[0]|0x20 <= 'z'
+	if len(name) < 3 || name[1:3] != ":/" {
+		return false
+	}
+	letter := name[0]
+	return 'a' <= letter && letter <= 'z' || 'A' <= letter && letter <= 'Z'
 }
 
 func isAbsolute(name string) bool { return strings.HasPrefix(name, "/") || hasDrive(name) }
@@ -71,10 +80,15 @@ func fromURI(uri string) string {
 	return uri
 }
 
+// underRoot returns the part of an absolute path below the root. On a drive, letter case does not count.
 func (r *resolver) underRoot(name string) (string, bool) {
 	for _, root := range r.roots {
-		if len(name) >= len(root) && (name[:len(root)] == root || hasDrive(root) && strings.EqualFold(name[:len(root)], root)) {
-			return name[len(root):], true
+		if len(name) < len(root) {
+			continue
+		}
+		start, rest := name[:len(root)], name[len(root):]
+		if start == root || hasDrive(root) && strings.EqualFold(start, root) {
+			return rest, true
 		}
 	}
 	return "", false
@@ -84,7 +98,8 @@ func (r *resolver) underRoot(name string) (string, bool) {
 func (r *resolver) relativise(message string) string {
 	for _, root := range r.roots {
 		if root != "/" && strings.Contains(message, root) {
-			message = strings.ReplaceAll(strings.ReplaceAll(message, "file://"+root, ""), root, "")
+			message = strings.ReplaceAll(message, "file://"+root, "")
+			message = strings.ReplaceAll(message, root, "")
 		}
 	}
 	return message
@@ -107,7 +122,7 @@ func (r *resolver) resolve(spelled string) string {
 	return file
 }
 
-// search tries the plain readings of a path before the guesses. A path that leads nowhere is kept
+// search tries what a path plainly means before it guesses. A path that leads nowhere is kept
 // as long as it stays inside the repository.
 func (r *resolver) search(spelled string) string {
 	names := slices.Compact([]string{slashed(spelled), slashed(fromURI(spelled))})
@@ -116,8 +131,9 @@ func (r *resolver) search(spelled string) string {
 	}
 	var plain []string
 	for _, name := range names {
-		plain = append(plain, r.readings(name)...)
+		plain = append(plain, r.candidates(name)...)
 	}
+	// Outside Windows, a backslash may be part of a file's name.
 	if strings.Contains(spelled, `\`) && r.has(path.Join(r.dir, spelled)) {
 		return path.Join(r.dir, spelled)
 	}
@@ -133,33 +149,47 @@ func (r *resolver) search(spelled string) string {
 			return file
 		}
 	}
-	return append(plain, "")[0]
+	if len(plain) == 0 {
+		return ""
+	}
+	return plain[0]
 }
 
-// readings lists the paths within the repository that a name plainly means, likeliest first.
-func (r *resolver) readings(name string) []string {
-	candidates := []string{path.Join(r.dir, name), name}
-	if isAbsolute(name) {
-		candidates = nil
-		if rest, ok := r.underRoot(name); ok {
-			candidates = append(candidates, rest)
-		}
-	} else if len(r.roots) > 0 {
-		name = path.Join(r.roots[0], r.dir, name)
-		if rest, ok := r.underRoot(name); ok {
-			candidates = append(candidates, rest)
+// candidates lists the paths within the repository that a name plainly means, likeliest first.
+func (r *resolver) candidates(name string) []string {
+	var files []string
+	absolute := name
+	if !isAbsolute(name) {
+		files = []string{path.Join(r.dir, name), name}
+		if len(r.roots) > 0 {
+			absolute = path.Join(r.roots[0], r.dir, name)
 		}
 	}
-	if !slices.ContainsFunc(candidates, r.has) && filepath.IsAbs(name) && !strings.HasPrefix(name, "//") {
-		if resolved, err := filepath.EvalSymlinks(name); err == nil {
-			if rest, ok := r.underRoot(slashed(resolved)); ok {
-				candidates = append(candidates, rest)
-			}
+	if rest, ok := r.underRoot(absolute); ok {
+		files = append(files, rest)
+	}
+	if !slices.ContainsFunc(files, r.has) {
+		if rest, ok := r.throughSymlinks(absolute); ok {
+			files = append(files, rest)
 		}
 	}
-	return slices.DeleteFunc(candidates, func(file string) bool { return !fs.ValidPath(file) || file == "." })
+	return slices.DeleteFunc(files, func(file string) bool { return !fs.ValidPath(file) || file == "." })
 }
 
+// throughSymlinks returns the path from the root of what an absolute path leads to on this disk.
+// A network path is not followed.
+func (r *resolver) throughSymlinks(name string) (string, bool) {
+	if !filepath.IsAbs(name) || strings.HasPrefix(name, "//") {
+		return "", false
+	}
+	resolved, err := filepath.EvalSymlinks(name)
+	if err != nil {
+		return "", false
+	}
+	return r.underRoot(slashed(resolved))
+}
+
+// has reports whether the snapshot holds a file. A failure to look is kept in r.err.
 func (r *resolver) has(file string) bool {
 	if r.snapshot == nil || r.err != nil {
 		return false
@@ -174,55 +204,72 @@ func (r *resolver) isIgnored(file string) bool {
 	if len(r.roots) == 0 {
 		return false
 	}
-	_, err := os.Lstat(r.roots[0] + file)
-	return err == nil && !slices.ContainsFunc(r.namesakes(file), func(other string) bool { return strings.EqualFold(other, file) })
+	if _, err := os.Lstat(r.roots[0] + file); err != nil {
+		return false
+	}
+	// On a disk that ignores letter case, what was found may be a tracked file in another spelling.
+	return !slices.ContainsFunc(r.sameBaseName(file), func(other string) bool { return strings.EqualFold(other, file) })
 }
 
-// guess finds the file for a path from another machine or checkout (the longest that it ends in)
-// or from an unknown subfolder (the only one that ends in it). Letter case counts only in a tie.
+// guess finds the file for a path that is not plainly in the repository. A path from another
+// machine or checkout ends in the file's path: the longest such file wins, and letter case breaks
+// a tie. A path from an unknown subfolder is the end of the file's path: there must be only one.
 func (r *resolver) guess(name string) string {
 	for strings.HasPrefix(name, "../") {
 		name = name[len("../"):]
 	}
-	var within, around []string
-	for _, file := range r.namesakes(name) {
-		if prefix, ok := cutTail(name, file); ok && (prefix == "" || isAbsolute(name) && !isDependency(prefix)) {
-			within = append(within, file)
+	var shorter, longer []string
+	for _, file := range r.sameBaseName(name) {
+		prefix, endsInFile := cutTail(name, file)
+		mayBeCheckout := prefix == "" || isAbsolute(name) && !isDependency(prefix)
+		if endsInFile && mayBeCheckout {
+			shorter = append(shorter, file)
 		} else if _, ok := cutTail(file, name); ok {
-			around = append(around, file)
+			longer = append(longer, file)
 		}
 	}
-	exactness := func(file string) int {
+	score := func(file string) int {
 		if strings.HasSuffix(name, file) {
 			return 2*len(file) + 1
 		}
 		return 2 * len(file)
 	}
-	if len(within) > 0 {
-		return slices.MaxFunc(within, func(a, b string) int { return exactness(a) - exactness(b) })
+	if len(shorter) > 0 {
+		return slices.MaxFunc(shorter, func(a, b string) int { return score(a) - score(b) })
 	}
-	if len(around) == 1 {
-		return around[0]
+	if len(longer) == 1 {
+		return longer[0]
 	}
 	return ""
 }
 
-// cutTail returns what precedes tail in name, if name ends in tail's whole segments.
+// cutTail returns what comes before tail in name, if name ends in tail's whole segments in any letter case.
 func cutTail(name, tail string) (prefix string, ok bool) {
 	cut := len(name) - len(tail)
-	if cut < 0 || !strings.EqualFold(name[cut:], tail) || cut > 0 && name[cut-1] != '/' {
+	if cut < 0 || !strings.EqualFold(name[cut:], tail) {
+		return "", false
+	}
+	splitsSegment := cut > 0 && name[cut-1] != '/'
+	if splitsSegment {
 		return "", false
 	}
 	return name[:cut], true
 }
 
-// isDependency reports whether a folder holds other people's packages, whose index.js is not ours.
+// machineLibraries are parts of the paths at which a machine keeps code outside any repository.
+var machineLibraries = []string{"/pkg/mod/", "/.cargo/registry/", "/usr/include/", "/usr/lib/", "/go/src/runtime/"}
+
+// isDependency reports whether an absolute folder, ending in a slash, holds other people's
+// packages, whose index.js is not ours.
 func isDependency(folder string) bool {
-	return slices.ContainsFunc([]string{"/node_modules/", "/site-packages/", "/pkg/mod/", "/.cargo/registry/", "/usr/include/", "/usr/lib/", "/go/src/runtime/"},
-		func(marker string) bool { return strings.Contains(folder, marker) })
+	if project.IsInstalled(folder) {
+		return true
+	}
+	return slices.ContainsFunc(machineLibraries, func(part string) bool { return strings.Contains(folder, part) })
 }
 
-func (r *resolver) namesakes(name string) []string {
+// sameBaseName lists the snapshot's files that have a path's last segment, in any letter case.
+func (r *resolver) sameBaseName(name string) []string {
 	if r.named == nil && r.snapshot != nil {
 		files, err := r.snapshot.Files(r.ctx)
 		r.err = errors.Join(r.err, err)

@@ -45,7 +45,8 @@ type rdRange struct {
 type rdSeverity string
 
 func (s *rdSeverity) UnmarshalJSON(data []byte) error {
-	switch word := strings.ToLower(strings.Trim(string(data), `"`)); word {
+	word := strings.ToLower(strings.Trim(string(data), `"`))
+	switch word {
 	case "0", "null", "unknown_severity":
 		*s = ""
 	case "1":
@@ -74,7 +75,9 @@ func parseRDJSON(data []byte) ([]*Run, error) {
 	}
 	if result.Diagnostics == nil {
 		var fields map[string]json.RawMessage
-		if err := decode(data, &fields); err != nil || fields == nil || !isCleanRDJSON(slices.Collect(maps.Keys(fields))) {
+		err := decode(data, &fields)
+		keys := slices.Collect(maps.Keys(fields))
+		if err != nil || fields == nil || !isCleanRDJSON(keys) {
 			return nil, errors.New(`it has no "diagnostics"`)
 		}
 	}
@@ -90,7 +93,8 @@ func parseRDJSON(data []byte) ([]*Run, error) {
 func parseRDJSONL(data []byte) ([]*Run, error) {
 	run := &Run{}
 	decoder := json.NewDecoder(bytes.NewReader(data))
-	for end := int64(len(bytes.TrimRight(data, " \t\r\n"))); decoder.InputOffset() < end; {
+	end := int64(len(bytes.TrimRight(data, " \t\r\n")))
+	for decoder.InputOffset() < end {
 		var d rdDiagnostic
 		if err := decoder.Decode(&d); err != nil {
 			run.Failure = fmt.Errorf("read as rdjsonl: %w", explainJSON(data[decoder.InputOffset():], err))
@@ -106,11 +110,17 @@ func parseRDJSONL(data []byte) ([]*Run, error) {
 	return []*Run{run}, nil
 }
 
+// maxCompared is how many of a diagnostic's suggestions the later ones are compared with. It keeps
+// the work linear.
+const maxCompared = 100
+
+// addTo adds the diagnostic to a run. fallback is its severity if it gives none.
 func (r *rdDiagnostic) addTo(run *Run, fallback rdSeverity) error {
 	if r.Message == "" && r.Code.Value == "" && len(r.Suggestions) == 0 {
 		return errors.New(`it has no "message"`)
 	}
-	at, u := r.Location.Range, unitOf(cmp.Or(r.Source.Name, run.Source), utf8Bytes)
+	at := r.Location.Range
+	u := unitOf(cmp.Or(r.Source.Name, run.Source), utf8Bytes)
 	d := diagnostic{
 		path: r.Location.Path, at: lineSpan(at.Start.Line, at.Start.Column, at.End.Line, at.End.Column, u),
 		level: string(cmp.Or(r.Severity, fallback)), rule: cmp.Or(r.Code.Value, r.Source.Name), url: r.Code.URL, message: r.Message,
@@ -118,7 +128,9 @@ func (r *rdDiagnostic) addTo(run *Run, fallback rdSeverity) error {
 	for _, s := range r.Suggestions {
 		e := s.Range.edit(s.Text, u)
 		// Suggestions for one place are alternatives; those for different places belong together.
-		if len(d.fix) == 0 || !slices.ContainsFunc(d.fix[:min(len(d.fix), 100)], func(other edit) bool { return other.start == e.start }) {
+		compared := d.fix[:min(len(d.fix), maxCompared)]
+		isAlternative := slices.ContainsFunc(compared, func(other edit) bool { return other.start == e.start })
+		if !isAlternative {
 			d.fix = append(d.fix, e)
 		}
 	}

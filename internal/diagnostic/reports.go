@@ -1,7 +1,12 @@
 // Package diagnostic turns what linters, compilers and reviewers write into findings.
 //
-// Reading has two steps. Parse needs only the bytes, and tells which sources a report speaks for.
-// Run.Locate then gives the findings repository paths and turns fixes into suggestions. Read does both.
+// Each format has a parser, listed in formats.go, that turns a report into one Run for each tool
+// in it. A Run keeps its diagnostics in the tool's own terms: its paths, its levels, and its way of
+// counting columns. Run.Locate then makes them findings, with paths from the repository's root,
+// columns in characters and fixes as suggestions. Parse needs only the bytes, Locate needs the
+// repository, and Read does both.
+//
+// A report that is cut off or unreadable is an error or a Run with a Failure, never a clean one.
 package diagnostic
 
 import (
@@ -47,8 +52,8 @@ type Run struct {
 	Saved *Saved
 
 	diagnostics []diagnostic
-	// oddLevel is the first level that is no word we know.
-	oddLevel string
+	// unknownLevel is the first level that grade does not know.
+	unknownLevel string
 }
 
 // Saved is the comparison that a saved result judged.
@@ -122,7 +127,8 @@ func Read(ctx context.Context, data []byte, format string, origin Origin) (Outpu
 				out.Suppressed = append(out.Suppressed, f)
 			}
 		}
-		out.Unread, out.Partial = run.Unread, out.Partial || run.Partial
+		out.Unread = run.Unread
+		out.Partial = out.Partial || run.Partial
 	}
 	return out, err
 }

@@ -225,7 +225,7 @@ func FuzzRead(f *testing.F) {
 				src, got := newSource([]byte(file)), &findings[i]
 				src.place(got, run.diagnostics[i].at)
 				src.suggest(got, run.diagnostics[i].fix)
-				if run.diagnostics[i].whole == nil && (got.Line < 0 || got.Title == "" || strings.HasPrefix(got.File, "../") || strings.HasPrefix(got.File, "/")) {
+				if run.diagnostics[i].ready == nil && (got.Line < 0 || got.Title == "" || strings.HasPrefix(got.File, "../") || strings.HasPrefix(got.File, "/")) {
 					t.Fatalf("bad finding %s", brief(*got))
 				}
 			}

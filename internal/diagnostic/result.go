@@ -3,7 +3,6 @@ package diagnostic
 import (
 	"cmp"
 	"errors"
-	"slices"
 
 	"github.com/gatepost/gatepost/pkg/finding"
 	"github.com/gatepost/gatepost/pkg/verdict"
@@ -27,26 +26,18 @@ func parseResult(data []byte) ([]*Run, error) {
 		return bySource[source]
 	}
 	for _, c := range result.Checks {
-		run := runOf(c.Name)
-		run.Reviewer, run.Partial, run.Rules, run.Floor = c.Format, c.Partial, c.Rules, c.Floor
-		switch c.Status {
-		case verdict.Failed:
-			run.Failure = errors.New(cmp.Or(c.Reason, "the check failed"))
-		case verdict.Skipped:
-			run.Saved.Skipped = cmp.Or(c.Reason, "nothing to do")
-		}
+		runOf(c.Name).restore(c)
 	}
-	for i := range result.Findings {
-		result.Findings[i].Status, result.Findings[i].Reason = "", ""
+	for _, f := range result.Findings {
+		f.Status = ""
+		f.Reason = ""
+		runOf(f.Source).add(diagnostic{ready: &f})
 	}
-	for i := range result.Suppressed {
-		if f := &result.Suppressed[i]; f.Status == "" || f.Status == finding.Open {
+	for _, f := range result.Suppressed {
+		if f.Status == "" || f.Status == finding.Open {
 			f.Status = finding.Suppressed
 		}
-	}
-	all := slices.Concat(result.Findings, result.Suppressed)
-	for i := range all {
-		runOf(all[i].Source).addWhole(all[i : i+1])
+		runOf(f.Source).add(diagnostic{ready: &f})
 	}
 	for _, d := range result.Dispositions {
 		run := runOf(d.Source)
@@ -57,4 +48,18 @@ func parseResult(data []byte) ([]*Run, error) {
 	}
 	runs[0].Notes = result.Notes
 	return runs, nil
+}
+
+// restore gives a run what a saved result says about its check.
+func (r *Run) restore(c verdict.Check) {
+	r.Reviewer = c.Format
+	r.Partial = c.Partial
+	r.Rules = c.Rules
+	r.Floor = c.Floor
+	switch c.Status {
+	case verdict.Failed:
+		r.Failure = errors.New(cmp.Or(c.Reason, "the check failed"))
+	case verdict.Skipped:
+		r.Saved.Skipped = cmp.Or(c.Reason, "nothing to do")
+	}
 }

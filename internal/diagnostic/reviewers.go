@@ -36,14 +36,15 @@ func parseAudit(data []byte) ([]*Run, error) {
 
 func reviewerRun(format finding.Format, outcome check.Outcome) []*Run {
 	run := &Run{Reviewer: format, Floor: outcome.Floor, Dispositions: outcome.Dispositions, Notes: outcome.Notes}
-	run.addWhole(outcome.Head)
-	run.addWhole(outcome.Suppressed)
+	run.addFindings(outcome.Head)
+	run.addFindings(outcome.Suppressed)
 	return []*Run{run}
 }
 
 // refile gives an audit's finding its path from the root, which is part of its identity.
 func refile(f *finding.Finding, file string) {
 	if file != f.File {
-		f.File, f.Fingerprint = file, finding.Fingerprint(f.Kind, file, f.Rule, f.Title)
+		f.File = file
+		f.Fingerprint = finding.Fingerprint(f.Kind, file, f.Rule, f.Title)
 	}
 }

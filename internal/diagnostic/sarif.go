@@ -31,53 +31,71 @@ func parseSARIF(data []byte) ([]*Run, error) {
 
 func (s *sarifRun) read() *Run {
 	run := &Run{Source: s.Tool.Driver.Name, diagnostics: make([]diagnostic, 0, len(s.Results))}
-	s.judge(run)
-	switch s.ColumnKind {
-	case "unicodeCodePoints":
-		s.unit = characters
-	case "utf16CodeUnits":
-		s.unit = utf16Units
-	default:
-		s.unit = unitOf(run.Source, unstated)
-	}
+	s.noteFailures(run)
+	s.unit = s.columnUnit()
 	overrides := s.overrides()
 	for _, r := range s.Results {
 		if r == nil {
 			r = &sarifResult{}
 		}
-		if r.BaselineState == "absent" || r.Kind == "pass" || r.Kind == "notApplicable" {
-			continue
+		isProblem := r.BaselineState != "absent" && r.Kind != "pass" && r.Kind != "notApplicable"
+		if isProblem {
+			run.add(s.diagnostic(r, overrides))
 		}
-		reference := r.reference()
-		component, rule := s.rule(reference)
-		d := diagnostic{
-			rule: cmp.Or(reference.ID, rule.ID), url: rule.HelpURI, message: withoutLinks(r.Message.render(rule, component)),
-			level: "none", suppressed: r.suppression(), identity: r.identity(), secret: rule.findsSecrets(s.Tool.Driver.Name),
-		}
-		if r.Kind == "" || r.Kind == "fail" {
-			invocation := r.Provenance.Invocation
-			if invocation == nil && len(overrides) == 1 {
-				invocation = new(0)
-			}
-			override := ""
-			if levels := item(overrides, invocation); levels != nil {
-				override = cmp.Or((*levels)[d.rule], (*levels)[rule.ID])
-			}
-			d.level = cmp.Or(r.Level, override, rule.Default.Level, "warning")
-		}
-		if len(r.Locations) > 0 {
-			at := &r.Locations[0].Physical
-			d.path, d.at = s.uri(at.Artifact), s.span(at.Region)
-			d.fix = s.fix(r.Fixes, d.path)
-		}
-		run.add(d)
 	}
 	return run
 }
 
-// judge sets the run's Failure if the tool says that it did not finish. An error among its
+func (s *sarifRun) columnUnit() unit {
+	switch s.ColumnKind {
+	case "unicodeCodePoints":
+		return characters
+	case "utf16CodeUnits":
+		return utf16Units
+	}
+	return unitOf(s.Tool.Driver.Name, unstated)
+}
+
+// diagnostic converts a result. overrides holds the levels that each invocation set.
+func (s *sarifRun) diagnostic(r *sarifResult, overrides []map[string]string) diagnostic {
+	reference := r.reference()
+	component, rule := s.rule(reference)
+	d := diagnostic{
+		rule:       cmp.Or(reference.ID, rule.ID),
+		url:        rule.HelpURI,
+		message:    withoutLinks(r.Message.render(rule, component)),
+		level:      "none",
+		suppressed: r.suppression(),
+		identity:   r.identity(),
+		secret:     rule.findsSecrets(s.Tool.Driver.Name),
+	}
+	if r.Kind == "" || r.Kind == "fail" {
+		levels := r.ownOverrides(overrides)
+		d.level = cmp.Or(r.Level, levels[d.rule], levels[rule.ID], rule.Default.Level, "warning")
+	}
+	if len(r.Locations) > 0 {
+		at := &r.Locations[0].Physical
+		d.path = s.uri(at.Artifact)
+		d.at = s.span(at.Region)
+		d.fix = s.fix(r.Fixes, d.path)
+	}
+	return d
+}
+
+// ownOverrides picks the levels of the invocation that gave the result: the one it names, or the only one.
+func (r *sarifResult) ownOverrides(overrides []map[string]string) map[string]string {
+	if r.Provenance.Invocation == nil && len(overrides) == 1 {
+		return overrides[0]
+	}
+	if levels := item(overrides, r.Provenance.Invocation); levels != nil {
+		return *levels
+	}
+	return nil
+}
+
+// noteFailures sets the run's Failure if the tool says that it did not finish. An error among its
 // notifications says so too, unless the invocation claims success: then only a part was missed.
-func (s *sarifRun) judge(run *Run) {
+func (s *sarifRun) noteFailures(run *Run) {
 	for _, invocation := range s.Invocations {
 		var causes []string
 		for _, n := range slices.Concat(invocation.Configuration, invocation.Execution) {
@@ -85,7 +103,8 @@ func (s *sarifRun) judge(run *Run) {
 				causes = append(causes, text.Clip(n.Message.render(&sarifRule{}, &s.Tool.Driver), maxTitle))
 			}
 		}
-		switch claimed := invocation.Successful; {
+		claimed := invocation.Successful
+		switch {
 		case claimed != nil && !*claimed:
 			run.Failure = errors.New(strings.TrimSuffix("the tool says that it failed (executionSuccessful is false): "+text.List(causes, 3), ": "))
 		case len(causes) > 0 && claimed == nil:
@@ -131,20 +150,26 @@ func (r *sarifResult) identity() string {
 // uri follows an artifact's index and its chain of bases. A base that is not defined, or has no
 // URI, is the root of the repository, and so is a loop.
 func (s *sarifRun) uri(artifact sarifArtifact) string {
-	if listed := item(s.Artifacts, artifact.Index); artifact.URI == "" && listed != nil {
+	listed := item(s.Artifacts, artifact.Index)
+	if artifact.URI == "" && listed != nil {
 		artifact = listed.Location
 	}
 	uri, base := artifact.URI, artifact.Base
-	for steps := 0; uri != "" && base != "" && !isAbsolute(uri) && !strings.HasPrefix(uri, "file:"); steps++ {
+	for steps := 0; base != "" && isRelativeURI(uri); steps++ {
 		if steps > len(s.Bases) {
 			return encoded(artifact.URI)
 		}
 		next := s.Bases[base]
-		if base = next.Base; next.URI != "" {
+		base = next.Base
+		if next.URI != "" {
 			uri = strings.TrimSuffix(next.URI, "/") + "/" + uri
 		}
 	}
 	return encoded(uri)
+}
+
+func isRelativeURI(uri string) bool {
+	return uri != "" && !isAbsolute(uri) && !strings.HasPrefix(uri, "file:")
 }
 
 // encoded marks a reference with escapes in it as a URI, so that they are decoded exactly once.
@@ -171,20 +196,34 @@ func (s *sarifRun) span(region sarifRegion) span {
 // fix returns the first of the alternatives that changes only the text of the result's own file.
 func (s *sarifRun) fix(fixes []sarifFix, uri string) []edit {
 	for _, fix := range fixes {
-		var edits []edit
-		usable := true
-		for _, change := range fix.Changes {
-			other := s.uri(change.Artifact)
-			_, isTail := cutTail(uri, other)
-			usable = usable && (other == uri || isTail && isAbsolute(slashed(fromURI(uri))))
-			for _, r := range change.Replacements {
-				usable = usable && r.Inserted.Binary == ""
-				edits = append(edits, edit{span: s.span(r.Deleted), text: r.Inserted.Text})
-			}
-		}
-		if usable {
+		if edits, ok := s.textEdits(fix, uri); ok {
 			return edits
 		}
 	}
 	return nil
+}
+
+// textEdits converts a fix, unless it changes another file than uri or inserts binary content.
+func (s *sarifRun) textEdits(fix sarifFix, uri string) (edits []edit, ok bool) {
+	for _, change := range fix.Changes {
+		if !isSameFile(uri, s.uri(change.Artifact)) {
+			return nil, false
+		}
+		for _, r := range change.Replacements {
+			if r.Inserted.Binary != "" {
+				return nil, false
+			}
+			edits = append(edits, edit{span: s.span(r.Deleted), text: r.Inserted.Text})
+		}
+	}
+	return edits, true
+}
+
+// isSameFile allows for tools that give a result an absolute path and its fix a relative one.
+func isSameFile(resultURI, fixURI string) bool {
+	if resultURI == fixURI {
+		return true
+	}
+	_, isTail := cutTail(resultURI, fixURI)
+	return isTail && isAbsolute(slashed(fromURI(resultURI)))
 }

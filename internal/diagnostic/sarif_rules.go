@@ -15,7 +15,8 @@ func (r *sarifResult) reference() sarifReference {
 	if r.Rule != nil {
 		reference = *r.Rule
 	}
-	reference.ID, reference.Index = cmp.Or(r.RuleID, reference.ID), cmp.Or(reference.Index, r.RuleIndex)
+	reference.ID = cmp.Or(r.RuleID, reference.ID)
+	reference.Index = cmp.Or(reference.Index, r.RuleIndex)
 	return reference
 }
 
@@ -36,15 +37,21 @@ func (s *sarifRun) rule(reference sarifReference) (*sarifComponent, *sarifRule) 
 	return component, &sarifRule{}
 }
 
+// component returns the extension that a reference names, or else the driver.
 func (s *sarifRun) component(reference sarifReference) *sarifComponent {
-	if wanted := reference.Component; wanted != nil {
-		if c := item(s.Tool.Extensions, wanted.Index); c != nil {
+	wanted := reference.Component
+	if wanted == nil {
+		return &s.Tool.Driver
+	}
+	if c := item(s.Tool.Extensions, wanted.Index); c != nil {
+		return c
+	}
+	for i := range s.Tool.Extensions {
+		c := &s.Tool.Extensions[i]
+		sameGUID := wanted.GUID != "" && wanted.GUID == c.GUID
+		sameName := wanted.Name != "" && wanted.Name == c.Name
+		if sameGUID || sameName {
 			return c
-		}
-		for i := range s.Tool.Extensions {
-			if c := &s.Tool.Extensions[i]; wanted.GUID != "" && wanted.GUID == c.GUID || wanted.Name != "" && wanted.Name == c.Name {
-				return c
-			}
 		}
 	}
 	return &s.Tool.Driver
@@ -55,15 +62,23 @@ func (c *sarifComponent) find(reference sarifReference) *sarifRule {
 	if c.byKey == nil {
 		c.byKey = make(map[string]*sarifRule, len(c.Rules))
 		for i := range c.Rules {
-			c.byKey[c.Rules[i].ID], c.byKey[c.Rules[i].GUID] = &c.Rules[i], &c.Rules[i]
+			rule := &c.Rules[i]
+			c.byKey[rule.ID] = rule
+			c.byKey[rule.GUID] = rule
 		}
 		delete(c.byKey, "")
 	}
 	rule := c.byKey[reference.GUID]
-	for id := reference.ID; rule == nil && id != ""; id = id[:max(strings.LastIndexByte(id, '/'), 0)] {
+	for id := reference.ID; rule == nil && id != ""; id = parentID(id) {
 		rule = c.byKey[id]
 	}
 	return rule
+}
+
+// parentID drops the last /sub part of a rule's id. It is empty if the id has none.
+func parentID(id string) string {
+	slash := strings.LastIndexByte(id, '/')
+	return id[:max(slash, 0)]
 }
 
 // overrides gives, for each invocation, the levels that it set by rule id.
@@ -104,8 +119,14 @@ func (m *sarifMessage) render(rule *sarifRule, component *sarifComponent) string
 	return b.String()
 }
 
+// allBracesDoubled reports whether s has braces, and only in pairs such as {{ and }}.
 func allBracesDoubled(s string) bool {
-	return strings.ContainsAny(s, "{}") && !strings.ContainsAny(strings.ReplaceAll(strings.ReplaceAll(s, "{{", ""), "}}", ""), "{}")
+	if !strings.ContainsAny(s, "{}") {
+		return false
+	}
+	s = strings.ReplaceAll(s, "{{", "")
+	s = strings.ReplaceAll(s, "}}", "")
+	return !strings.ContainsAny(s, "{}")
 }
 
 var relatedLink = lazy.Regexp(`(^|\s)\[([^\[\]]+)\]\(\d+\)`)
@@ -125,9 +146,11 @@ func withoutLinks(message string) string {
 
 // findsSecrets reports whether the lines that a rule points at must not be shown.
 func (rule *sarifRule) findsSecrets(tool string) bool {
-	return slices.ContainsFunc(rule.Properties.Tags, func(tag string) bool {
+	tagged := slices.ContainsFunc(rule.Properties.Tags, func(tag string) bool {
 		return strings.EqualFold(tag, "secret") || strings.EqualFold(tag, "secrets")
-	}) || strings.EqualFold(tool, "gitleaks") || strings.EqualFold(tool, "trufflehog")
+	})
+	isSecretScanner := strings.EqualFold(tool, "gitleaks") || strings.EqualFold(tool, "trufflehog")
+	return tagged || isSecretScanner
 }
 
 // placeholder reads the {N} at the start of a template.

@@ -70,7 +70,10 @@ func (s span) place(f *finding.Finding) {
 	if s.start.line <= 0 {
 		return
 	}
-	f.Line, f.Column, f.EndLine = s.start.line, max(s.start.column, 0), s.end.line
+	f.Line = s.start.line
+	f.Column = max(s.start.column, 0)
+	f.EndLine = s.end.line
+	// The end is exclusive, so a span that ends at column 1 holds nothing of that line.
 	if s.end.column == 1 {
 		f.EndLine--
 	}
@@ -79,6 +82,7 @@ func (s span) place(f *finding.Finding) {
 	}
 }
 
+// in spells the span's start as path:line.
 func (s span) in(path string) string {
 	if s.start.line <= 0 {
 		return path
@@ -125,14 +129,26 @@ func (s *source) textEnd(line int) int {
 	return len(strings.TrimSuffix(strings.TrimSuffix(s.text[:s.lineEnd(line)], "\n"), "\r"))
 }
 
+// lineText returns a line without its ending, or "" for one past the end of the file.
+func (s *source) lineText(line int) string {
+	if line > len(s.starts) {
+		return ""
+	}
+	start := s.starts[line-1]
+	return s.text[start:max(start, s.textEnd(line))]
+}
+
 // advance returns the index n units past from, if that is a character's edge no further than limit.
 func (s *source) advance(from, n, limit int, u unit) (int, bool) {
 	if s.ascii || u == utf8Bytes {
-		return from + n, n >= 0 && n <= limit-from && (from+n == len(s.text) || utf8.RuneStart(s.text[from+n]))
+		to := from + n
+		inRange := n >= 0 && n <= limit-from
+		return to, inRange && (to == len(s.text) || utf8.RuneStart(s.text[to]))
 	}
 	for n > 0 && from < limit {
 		r, size := utf8.DecodeRuneInString(s.text[from:])
-		from, n = from+size, n-u.width(r, size)
+		from += size
+		n -= u.width(r, size)
 	}
 	return from, n == 0
 }
@@ -156,14 +172,17 @@ func (s *source) index(p position, u unit, isEnd bool) (int, bool) {
 	return s.advance(s.starts[p.line-1], max(p.column-1, 0), s.lineEnd(p.line), u)
 }
 
+// lineOffsets returns the offset, counted in u, at which each line starts.
 func (s *source) lineOffsets(u unit) []int {
 	if s.ascii {
 		return s.starts
 	}
 	if s.counts[u] == nil {
-		counts, n := slices.Grow([]int{0}, len(s.starts)), 0
+		counts := slices.Grow([]int{0}, len(s.starts))
+		n := 0
 		for _, r := range s.text {
-			if n += u.width(r, 0); r == '\n' {
+			n += u.width(r, 0)
+			if r == '\n' {
 				counts = append(counts, n)
 			}
 		}
@@ -174,16 +193,22 @@ func (s *source) lineOffsets(u unit) []int {
 
 // place gives f the lines of a span of offsets, and its column in characters.
 func (s *source) place(f *finding.Finding, at span) {
-	if !at.start.byOffset && (s.ascii || at.start.column <= 1) {
+	columnIsRight := s.ascii || at.start.column <= 1
+	if !at.start.byOffset && columnIsRight {
 		return
 	}
 	start, ok := s.index(at.start, at.unit, false)
-	if !ok || !at.start.byOffset && s.lineOf(start) != f.Line {
+	if !ok {
+		return
+	}
+	pastEndOfLine := !at.start.byOffset && s.lineOf(start) != f.Line
+	if pastEndOfLine {
 		return
 	}
 	f.Line = s.lineOf(start)
 	f.Column = utf8.RuneCountInString(s.text[s.starts[f.Line-1]:start]) + 1
-	if end, ok := s.index(at.end, at.unit, true); ok && at.end.byOffset && s.lineOf(end-1) > f.Line {
+	end, ok := s.index(at.end, at.unit, true)
+	if ok && at.end.byOffset && s.lineOf(end-1) > f.Line {
 		f.EndLine = s.lineOf(end - 1)
 	}
 }

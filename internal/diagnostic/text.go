@@ -1,6 +1,7 @@
 package diagnostic
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"regexp"
@@ -15,7 +16,7 @@ import (
 const maxLine = 4 * maxBody
 
 type linePatterns struct {
-	colour, place, whole, level, leadingRule, trailingRule, clock, allClear *regexp.Regexp
+	colour, place, wholeFile, level, leadingRule, trailingRule, clock, allClear *regexp.Regexp
 }
 
 var patterns = sync.OnceValue(func() *linePatterns {
@@ -23,8 +24,9 @@ var patterns = sync.OnceValue(func() *linePatterns {
 	return &linePatterns{
 		colour: regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]|\x1b\]8;[^\x1b\a]*(?:\x1b\\|\a)`),
 		// file:line, file:line:col, with an optional end, or file(line,col).
-		place:        regexp.MustCompile(`^(.+?)(?::(\d+)(?::(\d+)(?::\d+:\d+|-\d+)?)?(?::| -| )|\((\d+)(?:,(\d+))?(?:,\d+,\d+)?\) ?:)`),
-		whole:        regexp.MustCompile(`^(?:(\S+): )?((?:fatal error|error|warning)(?: [A-Z]+\d+|\[\w+\])?: .*)`),
+		place: regexp.MustCompile(`^(.+?)(?::(\d+)(?::(\d+)(?::\d+:\d+|-\d+)?)?(?::| -| )|\((\d+)(?:,(\d+))?(?:,\d+,\d+)?\) ?:)`),
+		// An error or a warning without a line: about a whole file, or about none.
+		wholeFile:    regexp.MustCompile(`^(?:(\S+): )?((?:fatal error|error|warning)(?: [A-Z]+\d+|\[\w+\])?: .*)`),
 		level:        regexp.MustCompile(`^(?i)(?:\[` + levels + `\]:?|` + levels + `(?: ([a-z]+\d+)|\[([\w-]+)\])?:)\s*`),
 		leadingRule:  regexp.MustCompile(`^([A-Z]{1,5}\d{2,5}):? (?:\[\*\] )?`),
 		trailingRule: regexp.MustCompile(`\s+(?:\[([\w@/.+=-]+)\]|\(([a-zA-Z][\w@/-]+)\))$`),
@@ -37,7 +39,8 @@ var patterns = sync.OnceValue(func() *linePatterns {
 func plainText(data []byte) []string {
 	lines := text.Lines(data)
 	for i, line := range lines {
-		if line = line[:min(len(line), maxLine)]; strings.Contains(line, "\x1b") {
+		line = line[:min(len(line), maxLine)]
+		if strings.Contains(line, "\x1b") {
 			line = patterns().colour.ReplaceAllString(line, "")
 		}
 		lines[i] = line
@@ -59,8 +62,9 @@ func parseText(data []byte) ([]*Run, error) {
 	for i, line := range lines {
 		line = strings.TrimRight(line, " \t")
 		indented := line != strings.TrimLeft(line, " \t")
-		if n := len(run.diagnostics); continues && indented {
-			if last := &run.diagnostics[n-1]; len(last.message) < maxLine {
+		if continues && indented {
+			last := &run.diagnostics[len(run.diagnostics)-1]
+			if len(last.message) < maxLine {
 				last.message += "\n" + line
 			}
 			continue
@@ -68,11 +72,13 @@ func parseText(data []byte) ([]*Run, error) {
 		d, ok := parseLine(strings.TrimSpace(line), indented)
 		// Only tsc goes on in indented lines. Other tools quote the source there.
 		continues = ok && strings.HasPrefix(d.rule, "TS")
+		unterminated := i == len(lines)-1 && !bytes.HasSuffix(data, []byte("\n"))
 		switch {
 		case ok:
 			run.add(d)
 		case line == "":
-		case i == len(lines)-1 && data[len(data)-1] != '\n' && !run.Empty() && !strings.ContainsAny(line, " \t"):
+		// A last word with no line ending, after findings, is the start of one more.
+		case unterminated && !run.Empty() && !strings.ContainsAny(line, " \t"):
 			run.Failure = fmt.Errorf("%w: it ends in %q", errCutOff, firstLine(line))
 		default:
 			unread = append(unread, line)
@@ -85,47 +91,97 @@ func parseText(data []byte) ([]*Run, error) {
 // noteUnread takes the lines that were no finding. They matter if there is nothing else, unless
 // they end in the words that a common linter has for "clean".
 func (r *Run) noteUnread(lines []string) {
-	if r.Empty() && len(lines) > 0 && !patterns().allClear.MatchString(strings.TrimSpace(lines[len(lines)-1])) {
+	if !r.Empty() || len(lines) == 0 {
+		return
+	}
+	last := strings.TrimSpace(lines[len(lines)-1])
+	if !patterns().allClear.MatchString(last) {
 		r.Unread = firstLine(lines[0])
 	}
 }
 
+// parseLine reads one line as a diagnostic, if it is one. An indented line may be quoted source,
+// so more is asked of it.
 func parseLine(line string, indented bool) (d diagnostic, ok bool) {
-	p := patterns()
-	if m := p.place.FindStringSubmatch(line); m != nil && isFileName(m[1], indented) {
-		d.path, d.message = m[1], strings.TrimSpace(line[len(m[0]):])
-		d.at = lineSpan(number(m[2]+m[4]), number(m[3]+m[5]), 0, 0, characters)
-	} else if m := p.whole.FindStringSubmatch(line); m != nil && !indented && (isFileName(m[1], true) || strings.HasPrefix(line, "error TS")) {
-		d.path, d.message = m[1], m[2]
-	}
-	if strings.Trim(d.message, "0123456789") == "" {
+	d = splitPlace(line, indented)
+	hasWords := strings.Trim(d.message, "0123456789") != ""
+	if !hasWords {
 		return d, false
 	}
-	if m := p.level.FindStringSubmatch(d.message); m != nil {
-		d.level, d.rule, d.message = m[1]+m[2], m[3]+m[4], d.message[len(m[0]):]
-	}
-	if m := p.leadingRule.FindStringSubmatch(d.message); m != nil && d.rule == "" {
-		d.rule, d.message = m[1], d.message[len(m[0]):]
-	}
-	if d.rule == "" && (strings.HasSuffix(d.message, "]") || strings.HasSuffix(d.message, ")")) {
-		if m := p.trailingRule.FindStringSubmatch(d.message); m != nil {
-			d.rule, d.message = cmp.Or(m[1], m[2]), strings.TrimSuffix(d.message, m[0])
-		}
+	d.takeLevel()
+	if d.rule == "" {
+		d.takeRule()
 	}
 	return d, true
+}
+
+// splitPlace splits a line into its place and its message. The message is empty if it has no such form.
+func splitPlace(line string, indented bool) diagnostic {
+	m := patterns().place.FindStringSubmatch(line)
+	if m != nil && isFileName(m[1], indented) {
+		// Groups 2 and 3 are those of file:line:col, and 4 and 5 those of file(line,col).
+		lineNumber := number(cmp.Or(m[2], m[4]))
+		column := number(cmp.Or(m[3], m[5]))
+		return diagnostic{path: m[1], at: lineSpan(lineNumber, column, 0, 0, characters), message: strings.TrimSpace(line[len(m[0]):])}
+	}
+	if indented {
+		return diagnostic{}
+	}
+	m = patterns().wholeFile.FindStringSubmatch(line)
+	if m != nil && (isFileName(m[1], true) || strings.HasPrefix(line, "error TS")) {
+		return diagnostic{path: m[1], message: m[2]}
+	}
+	return diagnostic{}
+}
+
+// takeLevel moves a level out of the start of the message, with the rule that some tools put beside
+// it: "[warning]", "error TS2322:" or "error[E0308]:".
+func (d *diagnostic) takeLevel() {
+	m := patterns().level.FindStringSubmatch(d.message)
+	if m == nil {
+		return
+	}
+	d.level = cmp.Or(m[1], m[2])
+	d.rule = cmp.Or(m[3], m[4])
+	d.message = d.message[len(m[0]):]
+}
+
+// takeRule moves a rule out of the message: "F401 " at its start, or "[rule]" or "(rule)" at its end.
+func (d *diagnostic) takeRule() {
+	if m := patterns().leadingRule.FindStringSubmatch(d.message); m != nil {
+		d.rule = m[1]
+		d.message = d.message[len(m[0]):]
+		return
+	}
+	if !strings.HasSuffix(d.message, "]") && !strings.HasSuffix(d.message, ")") {
+		return
+	}
+	if m := patterns().trailingRule.FindStringSubmatch(d.message); m != nil {
+		d.rule = cmp.Or(m[1], m[2])
+		d.message = strings.TrimSuffix(d.message, m[0])
+	}
 }
 
 // isFileName tells a path from the time of day, a web address or a piece of quoted code. Where
 // doubt is greater, strict asks for an extension and no space.
 func isFileName(s string, strict bool) bool {
-	if strings.ContainsAny(s, "\"<>|*?=`\t") || strings.Contains(s, ": ") || !strings.ContainsFunc(s, unicode.IsLetter) ||
-		strings.Contains(s, "://") && !strings.HasPrefix(s, "file://") {
+	isCode := strings.ContainsAny(s, "\"<>|*?=`\t") || strings.Contains(s, ": ")
+	isWebAddress := strings.Contains(s, "://") && !strings.HasPrefix(s, "file://")
+	if isCode || isWebAddress || !strings.ContainsFunc(s, unicode.IsLetter) {
 		return false
 	}
-	dot := strings.LastIndexByte(s, '.')
-	hasExtension := dot >= 0 && dot < len(s)-1 && !strings.ContainsAny(s[dot:], " /\\:([") && strings.ContainsFunc(s[dot:], unicode.IsLetter)
+	hasSpace := strings.Contains(s, " ")
 	if strict {
-		return hasExtension && !strings.Contains(s, " ")
+		return hasExtension(s) && !hasSpace
 	}
-	return hasExtension || !strings.Contains(s, " ") && !patterns().clock.MatchString(s)
+	return hasExtension(s) || !hasSpace && !patterns().clock.MatchString(s)
+}
+
+func hasExtension(s string) bool {
+	dot := strings.LastIndexByte(s, '.')
+	if dot < 0 {
+		return false
+	}
+	extension := s[dot+1:]
+	return strings.ContainsFunc(extension, unicode.IsLetter) && !strings.ContainsAny(extension, " /\\:([")
 }

@@ -73,8 +73,8 @@ func (a *Auditor) firstOf(category string) int {
 	return slices.IndexFunc(a.BlockingItems, func(item BlockingItem) bool { return item.Category == category })
 }
 
-// floor is the auditor's own word and its risk score, whichever is worse. A model cannot waive,
-// so its WAIVED stands for the FAIL that it wanted to excuse.
+// floor is the worse of the auditor's stated verdict and the one that its risk score implies. A
+// model cannot waive, so its WAIVED counts as the FAIL that it wanted to excuse.
 func (a *Auditor) floor() verdict.Verdict {
 	switch {
 	case a.Verdict == verdict.Fail || a.Verdict == verdict.Waived || a.RiskScore >= failingRisk:
@@ -117,7 +117,8 @@ func (a *Auditor) Outcome(source string) check.Outcome {
 	if floor := a.floor(); floor != verdict.Pass {
 		outcome.Floor = floor
 	}
-	if _, correction := a.Judge(); correction != "" {
+	_, correction := a.Judge()
+	if correction != "" {
 		outcome.Notes = []string{source + ": " + correction}
 	} else if outcome.Floor != "" {
 		outcome.Notes = []string{fmt.Sprintf("%s: the auditor said %s, with a risk score of %d", source, a.Verdict, a.RiskScore)}
@@ -132,11 +133,13 @@ func (item BlockingItem) finding() finding.Finding {
 	}
 	switch item.Category {
 	case universalCore:
-		f.Severity, f.Unwaivable = finding.Critical, true
+		f.Severity = finding.Critical
+		f.Unwaivable = true
 	case strong:
 		f.Severity = finding.Major
 	default:
-		f.Kind, f.Severity = finding.Advisory, finding.Minor
+		f.Kind = finding.Advisory
+		f.Severity = finding.Minor
 	}
 	return Identify(f, item.Category)
 }

@@ -24,15 +24,7 @@ func (r *Review) Outcome(source string) check.Outcome {
 	})
 	outcome.Head = MergeEqual(outcome.Head)
 	for _, s := range r.Suppressions {
-		f := Identify(finding.Finding{
-			Format: finding.FormatReview, Kind: finding.Advisory, Severity: finding.Trivial, Rule: s.Reason,
-			File: s.File, Line: s.Line, Title: s.Candidate,
-			Status: finding.Suppressed, Reason: strings.TrimSuffix(s.Reason+": "+s.Note, ": "),
-		}, s.Reason)
-		if strings.HasPrefix(s.Hunk, "old:") {
-			f.Line = 0
-		}
-		outcome.Suppressed = append(outcome.Suppressed, f)
+		outcome.Suppressed = append(outcome.Suppressed, s.finding())
 	}
 	outcome.Suppressed = MergeEqual(outcome.Suppressed)
 	for _, prior := range r.PriorFindings {
@@ -42,6 +34,21 @@ func (r *Review) Outcome(source string) check.Outcome {
 	}
 	return outcome
 }
+
+func (s *Suppression) finding() finding.Finding {
+	f := finding.Finding{
+		Format: finding.FormatReview, Kind: finding.Advisory, Severity: finding.Trivial, Rule: s.Reason,
+		File: s.File, Line: s.Line, Title: s.Candidate,
+		Status: finding.Suppressed, Reason: strings.TrimSuffix(s.Reason+": "+s.Note, ": "),
+	}
+	if isRemoval(s.Hunk) {
+		f.Line = 0
+	}
+	return Identify(f, s.Reason)
+}
+
+// isRemoval reports whether a hunk only removes lines. Its line numbers then count the base's.
+func isRemoval(hunk string) bool { return strings.HasPrefix(hunk, "old:") }
 
 // Fingerprint is the identity of the result, if it is listed as this kind.
 func (r *Result) Fingerprint(kind finding.Kind) string {
@@ -54,10 +61,11 @@ func (r *Result) finding(kind finding.Kind) finding.Finding {
 		File: r.File, Line: r.Line, EndLine: r.EndLine, Title: r.Title, Body: r.Body,
 		Evidence: r.Evidence, AlsoApplies: r.AlsoApplies,
 	}
-	if rules := strings.Join(r.RuleIDs, ", "); rules != "" || r.Guideline != "" {
+	rules := strings.Join(r.RuleIDs, ", ")
+	if rules != "" || r.Guideline != "" {
 		f.Body += "\n\nRule: " + strings.Trim(rules+": "+r.Guideline, ": ")
 	}
-	if strings.HasPrefix(r.Hunk, "old:") {
+	if isRemoval(r.Hunk) {
 		// The number counts the base's lines, so at the head it would point at other code.
 		f.Body += fmt.Sprintf("\n\nThis concerns line %d of the base, which the change removes.", r.Line)
 		f.Line, f.EndLine = 0, 0
@@ -75,8 +83,10 @@ func Identify(f finding.Finding, category string) finding.Finding {
 	f.Subject = finding.Fingerprint(f.Kind, "", category, f.Title)
 	whole := f.Title
 	f.Title = strings.Join(strings.Fields(whole), " ")
-	if short := text.Clip(f.Title, titleLength); short != f.Title {
-		f.Title, f.Body = short, strings.TrimSpace(whole+"\n\n"+f.Body)
+	short := text.Clip(f.Title, titleLength)
+	if short != f.Title {
+		f.Title = short
+		f.Body = strings.TrimSpace(whole + "\n\n" + f.Body)
 	}
 	return f
 }
@@ -89,20 +99,25 @@ func MergeEqual(findings []finding.Finding) []finding.Finding {
 	})
 	type listing struct{ fingerprint, place string }
 	var merged []finding.Finding
-	index, listed := map[string]int{}, map[listing]bool{}
+	index := map[string]int{}
+	listed := map[listing]bool{}
 	for _, f := range findings {
 		places := f.AlsoApplies
 		i, seen := index[f.Fingerprint]
 		if !seen {
-			i, f.AlsoApplies = len(merged), nil
-			index[f.Fingerprint], listed[listing{f.Fingerprint, placeOf(&f)}] = i, true
+			i = len(merged)
+			index[f.Fingerprint] = i
+			listed[listing{f.Fingerprint, placeOf(&f)}] = true
+			f.AlsoApplies = nil
 			merged = append(merged, f)
 		} else if f.Line > 0 {
 			places = append([]string{placeOf(&f)}, places...)
 		}
 		for _, place := range places {
-			if key := (listing{f.Fingerprint, place}); !listed[key] {
-				listed[key], merged[i].AlsoApplies = true, append(merged[i].AlsoApplies, place)
+			key := listing{f.Fingerprint, place}
+			if !listed[key] {
+				listed[key] = true
+				merged[i].AlsoApplies = append(merged[i].AlsoApplies, place)
 			}
 		}
 	}

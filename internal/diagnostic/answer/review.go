@@ -1,11 +1,16 @@
-// Package answer reads what model reviewers write, in the review and auditor formats, and turns
-// it into findings.
+// Package answer reads what model reviewers write, and turns it into findings.
+//
+// There are two formats. A Review lists defects and advisories in a diff, with an account of what
+// was checked. An Auditor gives one verdict and a risk score for one artifact. Each is a Go type
+// that strictjson turns into both the model's schema and the reader. Outcome converts either into
+// a check's outcome; an auditor's stated verdict can make that worse, never better.
 package answer
 
 import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -133,25 +138,47 @@ func (r *Review) EachResult(visit func(field string, kind finding.Kind, result *
 	}
 }
 
+// resultRules is what the format asks of a defect, or of an advisory.
+type resultRules struct {
+	categories     []string
+	allowsSeverity func(finding.Severity) bool
+	// severities names the allowed ones, for a message.
+	severities string
+	// steps are those of the certificate: the first piece of evidence, which argues the result.
+	steps []string
+}
+
+func rulesFor(kind finding.Kind) resultRules {
+	if kind == finding.Advisory {
+		return resultRules{
+			categories:     []string{"refactor", "nitpick"},
+			allowsSeverity: func(s finding.Severity) bool { return !s.AtLeast(finding.Major) },
+			severities:     "minor or trivial",
+			steps:          []string{"Premise", "Improvement", "Fix"},
+		}
+	}
+	return resultRules{
+		categories:     []string{DefectCategory},
+		allowsSeverity: func(s finding.Severity) bool { return s != finding.Trivial },
+		severities:     "critical, major or minor",
+		steps:          []string{"Premise", "Path", "Verdict"},
+	}
+}
+
 func (r *Result) validate(problems *strictjson.Problems, field string, kind finding.Kind) {
 	validatePlace(problems, field, &r.File, r.Hunk)
 	if r.EndLine != 0 && r.EndLine < r.Line {
 		problems.Addf("%s.end_line is %d: want at least line, %d", field, r.EndLine, r.Line)
 	}
-	categories, severities := DefectCategory, "critical, major or minor"
-	severityFits, steps := r.Severity != finding.Trivial, []string{"Premise", "Path", "Verdict"}
-	if kind == finding.Advisory {
-		categories, severities = "refactor or nitpick", "minor or trivial"
-		severityFits, steps = !r.Severity.AtLeast(finding.Major), []string{"Premise", "Improvement", "Fix"}
+	want := rulesFor(kind)
+	if !slices.Contains(want.categories, r.Category) {
+		problems.Addf("%s.category is %q: want %s", field, r.Category, strings.Join(want.categories, " or "))
 	}
-	if (r.Category == DefectCategory) != (kind == finding.Defect) {
-		problems.Addf("%s.category is %q: want %s", field, r.Category, categories)
+	if !want.allowsSeverity(r.Severity) {
+		problems.Addf("%s.severity is %q: want %s", field, r.Severity, want.severities)
 	}
-	if !severityFits {
-		problems.Addf("%s.severity is %q: want %s", field, r.Severity, severities)
-	}
-	if !isCertificate(r.Evidence[0], steps) {
-		problems.Addf(`%s.evidence[0] is not a certificate: want "%s: …"`, field, strings.Join(steps, ": … → "))
+	if !isCertificate(r.Evidence[0], want.steps) {
+		problems.Addf(`%s.evidence[0] is not a certificate: want "%s: …"`, field, strings.Join(want.steps, ": … → "))
 	}
 	for i, place := range r.AlsoApplies {
 		if _, ok := FileOf(place); !ok {
@@ -162,11 +189,14 @@ func (r *Result) validate(problems *strictjson.Problems, field string, kind find
 
 // validatePlace cleans a path, and checks it and a hunk, which may be empty.
 func validatePlace(problems *strictjson.Problems, field string, file *string, hunk string) {
-	if *file = CleanPath(*file); !fs.ValidPath(*file) || *file == "." || strings.Index(*file, ":/") == 1 {
+	*file = CleanPath(*file)
+	hasDrive := strings.Index(*file, ":/") == 1
+	if !fs.ValidPath(*file) || *file == "." || hasDrive {
 		problems.Addf("%s.file is %q: want a path from the repository's root", field, text.Clip(*file, 80))
 	}
 	side, lines, _ := strings.Cut(hunk, ":")
-	if hunk != "" && (side != "new" && side != "old" || !isRange(lines)) {
+	isHunkName := (side == "new" || side == "old") && isRange(lines)
+	if hunk != "" && !isHunkName {
 		problems.Addf("%s.hunk is %q: want new:FROM-TO or old:FROM-TO", field, text.Clip(hunk, 40))
 	}
 }
@@ -195,10 +225,14 @@ func isRange(lines string) bool {
 
 // isCertificate reports whether evidence is the steps in order, each with some text, joined by arrows.
 func isCertificate(evidence string, steps []string) bool {
-	rest := "→" + strings.ReplaceAll(strings.ToLower(strings.Join(strings.Fields(evidence), "")), "->", "→")
+	compact := strings.ToLower(strings.Join(strings.Fields(evidence), ""))
+	// With an arrow in front, the first step looks like the others.
+	rest := "→" + strings.ReplaceAll(compact, "->", "→")
 	for i, step := range steps {
-		before, after, ok := strings.Cut(rest, "→"+strings.ToLower(step)+":")
-		if !ok || (before == "") != (i == 0) {
+		before, after, found := strings.Cut(rest, "→"+strings.ToLower(step)+":")
+		textBeforeFirst := i == 0 && before != ""
+		previousIsBlank := i > 0 && before == ""
+		if !found || textBeforeFirst || previousIsBlank {
 			return false
 		}
 		rest = after

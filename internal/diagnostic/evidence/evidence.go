@@ -1,4 +1,8 @@
 // Package evidence reads the `audit` format: what one reviewer found in a whole project.
+//
+// A report is a JSON list of Items, each a fault in one file with a scenario that shows it. An
+// item is known by its file, its summary and the Axis of the audit, and has no line number. Read
+// takes a report whole or not at all: any fault in it is a Refusal, whose Code scripts can rely on.
 package evidence
 
 import (
@@ -19,7 +23,8 @@ func Axes() []Axis { return []Axis{"performance", "code-quality", "architecture"
 
 // ParseAxis reads an axis in any letter case.
 func ParseAxis(name string) (Axis, error) {
-	if axis := Axis(strings.ToLower(strings.TrimSpace(name))); slices.Contains(Axes(), axis) {
+	axis := Axis(strings.ToLower(strings.TrimSpace(name)))
+	if slices.Contains(Axes(), axis) {
 		return axis, nil
 	}
 	return "", UnknownAxis.Refuse("%q is no axis: use performance, code-quality, architecture or security", name)
@@ -98,7 +103,8 @@ func Distinct(items []Item) []Item {
 	places := map[string]int{}
 	for _, item := range items {
 		fingerprint := item.Fingerprint("")
-		if at, seen := places[fingerprint]; !seen {
+		at, seen := places[fingerprint]
+		if !seen {
 			places[fingerprint] = len(kept)
 			kept = append(kept, item)
 		} else if item.Severity.Worse(kept[at].Severity) {
@@ -113,7 +119,8 @@ func Distinct(items []Item) []Item {
 func CleanPath(file string, roots ...string) string {
 	file = path.Clean(strings.ReplaceAll(strings.TrimSpace(file), `\`, "/"))
 	for _, root := range roots {
-		if rest, ok := strings.CutPrefix(file, filepath.ToSlash(root)+"/"); ok && root != "" {
+		rest, below := strings.CutPrefix(file, filepath.ToSlash(root)+"/")
+		if below && root != "" {
 			return rest
 		}
 	}

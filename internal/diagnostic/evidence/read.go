@@ -25,11 +25,12 @@ func Read(data []byte, roots ...string) ([]Item, error) {
 	}
 	data = text.Decode(data)
 	var entries []json.RawMessage
-	var syntax *json.SyntaxError
-	switch err := json.Unmarshal(data, &entries); {
+	err := json.Unmarshal(data, &entries)
+	syntax, isSyntax := errors.AsType[*json.SyntaxError](err)
+	switch {
 	case len(bytes.TrimSpace(data)) == 0:
 		return nil, NotAList.Refuse("the report is empty: a clean one is []")
-	case errors.As(err, &syntax):
+	case isSyntax:
 		return nil, NotAList.Refuse("the report is not JSON: line %d: %v", text.LineAt(data, syntax.Offset), err)
 	case err != nil || entries == nil:
 		return nil, NotAList.Refuse("the report must be a JSON list of findings; a clean one is []")
@@ -38,10 +39,10 @@ func Read(data []byte, roots ...string) ([]Item, error) {
 	for i, entry := range entries {
 		at := fmt.Sprintf("evidence[%d]", i)
 		item, err := readItem(at, entry)
-		if err == nil {
-			err = item.Validate(at)
-		}
 		if err != nil {
+			return nil, err
+		}
+		if err := item.Validate(at); err != nil {
 			return nil, err
 		}
 		item.File = CleanPath(item.File, roots...)
@@ -52,7 +53,8 @@ func Read(data []byte, roots ...string) ([]Item, error) {
 
 func readItem(at string, entry json.RawMessage) (Item, error) {
 	var fields object
-	if json.Unmarshal(entry, &fields) != nil || fields == nil {
+	err := json.Unmarshal(entry, &fields)
+	if err != nil || fields == nil {
 		return Item{}, Incomplete.Refuse("%s is not an object", at)
 	}
 	for _, key := range []string{"fingerprint", "status", "axis", "audit_id", "ts", "epic", "same_as"} {
@@ -65,9 +67,10 @@ func readItem(at string, entry json.RawMessage) (Item, error) {
 		Item
 		Confidence *float64 `json:"confidence"`
 	}
-	var mistyped *json.UnmarshalTypeError
-	switch err := json.Unmarshal(entry, &read); {
-	case errors.As(err, &mistyped):
+	err = json.Unmarshal(entry, &read)
+	mistyped, isMistyped := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	case isMistyped:
 		return Item{}, Incomplete.Refuse("%s.%s cannot be a JSON %s", at, strings.TrimPrefix(mistyped.Field, "Item."), mistyped.Value)
 	case err != nil:
 		return Item{}, Incomplete.Refuse("%s: %v", at, err)

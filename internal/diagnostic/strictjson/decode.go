@@ -31,7 +31,8 @@ func Decode[T any](data []byte, keys Keys) (*T, error) {
 	if err := Unmarshal(data, &document); err != nil {
 		return nil, err
 	}
-	value, d := new(T), decoder{keys: keys}
+	value := new(T)
+	d := decoder{keys: keys}
 	d.fill(reflect.ValueOf(value).Elem(), document, "", field{})
 	if err := d.Err(); err != nil {
 		return nil, err
@@ -47,26 +48,33 @@ func Unmarshal[T any](data []byte, value *T) error {
 	if misfit, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("%s on line %d cannot be a JSON %s", cmp.Or(misfit.Field, "the document"), text.LineAt(data, misfit.Offset), misfit.Value)
 	}
-	var syntax *json.SyntaxError
-	if !errors.As(err, &syntax) {
-		return err
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return explainSyntax(data, syntax)
 	}
-	switch start := bytes.TrimSpace(data); {
+	return err
+}
+
+func explainSyntax(data []byte, syntax *json.SyntaxError) error {
+	start := bytes.TrimSpace(data)
+	failsAtEnd := int(syntax.Offset) >= len(data) && !bytes.HasSuffix(data, []byte("}"))
+	switch {
 	case len(start) == 0:
 		return errors.New("it is empty: want JSON")
 	case start[0] != '{' && start[0] != '[':
 		return fmt.Errorf("it is not JSON: it starts with %q", text.Clip(string(start[:min(len(start), 200)]), 40))
-	case int(syntax.Offset) >= len(data) && !bytes.HasSuffix(data, []byte("}")) || strings.Contains(syntax.Error(), "unexpected end"):
+	case failsAtEnd || strings.Contains(syntax.Error(), "unexpected end"):
 		return fmt.Errorf("its JSON is cut off after %s", text.Count(len(data), "byte"))
 	}
-	return fmt.Errorf("invalid JSON on line %d: %w", text.LineAt(data, syntax.Offset), err)
+	return fmt.Errorf("invalid JSON on line %d: %w", text.LineAt(data, syntax.Offset), syntax)
 }
 
+// decoder copies a parsed JSON document into a Go value, and collects all that does not fit.
 type decoder struct {
 	Problems
 	keys Keys
 }
 
+// fill stores a JSON value in into. path names it in messages.
 func (d *decoder) fill(into reflect.Value, value any, path string, rules field) {
 	if value == nil && rules.nullable {
 		return
@@ -75,22 +83,41 @@ func (d *decoder) fill(into reflect.Value, value any, path string, rules field) 
 		into.Set(reflect.New(into.Type().Elem()))
 		into = into.Elem()
 	}
-	kind := into.Kind()
-	if object, ok := value.(map[string]any); ok && kind == reflect.Struct {
-		d.object(into, object, path)
-	} else if list, ok := value.([]any); ok && kind == reflect.Slice {
-		d.list(into, list, path, rules)
-	} else if s, ok := value.(string); ok && kind == reflect.String {
-		into.SetString(d.text(s, path, rules))
-	} else if b, ok := value.(bool); ok && kind == reflect.Bool {
-		into.SetBool(b)
-	} else if n, ok := value.(float64); ok && (kind == reflect.Float64 || kind == reflect.Int && isInteger(n)) {
-		d.number(n, path, rules)
-		into.Set(reflect.ValueOf(n).Convert(into.Type()))
-	} else {
+	if !fits(value, into.Kind()) {
 		shown, _ := json.Marshal(value)
 		d.Addf("%s is %s: want a JSON %s", cmp.Or(path, "the document"), text.Clip(string(shown), 40), typeName(into.Type()))
+		return
 	}
+	switch value := value.(type) {
+	case map[string]any:
+		d.object(into, value, path)
+	case []any:
+		d.list(into, value, path, rules)
+	case string:
+		into.SetString(d.text(value, path, rules))
+	case bool:
+		into.SetBool(value)
+	case float64:
+		d.number(value, path, rules)
+		into.Set(reflect.ValueOf(value).Convert(into.Type()))
+	}
+}
+
+// fits reports whether a JSON value can be stored in a Go value of this kind.
+func fits(value any, kind reflect.Kind) bool {
+	switch value := value.(type) {
+	case map[string]any:
+		return kind == reflect.Struct
+	case []any:
+		return kind == reflect.Slice
+	case string:
+		return kind == reflect.String
+	case bool:
+		return kind == reflect.Bool
+	case float64:
+		return kind == reflect.Float64 || kind == reflect.Int && isInteger(value)
+	}
+	return false
 }
 
 func isInteger(n float64) bool { return n == math.Trunc(n) && math.Abs(n) <= math.MaxInt32 }
@@ -113,19 +140,22 @@ func (d *decoder) object(into reflect.Value, object map[string]any, path string)
 	}
 }
 
-// take removes a key from an object and returns its value. As in encoding/json, letter case
-// counts only between two keys that differ in nothing else.
+// take removes a key from an object and returns its value. As in encoding/json, the key may be in
+// another letter case. Of several such keys, the exact one wins, then the first in sorted order.
 func take(object map[string]any, name string) (any, bool) {
-	value, ok := object[name]
-	if !ok {
-		for key := range object {
-			if strings.EqualFold(key, name) && (!ok || key < name) {
-				name, value, ok = key, object[key], true
+	key := name
+	_, found := object[name]
+	if !found {
+		for other := range object {
+			if strings.EqualFold(other, name) && (!found || other < key) {
+				key = other
+				found = true
 			}
 		}
 	}
-	delete(object, name)
-	return value, ok
+	value := object[key]
+	delete(object, key)
+	return value, found
 }
 
 func (d *decoder) list(into reflect.Value, items []any, path string, rules field) {

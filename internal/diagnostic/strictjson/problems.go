@@ -17,7 +17,8 @@ type Problems struct {
 
 // Addf records a problem. It should start with the path of the field.
 func (p *Problems) Addf(format string, args ...any) {
-	if p.count++; p.count <= shownProblems {
+	p.count++
+	if p.count <= shownProblems {
 		p.shown = append(p.shown, fmt.Sprintf(format, args...))
 	}
 }

@@ -36,7 +36,8 @@ func describe(t reflect.Type, rules field) *schema {
 	case reflect.Slice:
 		s.Items = describe(t.Elem(), rules.item())
 	case reflect.Struct:
-		s.Properties, s.AdditionalProperties = map[string]*schema{}, new(bool)
+		s.Properties = map[string]*schema{}
+		s.AdditionalProperties = new(false)
 		for _, f := range fieldsOf(t) {
 			s.Properties[f.name] = describe(t.Field(f.index).Type, f)
 			s.Required = append(s.Required, f.name)
@@ -67,5 +68,5 @@ func typeName(t reflect.Type) string {
 	case reflect.Float64:
 		return "number"
 	}
-	panic("shape: unsupported type " + t.String())
+	panic("strictjson: unsupported type " + t.String())
 }

@@ -54,7 +54,8 @@ func parseTag(index int, tag reflect.StructTag) field {
 		switch name {
 		case "":
 		case "optional":
-			f.optional, f.nullable = true, true
+			f.optional = true
+			f.nullable = true
 		case "nullable":
 			f.nullable = true
 		case "nonblank":
@@ -66,7 +67,7 @@ func parseTag(index int, tag reflect.StructTag) field {
 		case "max":
 			f.max = &number
 		default:
-			panic("shape: unknown rule " + rule)
+			panic("strictjson: unknown rule " + rule)
 		}
 	}
 	return f
