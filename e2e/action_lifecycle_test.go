@@ -114,5 +114,12 @@ func wantThreeNewFindings(t *testing.T, step finishedStep) {
 
 func wantFewRequests(t *testing.T, requests []int) {
 	t.Helper()
-	t.Logf("requests in each run: %v, of which the rerun: %d", requests, requests[rerun-1])
+	total := 0
+	for _, n := range requests {
+		total += n
+	}
+	t.Logf("%d requests: %v", total, requests)
+	if total > 60 || requests[rerun-1] > 3 {
+		t.Error("want at most 60 requests in all, and 3 for the rerun")
+	}
 }
