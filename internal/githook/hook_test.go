@@ -25,8 +25,8 @@ func TestFlagsCheck(t *testing.T) {
 		flags Flags
 		files []string
 		skip  string
-		want string
-		code terminal.Exit
+		want  string
+		code  terminal.Exit
 	}{
 		"a finding blocks": {want: "FAIL", code: 1},
 		"--fail-on":        {flags: Flags{FailOn: "Critical"}, want: "CONCERNS"},
