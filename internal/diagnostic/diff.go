@@ -111,7 +111,8 @@ func (h *hunk) read(lines []string) (taken int) {
 	for ; (h.old > 0 || h.new > 0) && taken < len(lines); taken++ {
 		// Editors strip the space that marks an empty line of context.
 		mark, content := byte(' '), ""
-		if line := lines[taken]; line != "" {
+		line := lines[taken]
+		if line != "" {
 			mark, content = line[0], line[1:]
 		}
 		switch {

@@ -139,7 +139,8 @@ func recognise(data []byte) (string, error) {
 	return "text", nil
 }
 
-// recogniseObject reads only as far as the first key that gives the format away, so a large report is not scanned twice.
+// recogniseObject stops at the first key that gives the format away, so that a large report is not
+// scanned twice.
 func recogniseObject(data []byte, keysOf func(format) []string) (string, error) {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	all := formats()

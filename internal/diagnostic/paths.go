@@ -137,7 +137,8 @@ func (r *resolver) search(spelled string) string {
 	if strings.Contains(spelled, `\`) && r.has(path.Join(r.dir, spelled)) {
 		return path.Join(r.dir, spelled)
 	}
-	if i := slices.IndexFunc(plain, r.has); i >= 0 {
+	i := slices.IndexFunc(plain, r.has)
+	if i >= 0 {
 		return plain[i]
 	}
 	for _, name := range names {
@@ -145,7 +146,8 @@ func (r *resolver) search(spelled string) string {
 		if slices.ContainsFunc(plain, r.isIgnored) {
 			break
 		}
-		if file := r.guess(name); file != "" {
+		file := r.guess(name)
+		if file != "" {
 			return file
 		}
 	}

@@ -87,7 +87,8 @@ func (r *sarifResult) ownOverrides(overrides []map[string]string) map[string]str
 	if r.Provenance.Invocation == nil && len(overrides) == 1 {
 		return overrides[0]
 	}
-	if levels := item(overrides, r.Provenance.Invocation); levels != nil {
+	levels := item(overrides, r.Provenance.Invocation)
+	if levels != nil {
 		return *levels
 	}
 	return nil
@@ -140,7 +141,8 @@ func (r *sarifResult) identity() string {
 	}
 	var parts []string
 	for _, key := range slices.Sorted(maps.Keys(r.Partial)) {
-		if value := r.Partial[key]; value != "" {
+		value := r.Partial[key]
+		if value != "" {
 			parts = append(parts, key, value)
 		}
 	}

@@ -23,14 +23,17 @@ func (r *sarifResult) reference() sarifReference {
 // rule finds a rule and the component that defines it. An unknown rule is an empty one.
 func (s *sarifRun) rule(reference sarifReference) (*sarifComponent, *sarifRule) {
 	component := s.component(reference)
-	if rule := item(component.Rules, reference.Index); rule != nil {
+	rule := item(component.Rules, reference.Index)
+	if rule != nil {
 		return component, rule
 	}
-	if rule := component.find(reference); rule != nil {
+	rule = component.find(reference)
+	if rule != nil {
 		return component, rule
 	}
 	for i := range s.Tool.Extensions {
-		if rule := s.Tool.Extensions[i].find(reference); rule != nil {
+		rule = s.Tool.Extensions[i].find(reference)
+		if rule != nil {
 			return &s.Tool.Extensions[i], rule
 		}
 	}
@@ -43,7 +46,8 @@ func (s *sarifRun) component(reference sarifReference) *sarifComponent {
 	if wanted == nil {
 		return &s.Tool.Driver
 	}
-	if c := item(s.Tool.Extensions, wanted.Index); c != nil {
+	c := item(s.Tool.Extensions, wanted.Index)
+	if c != nil {
 		return c
 	}
 	for i := range s.Tool.Extensions {
@@ -88,7 +92,8 @@ func (s *sarifRun) overrides() []map[string]string {
 		levels[i] = map[string]string{}
 		for _, override := range invocation.Overrides {
 			_, rule := s.rule(override.Descriptor)
-			if id := cmp.Or(override.Descriptor.ID, rule.ID); id != "" {
+			id := cmp.Or(override.Descriptor.ID, rule.ID)
+			if id != "" {
 				levels[i][id] = override.Configuration.Level
 			}
 		}

@@ -148,7 +148,8 @@ func (d *diagnostic) takeLevel() {
 
 // takeRule moves a rule out of the message: "F401 " at its start, or "[rule]" or "(rule)" at its end.
 func (d *diagnostic) takeRule() {
-	if m := patterns().leadingRule.FindStringSubmatch(d.message); m != nil {
+	m := patterns().leadingRule.FindStringSubmatch(d.message)
+	if m != nil {
 		d.rule = m[1]
 		d.message = d.message[len(m[0]):]
 		return
@@ -156,7 +157,8 @@ func (d *diagnostic) takeRule() {
 	if !strings.HasSuffix(d.message, "]") && !strings.HasSuffix(d.message, ")") {
 		return
 	}
-	if m := patterns().trailingRule.FindStringSubmatch(d.message); m != nil {
+	m = patterns().trailingRule.FindStringSubmatch(d.message)
+	if m != nil {
 		d.rule = cmp.Or(m[1], m[2])
 		d.message = strings.TrimSuffix(d.message, m[0])
 	}

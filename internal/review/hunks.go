@@ -64,7 +64,8 @@ func diffHunks(file string, old, now []string) []*Hunk {
 		edits = edits[len(group):]
 		near := min(group[0].NewStart, len(now))
 		for _, rows := range split(rowsOf(group, old, now)) {
-			if h := newHunk(file, rows, near); h != nil {
+			h := newHunk(file, rows, near)
+			if h != nil {
 				hunks = append(hunks, h)
 			}
 		}
@@ -119,7 +120,8 @@ func split(rows []row) [][]row {
 	}
 	count := max(1, (total+jobLines*4/5)/jobLines)
 	var parts [][]row
-	start, weight := 0, 0
+	start := 0
+	weight := 0
 	for i, r := range rows {
 		weight += r.weight()
 		partIsFull := weight*count >= total*(len(parts)+1)
@@ -180,7 +182,8 @@ func (h *Hunk) render(rows []row, number func(row) int) {
 	var shown span
 	for _, r := range rows {
 		label := ""
-		if line := number(r); line > 0 {
+		line := number(r)
+		if line > 0 {
 			label = strconv.Itoa(line)
 			shown.add(line)
 		}

@@ -101,7 +101,8 @@ func isVendored(file string) bool {
 
 // byName chooses a file's treatment without reading it. It returns "" if the content must decide.
 func byName(f *File, cfg *config.Config) (Treatment, string) {
-	if reason := ignoredName(f.Path, cfg); reason != "" {
+	reason := ignoredName(f.Path, cfg)
+	if reason != "" {
 		return Ignored, reason
 	}
 	old, now := f.delta.Old, f.delta.New

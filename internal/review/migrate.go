@@ -23,7 +23,8 @@ func (s *State) migrate() {
 	for _, e := range s.Entries {
 		e.migrate(heads)
 	}
-	if head := s.last().Head; head != "" {
+	head := s.last().Head
+	if head != "" {
 		check := verdict.Check{Name: Source, Status: verdict.OK, Format: finding.FormatReview}
 		s.Sources = []ledger.Source{{Check: check, Head: head, Finished: head}}
 	}

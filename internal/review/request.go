@@ -46,7 +46,8 @@ func (r *Request) Plan(ctx context.Context) (*Plan, error) {
 		return nil, err
 	}
 	if r.isServedBy(old) {
-		if err := old.Verify(ctx); !errors.Is(err, errVoid) {
+		err := old.Verify(ctx)
+		if !errors.Is(err, errVoid) {
 			return old, err
 		}
 	}

@@ -63,7 +63,8 @@ func ParseAuditor(data []byte) (*Auditor, error) {
 
 // Waivable returns an error if the report has an item that nobody may waive.
 func (a *Auditor) Waivable() error {
-	if i := a.firstOf(universalCore); i >= 0 {
+	i := a.firstOf(universalCore)
+	if i >= 0 {
 		return fmt.Errorf("blocking_items[%d].category is %s, which cannot be waived", i, universalCore)
 	}
 	return nil
@@ -114,7 +115,8 @@ func (a *Auditor) Outcome(source string) check.Outcome {
 		outcome.Head = append(outcome.Head, BlockingItem{advisory, item.RuleSource, item.Finding}.finding())
 	}
 	outcome.Head = MergeEqual(outcome.Head)
-	if floor := a.floor(); floor != verdict.Pass {
+	floor := a.floor()
+	if floor != verdict.Pass {
 		outcome.Floor = floor
 	}
 	_, correction := a.Judge()

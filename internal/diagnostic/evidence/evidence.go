@@ -38,7 +38,8 @@ func Severities() []Severity { return []Severity{"S1-stop-the-line", "S2-major",
 
 // Level is the same grade on Gatepost's scale, or "" for an unknown one.
 func (s Severity) Level() finding.Severity {
-	if i := slices.Index(Severities(), s); i >= 0 {
+	i := slices.Index(Severities(), s)
+	if i >= 0 {
 		return []finding.Severity{finding.Critical, finding.Major, finding.Minor, finding.Trivial}[i]
 	}
 	return ""

@@ -22,7 +22,8 @@ func (c *Consolidated) Page() html.Page {
 		}
 		for _, f := range cluster.Findings {
 			shown := f.forPage()
-			if other := sameAs[f.Fingerprint]; other != "" {
+			other := sameAs[f.Fingerprint]
+			if other != "" {
 				shown.Reason += ", and may be the same fault as " + other
 			}
 			result.Findings = append(result.Findings, shown)

@@ -151,7 +151,8 @@ func (s *session) runAll(ctx context.Context) {
 	pending := make(chan int, len(s.jobs))
 	earlier := map[int][]byte{}
 	for i := range s.jobs {
-		if answer, err := s.collect(&s.jobs[i]); err == nil {
+		answer, err := s.collect(&s.jobs[i])
+		if err == nil {
 			earlier[i] = answer
 		} else {
 			pending <- i
