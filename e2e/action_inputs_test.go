@@ -109,11 +109,11 @@ func TestActionRunsCompilersAndToolsOnTheHeadNotTheCheckout(t *testing.T) {
 	if step := job.run(1, "FAIL"); step.outputs["open"] != "2" || strings.Contains(step.summary, "Could not") || job.workspace.Git("status", "--porcelain") != "" {
 		t.Errorf("outputs %v, or the checkout changed:\n%s", step.outputs, step.log)
 	}
-	h.wantThreads("notes.txt:11")
+	h.wantThreads("cart.go:3", "notes.txt:11")
 	wantParts(t, h.Comments(1)[0].Body, "`bill.go:3`", "undefined: Total")
 
 	h.pushMain(map[string]string{".gatepost.yml": "fail_on: major\n"})
 	h.push(map[string]string{"cart.go": "package shop\n\nfunc Total() int { return 0 }\n"})
 	h.onPullRequest().run(0, "PASS")
-	wantParts(t, h.Threads(1)[0].Comments[0].Body, "rule removed")
+	wantParts(t, h.Threads(1)[1].Comments[0].Body, "rule removed")
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/gatepost/gatepost/internal/pullrequest/githubtest"
+	"github.com/gatepost/gatepost/internal/testenv"
 )
 
 func TestActionLastJobWithoutAUsableResultIsIncomplete(t *testing.T) {
@@ -105,6 +106,20 @@ func TestActionTwoJobsWriteWhatOneJobWrites(t *testing.T) {
 	if one != two || !strings.Contains(two, "mermaid") {
 		t.Errorf("one job wrote\n%s\nand two wrote\n%s", one, two)
 	}
+}
+
+func TestActionLastJobAnchorsAnErrorInAnUntouchedFile(t *testing.T) {
+	testenv.Need(t, "go")
+	t.Parallel()
+	h := newHosted(t, map[string]string{
+		"go.mod":  "module shop\n\ngo 1.21\n",
+		"cart.go": "package shop\n\nfunc Total() int { return 0 }\n",
+		"bill.go": "package shop\n\nvar due = Total()\n",
+	})
+	h.push(map[string]string{"cart.go": "package shop\n\nfunc Sum() int { return 0 }\n"})
+	h.lastJob(h.onPullRequest().save("FAIL")).run(1, "FAIL")
+	h.wantThreads("cart.go:3")
+	wantParts(t, h.Threads(1)[0].Comments[0].Body, "`bill.go:3`", "undefined: Total")
 }
 
 func TestActionLastJobForAFork(t *testing.T) {
