@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/importgraph/imports"
 	"github.com/gatepost/gatepost/internal/importgraph/resolve"
@@ -136,8 +137,9 @@ func (x *Importers) Imported(file string) bool {
 // Dependants lists, sorted, the files that may reach any of the paths. A path itself is among them only if
 // it reaches one.
 func (x *Importers) Dependants(paths []string) []string {
-	if len(paths) == 0 {
-		return nil
+	var unknown []string
+	if slices.ContainsFunc(paths, mayBeImported) {
+		unknown = x.unknown
 	}
 	s := search{Importers: x, found: map[string]bool{}, askedPlaces: map[string]bool{}, askedNames: map[string]bool{}}
 	for _, file := range paths {
@@ -145,7 +147,7 @@ func (x *Importers) Dependants(paths []string) []string {
 		s.followFolders(file)
 	}
 	// A broken fixture says nothing of the package that it lies in, so only imports of the file itself count.
-	for _, file := range x.unknown {
+	for _, file := range unknown {
 		s.followFile(file)
 	}
 	for len(s.pending) > 0 {
@@ -154,9 +156,19 @@ func (x *Importers) Dependants(paths []string) []string {
 		s.followFile(file)
 		s.followFolders(file)
 	}
-	dependants := slices.AppendSeq(slices.Clone(x.unknown), maps.Keys(s.found))
+	dependants := slices.AppendSeq(slices.Clone(unknown), maps.Keys(s.found))
 	slices.Sort(dependants)
 	return slices.Compact(dependants)
+}
+
+// mayBeImported reports whether code that cannot be read might depend on a path. It would not on a lock file,
+// or on the hidden settings of an editor or a tool.
+func mayBeImported(file string) bool {
+	if project.LanguageOf(file) != "" {
+		return true
+	}
+	isHidden := strings.Contains("/"+file, "/.")
+	return !isHidden && project.LockOf(file) == ""
 }
 
 // search is one walk from files to their importers. It asks for each place and name once.

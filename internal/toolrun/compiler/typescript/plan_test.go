@@ -62,5 +62,10 @@ func TestPlanWidensForWhatItCannotFollow(t *testing.T) {
 		"lib/a.ts":          "",
 		"app/tsconfig.json": "{}",
 		"app/a.ts":          "import './generated/client'",
-	}, map[string]string{"lib/a.ts": "tsc in app, tsc in lib"})
+	}, map[string]string{
+		"lib/a.ts":              "tsc in app, tsc in lib",
+		"data.json":             "tsc in app",
+		".vscode/settings.json": "",
+		"docs/yarn.lock":        "",
+	})
 }
