@@ -53,3 +53,25 @@ func TestQuoteAndExitCode(t *testing.T) {
 		t.Errorf("missing program: %v", err)
 	}
 }
+
+func TestOutputPastTheLimitEndsTheCommand(t *testing.T) {
+	const limit = 1 << 20
+	result, err := proc.Run(t.Context(), proc.Command{Args: proc.Shell("head -c 1048576 /dev/zero"), MaxOutput: limit})
+	if err != nil || len(result.Stdout) != limit {
+		t.Errorf("at the limit: %d bytes, %v", len(result.Stdout), err)
+	}
+	const overBoth = "head -c 1048576 /dev/zero; echo >&2; sleep 600"
+	_, err = proc.Run(t.Context(), proc.Command{Args: proc.Shell(overBoth), MaxOutput: limit})
+	if !errors.Is(err, proc.ErrTooMuchOutput) {
+		t.Errorf("past the limit: %v", err)
+	}
+}
+
+func TestNothingForcesColour(t *testing.T) {
+	t.Setenv("FORCE_COLOR", "0")
+	t.Setenv("CLICOLOR_FORCE", "1")
+	env := strings.Join(proc.PlainToolEnv(), "\n")
+	if strings.Contains(env, "FORCE") || !strings.Contains(env, "NO_COLOR=1") {
+		t.Error(env)
+	}
+}

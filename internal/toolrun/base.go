@@ -19,12 +19,12 @@ func (c *comparison) runBase(ctx context.Context, plan Planner) {
 		return
 	}
 	stayed, moved := c.origins(failing)
-	view := *c.view
-	view.Snapshot, view.suspects = c.pass.Change.Base, stayed
-	jobs, err := plan(ctx, &view)
-	jobs = slices.DeleteFunc(jobs, func(job Job) bool { return !c.precedes(&job, failing, moved) })
+	base := c.view.Base()
+	base.suspects = stayed
+	jobs, err := plan(ctx, base)
+	jobs = slices.DeleteFunc(jobs, func(job Job) bool { return !c.isCounterpart(&job, failing, moved) })
 	if len(jobs) > 0 {
-		c.base, err = c.execute(ctx, &view, jobs)
+		c.base, err = base.execute(ctx, jobs)
 	}
 	for _, t := range c.base {
 		if t.err != nil {
@@ -40,10 +40,11 @@ func (c *comparison) runBase(ctx context.Context, plan Planner) {
 // comparable lists the head's tasks that have findings and a base fit to subtract.
 func (c *comparison) comparable() (failing []*task) {
 	for _, t := range c.head {
-		if len(t.Findings) == 0 || c.pass.Change.Base.Commit == "" {
+		if len(t.Findings) == 0 || c.view.Change.Base.Commit == "" {
 			continue
 		}
-		if file := cmp.Or(c.unlike(&t.Job, t.Findings), t.BuiltFromHead); file != "" {
+		file := cmp.Or(c.invalidatingFile(&t.Job, t.Findings), t.BuiltFromHead)
+		if file != "" {
 			c.note("%s: the change alters %s, so the base is no fair comparison and old findings count too", t.Name, file)
 		} else if g, ok := c.regeneratedFor(t); ok {
 			c.note("%s: the change alters %s and the ignored %s was written since, so the base is no fair comparison and old findings count too",
@@ -55,7 +56,11 @@ func (c *comparison) comparable() (failing []*task) {
 	return failing
 }
 
-func (c *comparison) unlike(job *Job, found []finding.Finding) string {
+// invalidatingFile returns a changed file that makes the base unfit for a job to compare with, or "".
+func (c *comparison) invalidatingFile(job *Job, found []finding.Finding) string {
+	if job.InvalidatesBase == nil {
+		return ""
+	}
 	for _, file := range c.view.Touched {
 		if job.InvalidatesBase(file, found) {
 			return file
@@ -73,7 +78,7 @@ func (c *comparison) origins(failing []*task) (stayed, moved []string) {
 		}
 	}
 	delete(files, "")
-	for old, now := range c.pass.Change.Renames() {
+	for old, now := range c.view.Change.Renames() {
 		if files[now] {
 			moved = append(moved, old)
 			delete(files, now)
@@ -82,16 +87,21 @@ func (c *comparison) origins(failing []*task) (stayed, moved []string) {
 	return slices.Sorted(maps.Keys(files)), moved
 }
 
-// precedes reports whether a job at the base checks what a failing task does at the head: it has
+// isCounterpart reports whether a job at the base checks what a failing task does at the head: it has
 // the same name, it held a file that moved, or one of its projects has gone over to that task.
-func (c *comparison) precedes(job *Job, failing []*task, moved []string) bool {
+func (c *comparison) isCounterpart(job *Job, failing []*task, moved []string) bool {
 	isNamesake := func(t *task) bool { return t.Name == job.Name }
 	if slices.ContainsFunc(failing, isNamesake) {
 		return true
 	}
-	return c.unlike(job, nil) == "" && slices.ContainsFunc(job.Dirs, func(dir string) bool {
-		checks := func(t *task) bool { return slices.Contains(t.Dirs, dir) }
-		isKept := slices.ContainsFunc(c.head, func(t *task) bool { return isNamesake(t) && checks(t) })
-		return !isKept && slices.ContainsFunc(failing, checks) || slices.ContainsFunc(moved, func(file string) bool { return Under(dir, file) })
+	if c.invalidatingFile(job, nil) != "" {
+		return false
+	}
+	return slices.ContainsFunc(job.Dirs, func(dir string) bool {
+		checksDir := func(t *task) bool { return slices.Contains(t.Dirs, dir) }
+		isKept := slices.ContainsFunc(c.head, func(t *task) bool { return isNamesake(t) && checksDir(t) })
+		wentOver := !isKept && slices.ContainsFunc(failing, checksDir)
+		heldMovedFile := slices.ContainsFunc(moved, func(file string) bool { return Under(dir, file) })
+		return wentOver || heldMovedFile
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/gatepost/gatepost/internal/proc"
 	"github.com/gatepost/gatepost/internal/store/cache"
@@ -20,22 +21,26 @@ type Checkout struct {
 	// EnvironmentKey changes when the tool, the installed packages or the ignored files do.
 	EnvironmentKey string
 
-	job    string
-	home   *mirror.Home
+	// step is the name of the step that it was made for.
+	step   string
 	mirror *mirror.Mirror
 }
 
 // InPlace reports whether the checkout is the working tree, which a job must not write to.
-func (s *Checkout) InPlace() bool { return s.mirror == nil }
+func (c *Checkout) InPlace() bool { return c.mirror == nil }
 
 // Path returns where a path from the root is at this checkout.
-func (s *Checkout) Path(file string) string { return filepath.Join(s.Root, filepath.FromSlash(file)) }
+func (c *Checkout) Path(file string) string { return filepath.Join(c.Root, filepath.FromSlash(file)) }
 
 // CacheDir returns a folder for the tool's own cache, which lasts from one run of the job at this
 // site to the next. Under --no-cache it starts empty.
-func (s *Checkout) CacheDir() (string, error) {
-	dir := s.home.State(cache.Key(s.job, s.Root)[:16])
-	if s.session.pass.NoCache {
+func (c *Checkout) CacheDir() (string, error) {
+	home, err := c.session.home()
+	if err != nil {
+		return "", err
+	}
+	dir := home.State(cache.Key(c.step, c.Root)[:16])
+	if c.pass.NoCache {
 		if err := os.RemoveAll(dir); err != nil {
 			return "", err
 		}
@@ -45,46 +50,116 @@ func (s *Checkout) CacheDir() (string, error) {
 
 // PrepareOutput makes a place in the mirror safe to write to: no link on the way leads out of the mirror.
 // If asked, it also removes what is there. The next sync puts everything back.
-func (s *Checkout) PrepareOutput(place string, empty bool) error {
-	if s.InPlace() {
+func (c *Checkout) PrepareOutput(place string, empty bool) error {
+	if c.InPlace() {
 		return ErrWrites
 	}
 	for _, dir := range slices.Backward(Upward(place)) {
-		if info, err := os.Lstat(s.Path(dir)); err == nil && (info.Mode()&os.ModeSymlink != 0 || empty && dir == place) {
-			if err := os.RemoveAll(s.Path(dir)); err != nil {
+		info, err := os.Lstat(c.Path(dir))
+		// A junction is irregular.
+		isLink := err == nil && info.Mode()&(os.ModeSymlink|os.ModeIrregular) != 0
+		if isLink || empty && dir == place {
+			if err := os.RemoveAll(c.Path(dir)); err != nil {
 				return err
 			}
 		}
 	}
-	return os.MkdirAll(filepath.Dir(s.Path(place)), 0o777)
+	return os.MkdirAll(filepath.Dir(c.Path(place)), 0o777)
 }
 
 // Reroot turns the working tree's paths in a text into this checkout's.
-func (s *Checkout) Reroot(text string) string { return mirror.Reroot(text, s.Change.Root, s.Root) }
+func (c *Checkout) Reroot(text string) string { return mirror.Reroot(text, c.Change.Root, c.Root) }
 
-// searchPaths are the variables through which a tool could find sources in the working tree.
-var searchPaths = []string{"PYTHONPATH", "MYPYPATH", "NODE_PATH", "GOWORK", "VIRTUAL_ENV"}
+// Changed lists, sorted, the files that a Step that Writes has added, altered or removed so far,
+// other than tools' caches. Their new content is at Path.
+func (c *Checkout) Changed(ctx context.Context) ([]string, error) {
+	if c.InPlace() {
+		return nil, ErrWrites
+	}
+	return c.mirror.Changed(ctx)
+}
 
-// Run runs a program in a folder of the checkout, with more environment variables.
-func (s *Checkout) Run(ctx context.Context, dir string, env []string, args ...string) (Output, error) {
-	all := append(proc.ToolEnv(), "PWD="+s.Path(dir), "NO_COLOR=1", "FORCE_COLOR=0", "PYTHONDONTWRITEBYTECODE=1")
-	if !s.InPlace() {
+// Rewritten is a quicker Changed for some of the snapshot's files, given in order.
+func (c *Checkout) Rewritten(ctx context.Context, files []string) ([]string, error) {
+	if c.InPlace() {
+		return nil, ErrWrites
+	}
+	return c.mirror.Rewritten(ctx, files)
+}
+
+// MaxOutput is the most that a program may print. It is the size of the largest report that is read.
+const MaxOutput = 256 << 20
+
+// searchPaths are the variables through which a tool could find its way to the working tree.
+var searchPaths = []string{"PYTHONPATH", "MYPYPATH", "NODE_PATH", "GOWORK", "VIRTUAL_ENV", "GITHUB_WORKSPACE"}
+
+// Command prepares a program to run in a folder of the checkout, with more environment variables.
+// Run does for one that needs no input and prints text.
+func (c *Checkout) Command(dir string, env []string, args ...string) proc.Command {
+	all := append(proc.PlainToolEnv(), "PWD="+c.Path(dir), "PYTHONDONTWRITEBYTECODE=1", "GIT_OPTIONAL_LOCKS=0")
+	if !c.InPlace() {
+		all = append(all, "GIT_CEILING_DIRECTORIES="+c.mirror.Top)
 		// Finding their install out of place, uv and pnpm would redo it, through the links.
-		all = append(all, "GIT_CEILING_DIRECTORIES="+s.mirror.Top, "UV_NO_SYNC=1",
-			"npm_config_verify_deps_before_run=false", "pnpm_config_verify_deps_before_run=false")
+		all = append(all, "UV_NO_SYNC=1", "npm_config_verify_deps_before_run=false", "pnpm_config_verify_deps_before_run=false")
 		for _, name := range searchPaths {
 			if value := os.Getenv(name); value != "" {
-				all = append(all, name+"="+s.Reroot(value))
+				all = append(all, name+"="+c.Reroot(value))
 			}
 		}
 	}
-	if info, err := os.Stat(s.Path(dir)); err != nil || !info.IsDir() {
+	return proc.Command{Args: args, Dir: c.Path(dir), Env: append(all, env...), Tethered: true, MaxOutput: MaxOutput}
+}
+
+// Run runs a program in a folder of the checkout, with more environment variables.
+func (c *Checkout) Run(ctx context.Context, dir string, env []string, args ...string) (Output, error) {
+	info, err := os.Stat(c.Path(dir))
+	if err != nil || !info.IsDir() {
 		return Output{}, fmt.Errorf("the folder %s is not in the snapshot", dir)
 	}
-	result, err := proc.Run(ctx, proc.Command{Args: args, Dir: s.Path(dir), Env: append(all, env...), Tethered: true})
-	out := Output{Stdout: text.Decode(result.Stdout), Stderr: text.Decode(result.Stderr), Code: result.Code, checkout: s}
+	result, err := proc.Run(ctx, c.Command(dir, env, args...))
+	out := Output{Stdout: text.Decode(result.Stdout), Stderr: text.Decode(result.Stderr), Code: result.Code, checkout: c}
 	if err == nil && result.Code < 0 {
 		err = out.Failure("was killed")
+	}
+	return out, err
+}
+
+// cacheVariables name the folders in which well-known tools keep their caches. Each step has its
+// own, because golangci-lint's answers with the paths of whichever tree it saw first.
+var cacheVariables = [][2]string{
+	{"GOLANGCI_LINT_CACHE", "golangci-lint"}, {"CARGO_TARGET_DIR", "cargo"}, {"MYPY_CACHE_DIR", "mypy"}, {"RUFF_CACHE_DIR", "ruff"},
+}
+
+// The codes with which a shell says that it could not start a program, or that a signal ended it.
+const (
+	notExecutable = 126
+	notFound      = 127
+	signalBase    = 128
+	lastSignal    = 31
+)
+
+// Shell runs a user's command line in a folder of the checkout, with the project's own programs
+// first on PATH and args as $1, $2 and so on. A command that is missing or is killed is an error.
+func (c *Checkout) Shell(ctx context.Context, dir, line string, args ...string) (Output, error) {
+	caches, err := c.CacheDir()
+	if err != nil {
+		return Output{}, err
+	}
+	var search []string
+	for _, bin := range proc.ProjectBins(c.Change.Root, dir) {
+		search = append(search, c.Reroot(bin))
+	}
+	env := []string{"PATH=" + strings.Join(append(search, os.Getenv("PATH")), string(os.PathListSeparator))}
+	for _, variable := range cacheVariables {
+		env = append(env, variable[0]+"="+filepath.Join(caches, variable[1]))
+	}
+	out, err := c.Run(ctx, dir, env, slices.Concat(proc.Shell(line), []string{"sh"}, args)...)
+	switch {
+	case err != nil:
+	case out.Code == notExecutable || out.Code == notFound:
+		err = out.Failure("the command is not installed, or cannot be run")
+	case out.Code > signalBase && out.Code <= signalBase+lastSignal:
+		err = out.Failure(fmt.Sprintf("was ended by signal %d", out.Code-signalBase))
 	}
 	return out, err
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/internal/text/lazy"
@@ -18,35 +17,35 @@ import (
 // Check runs a plan on the head, and on the base as far as the head's findings call for it.
 // The outcome is skipped, with the reason idle, if the plan is empty.
 func Check(ctx context.Context, pass *check.Pass, plan Planner, idle string) (check.Outcome, error) {
-	s := newSession(ctx, pass)
-	view := &View{Snapshot: pass.Change.Head, Change: pass.Change, Config: pass.Config, Touched: touchedPaths(pass.Change), session: s}
-	s.generated = sync.OnceValue(func() []generated { return view.findGenerated(ctx) })
+	view, done := Open(ctx, pass)
+	defer done()
 	jobs, planErr := plan(ctx, view)
 	if len(jobs) == 0 {
 		return check.Outcome{Skipped: idle}, planErr
 	}
-	head, err := s.execute(ctx, view, jobs)
+	head, err := view.execute(ctx, jobs)
 	if err != nil {
 		return check.Outcome{}, err
 	}
-	c := comparison{session: s, view: view, head: head}
+	c := comparison{view: view, head: head}
 	c.runBase(ctx, plan)
-	c.Head, c.Base = c.collect(head), c.collect(c.base)
-	c.setAside(head)
-	err = errors.Join(planErr, c.judge())
+	c.Head = c.collect(head)
+	c.Base = c.collect(c.base)
+	c.collectSuppressed(head)
+	err = errors.Join(planErr, c.incompleteness())
 	return c.Outcome, err
 }
 
 // comparison builds an outcome from the tasks of both sides.
 type comparison struct {
 	check.Outcome
-	*session
 	view       *View
 	head, base []*task
 }
 
 func (c *comparison) note(format string, args ...any) {
-	if note := fmt.Sprintf(format, args...); !slices.Contains(c.Notes, note) {
+	note := fmt.Sprintf(format, args...)
+	if !slices.Contains(c.Notes, note) {
 		c.Notes = append(c.Notes, note)
 	}
 }
@@ -62,16 +61,18 @@ func (c *comparison) collect(tasks []*task) []finding.Finding {
 	for _, t := range tasks {
 		for _, f := range t.Findings {
 			f.Subject = subjectOf(f)
-			if id := (identity{f.File, f.Rule, f.Subject, f.Line, f.Column}); !seen[id] && !c.excluded(f) {
-				seen[id], all = true, append(all, f)
+			id := identity{f.File, f.Rule, f.Subject, f.Line, f.Column}
+			if !seen[id] && !c.excluded(f) {
+				seen[id] = true
+				all = append(all, f)
 			}
 		}
 	}
 	return all
 }
 
-// setAside lists what the tools themselves suppressed in the files that the change touches.
-func (c *comparison) setAside(tasks []*task) {
+// collectSuppressed lists what the tools themselves suppressed in the files that the change touches.
+func (c *comparison) collectSuppressed(tasks []*task) {
 	for _, t := range tasks {
 		for _, f := range t.Suppressed {
 			if c.view.Touches(f.File) && !c.excluded(f) {
@@ -82,14 +83,14 @@ func (c *comparison) setAside(tasks []*task) {
 }
 
 func (c *comparison) excluded(f finding.Finding) bool {
-	return f.File != "" && c.pass.Config.Excludes(f.File)
+	return f.File != "" && c.view.Config.Excludes(f.File)
 }
 
 // maxGaps is how many of a job's gaps are named.
 const maxGaps = 3
 
-// judge returns why the head was not wholly checked, unless a new finding is the reason.
-func (c *comparison) judge() error {
+// incompleteness returns why some of the head was not checked, unless a new finding is the reason.
+func (c *comparison) incompleteness() error {
 	fresh := surplus(c.Head, c.Base)
 	var errs []error
 	for _, t := range c.head {
@@ -98,26 +99,35 @@ func (c *comparison) judge() error {
 		} else if c.endedWorse(t) {
 			errs = append(errs, c.about(t, errors.New(t.Exit.Failure)))
 		}
-		var reasons []string
-		for _, gap := range t.Gaps {
-			// What a tool did not reach, it cannot have found fixed.
-			c.Partial = true
-			isNew := slices.ContainsFunc(gap.Causes, func(cause Cause) bool { return fresh[cause] > 0 })
-			if !isNew && gap.concerns(t.Touched) && !slices.Contains(reasons, gap.Reason) {
-				reasons = append(reasons, gap.Reason)
-			}
+		// What a tool did not reach, it cannot have found fixed.
+		c.Partial = c.Partial || len(t.Gaps) > 0
+		if err := oldGaps(t, fresh); err != nil {
+			errs = append(errs, c.about(t, err))
 		}
-		if len(reasons) > maxGaps {
-			reasons = append(reasons[:maxGaps], fmt.Sprintf("and %d more", len(reasons)-maxGaps))
-		}
-		if len(reasons) > 0 {
-			errs = append(errs, c.about(t, errors.New(strings.Join(reasons, "\n"))))
-		}
-		if unread := slices.DeleteFunc(slices.Clone(t.Skipped), func(file string) bool { return !c.view.Touches(file) }); len(unread) > 0 {
-			c.note("%s does not build %s %s", t.Name, text.List(unread, 3), t.SkippedWhy)
+		skipped := slices.DeleteFunc(slices.Clone(t.Skipped), func(file string) bool { return !c.view.Touches(file) })
+		if len(skipped) > 0 {
+			c.note("%s does not build %s %s", t.Name, text.List(skipped, 3), t.SkippedWhy)
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// oldGaps names the gaps of a task that concern the change and have no new finding for a cause.
+func oldGaps(t *task, fresh map[Cause]int) error {
+	var reasons []string
+	for _, gap := range t.Gaps {
+		isNew := slices.ContainsFunc(gap.Causes, func(cause Cause) bool { return fresh[cause] > 0 })
+		if !isNew && gap.concerns(t.Touched) && !slices.Contains(reasons, gap.Reason) {
+			reasons = append(reasons, gap.Reason)
+		}
+	}
+	if len(reasons) == 0 {
+		return nil
+	}
+	if len(reasons) > maxGaps {
+		reasons = append(reasons[:maxGaps], fmt.Sprintf("and %d more", len(reasons)-maxGaps))
+	}
+	return errors.New(strings.Join(reasons, "\n"))
 }
 
 // endedWorse reports whether a command exited with a higher code than at the base and has no new
@@ -145,7 +155,8 @@ func surplus(head, base []finding.Finding) map[Cause]int {
 
 // about names the task that an error comes from, unless the check goes by the same name.
 func (c *comparison) about(t *task, err error) error {
-	if len(c.head) == 1 && slices.ContainsFunc(c.pass.Config.Tools, func(tool config.Tool) bool { return tool.Name == t.Name }) {
+	isToolsEntry := slices.ContainsFunc(c.view.Config.Tools, func(tool config.Tool) bool { return tool.Name == t.Name })
+	if len(c.head) == 1 && isToolsEntry {
 		return err
 	}
 	return fmt.Errorf("%s: %w", t.Name, err)

@@ -34,24 +34,29 @@ func (s *session) surveyDisk(ctx context.Context) (*disk, error) {
 	return d, nil
 }
 
-// equalsHead reports whether the files on disk are the change's head.
-func (s *session) equalsHead(ctx context.Context, d *disk) (bool, error) {
-	if s.repo.Root == "" || len(d.Untracked) > 0 || !s.trackedEqualHead(d.Survey) {
+// compareDisk reports whether the files on disk are the head of c.
+func (s *session) compareDisk(ctx context.Context, c *change.Change) (bool, error) {
+	d, err := s.disk()
+	if err != nil || s.repo.Root == "" {
+		return false, err
+	}
+	diskIsIndex := len(d.Untracked) == 0 && len(d.Edited) == 0
+	indexIsHead := c.Comparison != change.Commits || c.Head.Commit == s.repo.Head && len(d.Staged) == 0
+	if !diskIsIndex || !indexIsHead {
 		return false, nil
 	}
 	unwatched, err := s.repo.HasUnwatchedFiles(ctx)
 	return !unwatched, err
 }
 
-func (s *session) trackedEqualHead(survey git.Survey) bool {
-	c := s.pass.Change
-	return len(survey.Edited) == 0 && (c.Comparison != change.Commits || c.Head.Commit == s.repo.Head && len(survey.Staged) == 0)
-}
-
-// stayedEqual reports whether the tracked files are still as they were at the survey.
-func (s *session) stayedEqual(ctx context.Context, d *disk) bool {
+// diskIsUnchanged reports whether the tracked files are still as they were at the survey.
+func (s *session) diskIsUnchanged(ctx context.Context) bool {
+	before, err := s.disk()
+	if err != nil {
+		return false
+	}
 	now, err := s.repo.SurveyTracked(ctx)
-	return err == nil && len(now.Edited) == 0 && slices.Equal(now.Staged, d.Staged)
+	return err == nil && len(now.Edited) == 0 && slices.Equal(now.Staged, before.Staged)
 }
 
 // Unstaged lists the paths at which the disk may differ from the head, as far as git status sees.

@@ -7,8 +7,10 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/toolrun/mirror"
 )
 
@@ -38,14 +40,17 @@ func (v *View) findGenerated(ctx context.Context) (found []generated) {
 	since := make([]time.Time, len(schemas))
 	for i, schema := range schemas {
 		since[i] = committed.Add(time.Second)
-		if info, err := os.Stat(v.OnDisk(schema)); err == nil && info.ModTime().Before(since[i]) {
+		info, err := os.Stat(v.OnDisk(schema))
+		if err == nil && info.ModTime().Before(since[i]) {
 			since[i] = info.ModTime()
 		}
 	}
 	for _, source := range sources {
-		project := path.Dir(v.Nearest(ctx, path.Dir(source.Path), projectMarks...))
+		projectDir := path.Dir(v.Nearest(ctx, path.Dir(source.Path), projectMarks()...))
 		for i, schema := range schemas {
-			if !source.Written.Before(since[i]) && (Under(project, schema) || isSchema(schema)) {
+			isNewer := !source.Written.Before(since[i])
+			mayBeItsSchema := Under(projectDir, schema) || isSchema(schema)
+			if isNewer && mayBeItsSchema {
 				found = append(found, generated{source.Path, schema})
 				break
 			}
@@ -56,12 +61,12 @@ func (v *View) findGenerated(ctx context.Context) (found []generated) {
 
 // regeneratedFor returns a generated file that may be the cause of a task's findings.
 func (c *comparison) regeneratedFor(t *task) (generated, bool) {
-	languages := map[string]bool{}
+	ecosystems := map[project.Ecosystem]bool{}
 	for _, f := range t.Findings {
-		languages[Language(f.File)] = true
+		ecosystems[ecosystemOf(f.File)] = true
 	}
-	for _, g := range c.generated() {
-		if languages[Language(g.file)] && t.Compiles(g.file) {
+	for _, g := range c.view.generated() {
+		if ecosystems[ecosystemOf(g.file)] && t.Compiles != nil && t.Compiles(g.file) {
 			return g, true
 		}
 	}
@@ -77,13 +82,19 @@ func (v *View) isCompilerConfig(ctx context.Context, file string) bool {
 	return bytes.Contains(data, []byte(`"compilerOptions"`))
 }
 
-var projectMarks = []string{"go.mod", "package.json", "tsconfig.json", "pyproject.toml", "setup.cfg", "mypy.ini", "pyrightconfig.json", "Cargo.toml"}
+// projectMarks are the names of the files that make a folder a project for one of our compilers.
+var projectMarks = sync.OnceValue(func() []string {
+	manifests := project.Manifests(project.GoModules, project.NPM, project.PyPI, project.Cargo)
+	return slices.Concat(manifests, project.PythonCheckerConfigs(), []string{project.TSConfig})
+})
+
+func ecosystemOf(file string) project.Ecosystem { return project.CompiledAs(file).Ecosystem() }
 
 // MayGenerate reports whether a file is one that code could be made from: a schema, or a project's
 // data other than that of its tests.
 func (v *View) MayGenerate(ctx context.Context, file string) bool {
-	isSource := isSchema(file) || isData(file) && v.Nearest(ctx, path.Dir(file), projectMarks...) != ""
-	return isSource && !isForeign(file) && !v.Config.Excludes(file)
+	isSource := isSchema(file) || isData(file) && v.Nearest(ctx, path.Dir(file), projectMarks()...) != ""
+	return isSource && !project.IsForeign(file) && !v.Config.Excludes(file)
 }
 
 // isSchema reports whether a file is of a kind that exists to have code made from it.
@@ -100,30 +111,24 @@ func isSchema(file string) bool {
 
 // isData reports whether a file holds data other than the settings of a project or a tool.
 func isData(file string) bool {
-	name := path.Base(file)
-	return slices.Contains([]string{".json", ".yaml", ".yml", ".toml", ".xml", ".csv", ".txt"}, path.Ext(name)) &&
-		!strings.Contains("/"+file, "/.") && !slices.Contains(projectMarks, name) && !strings.Contains(name, "-lock.") &&
-		!strings.HasPrefix(name, "tsconfig") && !strings.HasPrefix(name, "requirements")
+	hasDataEnding := slices.Contains([]string{".json", ".yaml", ".yml", ".toml", ".xml", ".csv", ".txt"}, path.Ext(file))
+	if !hasDataEnding {
+		return false
+	}
+	isHidden := strings.Contains("/"+file, "/.")
+	isSettings := slices.Contains(projectMarks(), path.Base(file)) || project.IsTSConfig(file)
+	isPackaging := project.PackagingOf(file) != "" || project.IsGeneratedLock(file)
+	return !isHidden && !isSettings && !isPackaging
 }
+
+// typedLanguages are those in which generated code can cause a compiler's error.
+var typedLanguages = []project.Language{project.Go, project.Rust, project.Python, project.TypeScript, project.Vue, project.Svelte}
 
 // isGeneratedSource tells typed code from what a build or an install leaves behind.
 func isGeneratedSource(file string) bool {
-	isOutput := func(dir string) bool { return dir == "dist" || dir == "build" || dir == "target" }
-	return Language(file) != "" && !strings.Contains(path.Ext(file), "js") && !isForeign(file) &&
-		!slices.ContainsFunc(strings.Split(path.Dir(file), "/"), isOutput)
-}
-
-// Language is "go", "rust", "python" or "script" for a source file, and "" for any other.
-func Language(file string) string {
-	switch path.Ext(file) {
-	case ".go":
-		return "go"
-	case ".rs":
-		return "rust"
-	case ".py", ".pyi":
-		return "python"
-	case ".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".vue", ".svelte":
-		return "script"
+	if !slices.Contains(typedLanguages, project.CompiledAs(file)) || project.IsForeign(file) {
+		return false
 	}
-	return ""
+	isOutput := func(dir string) bool { return dir == "dist" || dir == "build" || dir == "target" }
+	return !slices.ContainsFunc(strings.Split(path.Dir(file), "/"), isOutput)
 }

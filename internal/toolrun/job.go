@@ -1,6 +1,3 @@
-// Package toolrun runs compilers and linters on exactly a change's head and, if they object, on
-// its base. It decides where they run, caches what they report and refuses a subtraction that
-// could hide something.
 package toolrun
 
 import (
@@ -37,7 +34,13 @@ type Job struct {
 	// Compiles reports whether an ignored source file in the tool's language is part of what it checks.
 	Compiles func(file string) bool
 	// Writes is set if the tool puts files among the sources. It then runs alone, in the mirror.
-	Writes  bool
+	Writes bool
+	// Untrusted is set for a command that we did not write. It always runs in the mirror.
+	Untrusted bool
+	// UsesGit is set if the tool may ask git what has changed, so that its result depends on the base.
+	UsesGit bool
+	// Caches are as in Step.
+	Caches  []string
 	Timeout time.Duration
 	Run     func(context.Context, *Checkout) (Report, error)
 }
@@ -95,9 +98,13 @@ func GapOf(reason string, causes []finding.Finding) []Gap {
 	return []Gap{gap}
 }
 
+// concerns reports whether a change to the touched files falls into the gap.
 func (g *Gap) concerns(touched []string) bool {
-	return len(g.Dirs) == 0 || len(touched) == 0 || slices.ContainsFunc(touched, func(file string) bool {
-		return slices.ContainsFunc(g.Dirs, func(dir string) bool { return dir == path.Dir(file) || g.Deep && Under(dir, file) })
+	if len(g.Dirs) == 0 || len(touched) == 0 {
+		return true
+	}
+	return slices.ContainsFunc(touched, func(file string) bool {
+		return slices.Contains(g.Dirs, path.Dir(file)) || g.Deep && UnderAny(g.Dirs, file)
 	})
 }
 

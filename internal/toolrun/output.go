@@ -1,6 +1,7 @@
 package toolrun
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -37,20 +38,42 @@ func (o Output) Unreadable() error {
 func (o Output) Failure(what string) error {
 	message := []string{what}
 	for _, stream := range [][]byte{o.Stderr, o.Stdout} {
-		lines := slices.DeleteFunc(text.Lines(stream), func(line string) bool { return strings.TrimSpace(line) == "" })
-		if extra := len(lines) - shownLines; extra > 1 {
-			lines = slices.Replace(lines, shownLines/2, shownLines/2+extra, fmt.Sprintf("(%d more lines)", extra))
-		}
-		for _, line := range lines {
+		for _, line := range excerpt(stream) {
 			message = append(message, text.Clip(o.checkout.Scrub(line), shownWidth))
 		}
 	}
 	return errors.New(strings.Join(message, "\n"))
 }
 
+// excerpt returns the first and the last lines of a stream that are not blank. It never holds them
+// all, since there may be a hundred million.
+func excerpt(stream []byte) []string {
+	var kept [][]byte
+	total := 0
+	for line := range bytes.Lines(stream) {
+		if len(bytes.TrimSpace(line)) == 0 {
+			continue
+		}
+		total++
+		if len(kept) > shownLines {
+			kept = slices.Delete(kept, shownLines/2, shownLines/2+1)
+		}
+		kept = append(kept, line)
+	}
+	lines := make([]string, len(kept))
+	for i, line := range kept {
+		// Paths are made shorter before a line is clipped to its width.
+		lines[i] = strings.TrimRight(string(line[:min(len(line), 16*shownWidth)]), "\r\n")
+	}
+	if total > len(lines) {
+		lines[shownLines/2] = fmt.Sprintf("(%d more lines)", total-shownLines)
+	}
+	return lines
+}
+
 // Scrub makes the paths in a tool's message start at the root, so that it reads the same at every checkout.
-func (s *Checkout) Scrub(message string) string {
-	for _, root := range []string{s.Root, filepath.ToSlash(s.Root), s.Change.Root, filepath.ToSlash(s.Change.Root)} {
+func (c *Checkout) Scrub(message string) string {
+	for _, root := range []string{c.Root, filepath.ToSlash(c.Root), c.Change.Root, filepath.ToSlash(c.Change.Root)} {
 		if root != "" && strings.Contains(message, root) {
 			message = strings.NewReplacer("\x00/", "", "\x00\\", "", "\x00", ".").Replace(mirror.Reroot(message, root, "\x00"))
 		}
@@ -60,14 +83,15 @@ func (s *Checkout) Scrub(message string) string {
 
 // Locate turns a file's name as a tool printed it in dir into a path from the root. It reports
 // false for a file outside the repository.
-func (s *Checkout) Locate(dir, name string) (string, bool) {
-	if name = filepath.FromSlash(name); !filepath.IsAbs(name) {
-		name = filepath.Join(s.Path(dir), name)
+func (c *Checkout) Locate(dir, name string) (string, bool) {
+	name = filepath.FromSlash(name)
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(c.Path(dir), name)
 	}
-	if file, ok := mirror.Within(s.Root, name); ok {
+	if file, ok := mirror.Within(c.Root, name); ok {
 		return file, true
 	}
-	return mirror.Within(s.Change.Root, name)
+	return mirror.Within(c.Change.Root, name)
 }
 
 // Locator is what reading a tool's output takes of a Checkout.
@@ -86,7 +110,8 @@ func Place(checkout Locator, dir, name string, f finding.Finding) finding.Findin
 		f.File = file
 	} else {
 		f.Body = strings.TrimSpace(fmt.Sprintf("in %s:%d\n%s", name, f.Line, f.Body))
-		f.Line, f.Column = 0, 0
+		f.Line = 0
+		f.Column = 0
 	}
 	return f
 }

@@ -5,9 +5,9 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"os"
-	"path/filepath"
-	"strings"
 	"sync"
 
 	"github.com/gatepost/gatepost/internal/store/cache"
@@ -34,8 +34,8 @@ func (r *storedReport) all() (all []*finding.Finding) {
 	return all
 }
 
-// contentKey stands for a whole snapshot: a tool may read any file of it.
-func contentKey(files []change.Entry) string {
+// hashFiles hashes the paths, modes and contents of files.
+func hashFiles(files []change.Entry) string {
 	h := sha256.New()
 	w := bufio.NewWriterSize(h, 64<<10)
 	for _, file := range files {
@@ -53,114 +53,106 @@ var ownVersion = sync.OnceValue(func() string {
 	return FileVersion(self)
 })
 
-// recall works out a task's key and reports whether the cache had its report.
-func (s *session) recall(ctx context.Context, t *task, content string, d *disk) bool {
-	if t.CacheKey == nil {
-		return false
+// ContentKey stands for every file of the view's snapshot.
+func (v *View) ContentKey(ctx context.Context) (string, error) {
+	s := v.session
+	s.mu.Lock()
+	key := s.contentKeys[v.Snapshot]
+	if key == nil {
+		key = sync.OnceValues(func() (string, error) {
+			files, err := v.Files(ctx)
+			return hashFiles(files), err
+		})
+		s.contentKeys[v.Snapshot] = key
 	}
-	var parts []string
-	if parts, t.err = t.CacheKey(ctx); t.err != nil || parts == nil {
-		return false
+	s.mu.Unlock()
+	return key()
+}
+
+// Key makes a cache key of everything that a result depends on, and adds Gatepost's own version.
+func (v *View) Key(parts ...string) string {
+	return cache.Key(resultFormat, ownVersion(), cache.Key(parts...))
+}
+
+// Recall returns the report that was remembered under a Key. Under --no-cache there is none.
+func (v *View) Recall(key string) (Report, bool) {
+	data, ok := v.session.results.Get(key)
+	if !ok {
+		return Report{}, false
 	}
-	parts = append(parts, resultFormat, ownVersion(), t.Name)
-	for _, extra := range d.extras {
-		if extra.Kind == mirror.Linked || extra.Kind == mirror.Copied && (t.Reads == nil || t.Reads(extra.Path)) {
-			parts = append(parts, extra.Path, extra.Version)
-		}
-	}
-	t.environmentKey = cache.Key(parts...)
-	t.key = cache.Key(t.environmentKey, content)
-	data, ok := s.results.Get(t.key)
 	var stored storedReport
-	if !ok || json.Unmarshal(data, &stored) != nil || len(stored.Subjects) != len(stored.all()) {
-		return false
+	err := json.Unmarshal(data, &stored)
+	if err != nil || len(stored.Subjects) != len(stored.all()) {
+		return Report{}, false
 	}
 	for i, f := range stored.all() {
 		f.Subject = stored.Subjects[i]
 	}
-	t.Report = stored.Report
-	return true
+	return stored.Report, true
 }
 
-func (s *session) remember(t *task) {
-	if t.err != nil || t.key == "" {
-		return
-	}
-	stored := storedReport{Report: t.Report}
+// Remember keeps a report under a Key, if it can.
+func (v *View) Remember(key string, report Report) {
+	stored := storedReport{Report: report}
 	for _, f := range stored.all() {
 		stored.Subjects = append(stored.Subjects, f.Subject)
 	}
 	if data, err := json.Marshal(stored); err == nil {
-		s.results.Put(t.key, data)
+		v.session.results.Put(key, data)
 	}
 }
 
-// FileVersion changes when the file that a name leads to does. It is empty if there is none.
-func FileVersion(name string) string {
-	info, err := os.Stat(name)
-	if err != nil {
-		return ""
+// setKeys works out a task's places in the cache. It leaves none for a job whose inputs are unknown.
+func (v *View) setKeys(ctx context.Context, t *task) error {
+	if t.CacheKey == nil {
+		return nil
 	}
-	return mirror.Version(info)
-}
-
-// installRecords are the files in node_modules that tell what is installed there, without naming
-// a place or a time: those of npm, pnpm and Yarn, and Prisma's generated client.
-var installRecords = []string{".package-lock.json", ".pnpm/lock.yaml", ".yarn-integrity", ".yarn-state.yml", ".prisma/client/index.d.ts"}
-
-// Installed identifies the packages in every node_modules and virtual environment of the working tree.
-func (v *View) Installed() ([]string, error) {
-	d, err := v.session.disk()
-	if err != nil {
-		return nil, err
+	parts, err := t.CacheKey(ctx)
+	if err != nil || parts == nil {
+		return err
 	}
-	var parts []string
+	d, diskErr := v.session.disk()
+	content, err := v.ContentKey(ctx)
+	if err != nil || diskErr != nil {
+		return errors.Join(err, diskErr)
+	}
+	parts = append(parts, t.Name)
 	for _, extra := range d.extras {
-		switch dir := v.OnDisk(extra.Path); extra.Kind {
-		case mirror.NodeModules:
-			parts = append(parts, extra.Path, Listing(dir))
-			for _, record := range installRecords {
-				data, _ := os.ReadFile(filepath.Join(dir, record))
-				parts = append(parts, string(data))
-			}
-		case mirror.Virtualenv:
-			libraries, _ := os.ReadDir(filepath.Join(dir, "lib"))
-			parts = append(parts, extra.Path, Listing(filepath.Join(dir, "Lib", "site-packages")))
-			for _, library := range libraries {
-				parts = append(parts, Listing(filepath.Join(dir, "lib", library.Name(), "site-packages")))
-			}
+		isRead := extra.Kind == mirror.Copied && (t.Reads == nil || t.Reads(extra.Path))
+		if isRead || extra.Kind == mirror.Linked {
+			parts = append(parts, extra.Path, extra.Version)
 		}
 	}
-	return parts, nil
-}
-
-// Listing names the packages in a folder of them. Python's carry their versions in their names.
-func Listing(dir string) string {
-	var names strings.Builder
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		switch name := entry.Name(); {
-		case name[0] == '@':
-			names.WriteString(name + "/" + Listing(filepath.Join(dir, name)))
-		case name[0] != '.' && name != "__pycache__":
-			names.WriteString(name + "/")
+	if t.Untrusted {
+		conversion, err := v.session.conversion()
+		if err != nil {
+			return err
 		}
+		parts = append(parts, fmt.Sprint(conversion))
 	}
-	return names.String()
+	t.environmentKey = v.Key(parts...)
+	key := cache.Key(t.environmentKey, content)
+	t.keys = []string{key}
+	if t.UsesGit && v.IsHead() {
+		// Its verdict holds only against this base. Its findings are old ones for any later change.
+		t.keys = []string{cache.Key(key, v.Change.Base.Commit), key}
+	}
+	return nil
 }
 
-// ProgramVersion changes when a program is replaced. One that is installed in the working tree
-// goes by its content and its package's, so that equal installs in two working trees agree.
-func (v *View) ProgramVersion(program string) string {
-	resolved, err := filepath.EvalSymlinks(program)
-	if err != nil {
-		return ""
+// recallReport reports whether the cache had the task's report.
+func (v *View) recallReport(t *task) (found bool) {
+	if len(t.keys) > 0 {
+		t.Report, found = v.Recall(t.keys[0])
 	}
-	info, err := os.Stat(resolved)
-	if _, inside := mirror.Within(v.Change.Root, resolved); err != nil || !inside || info.Size() > 1<<20 {
-		return resolved + FileVersion(resolved)
+	return found
+}
+
+func (v *View) rememberReport(t *task) {
+	if t.err != nil {
+		return
 	}
-	script, _ := os.ReadFile(resolved)
-	manifest, _ := os.ReadFile(filepath.Join(resolved, "..", "..", "package.json"))
-	return cache.Key(strings.ReplaceAll(string(script), v.Change.Root, ""), string(manifest))
+	for _, key := range t.keys {
+		v.Remember(key, t.Report)
+	}
 }

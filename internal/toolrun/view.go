@@ -8,8 +8,10 @@ import (
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/git"
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/pkg/change"
+	"github.com/gatepost/gatepost/pkg/check"
 	"github.com/gatepost/gatepost/pkg/config"
 )
 
@@ -23,8 +25,21 @@ type View struct {
 
 	// suspects are, at the base, the files in which the head has findings.
 	suspects []string
-	session  *session
+	// generated lists the ignored files that count as changed.
+	generated func() []generated
+	pass      *check.Pass
+	session   *session
 }
+
+// Base returns the other side of the head's change.
+func (v *View) Base() *View {
+	base := *v
+	base.Snapshot = v.Change.Base
+	return &base
+}
+
+// IsHead reports whether the view is of the change's head.
+func (v *View) IsHead() bool { return v.Snapshot == v.Change.Head }
 
 func touchedPaths(c *change.Change) []string {
 	var touched []string
@@ -50,7 +65,7 @@ func (v *View) Touches(file string) bool {
 // findings, since what ties their project to the change may itself be new.
 func (v *View) Triggers(isInput func(file string) bool) []string {
 	files := slices.Concat(v.Touched, v.suspects)
-	for _, g := range v.session.generated() {
+	for _, g := range v.generated() {
 		files = append(files, g.file)
 	}
 	files = slices.DeleteFunc(files, func(file string) bool { return !isInput(file) })
@@ -86,7 +101,8 @@ func (v *View) Has(ctx context.Context, file string) bool {
 func (v *View) Nearest(ctx context.Context, dir string, names ...string) string {
 	for _, dir := range Upward(dir) {
 		for _, name := range names {
-			if file := path.Join(dir, name); v.Has(ctx, file) {
+			file := path.Join(dir, name)
+			if v.Has(ctx, file) {
 				return file
 			}
 		}
@@ -103,29 +119,21 @@ func (v *View) Projects(ctx context.Context, marks func(name string) bool) ([]st
 	files, err := v.Files(ctx)
 	var found []string
 	for _, file := range files {
-		if marks(file.Path[strings.LastIndexByte(file.Path, '/')+1:]) && !isForeign(file.Path) && !v.Config.Excludes(file.Path) {
+		name := file.Path[strings.LastIndexByte(file.Path, '/')+1:]
+		if marks(name) && !project.IsForeign(file.Path) && !v.Config.Excludes(file.Path) {
 			found = append(found, file.Path)
 		}
 	}
 	return found, err
 }
 
-func isForeign(file string) bool {
-	for name := range strings.SplitSeq(path.Dir(file), "/") {
-		switch name {
-		case "node_modules", "site-packages", "vendor", "testdata", "__fixtures__":
-			return true
-		}
-	}
-	return false
-}
-
 // Text returns a file of the snapshot, decoded, following symlinks that stay inside it.
 func (v *View) Text(ctx context.Context, file string) ([]byte, error) {
+	const maxHops = 8
 	for hops := 0; ; hops++ {
 		entry, _ := v.Snapshot.Lookup(ctx, file)
 		data, err := v.Snapshot.ReadFile(ctx, file)
-		if err != nil || entry.Mode != git.Symlink || hops == 8 {
+		if err != nil || entry.Mode != git.Symlink || hops == maxHops {
 			return text.Decode(data), err
 		}
 		file = path.Join(path.Dir(file), string(data))

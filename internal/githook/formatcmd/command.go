@@ -71,7 +71,8 @@ func sortNames(root string, names []string) (files, folders []string, err error)
 		if err != nil {
 			return nil, nil, err
 		}
-		switch info, err := os.Lstat(name); {
+		info, err := os.Lstat(name)
+		switch {
 		case err != nil:
 			return nil, nil, fmt.Errorf("%s: no such file", name)
 		case info.IsDir():
@@ -111,7 +112,8 @@ type binary struct {
 func (b *binary) Run(ctx context.Context, streams terminal.Streams) error {
 	// A flag that only a check has a use for must never lead to a write.
 	formatting := githook.Flags{Format: "text", Config: b.Config, NoCache: b.NoCache}
-	if len(b.Files) == 0 || b.CheckOnly || !reflect.DeepEqual(b.Flags, formatting) {
+	hasCheckFlags := !reflect.DeepEqual(b.Flags, formatting)
+	if len(b.Files) == 0 || b.CheckOnly || hasCheckFlags {
 		return b.Check(ctx, streams, b.Files, githook.Only(b.check))
 	}
 	return Command(ctx, streams, b.Config, b.Files)

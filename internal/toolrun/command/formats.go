@@ -21,18 +21,22 @@ import (
 type reader func(ctx context.Context, checkout *toolrun.Checkout, dir string, out toolrun.Output) (toolrun.Report, error)
 
 // format is the entry's own or, for a compiler whose usual output is readable, the compiler's.
-func (e entry) format() string {
-	if words := e.words(); e.Format == "" && len(words) > 0 {
-		switch program := path.Base(words[0]); {
-		case program == "tsc" || program == "vue-tsc" || program == "tsgo":
-			return "tsc"
-		case program == "mypy", program == "go" && len(words) > 1 && (words[1] == "build" || words[1] == "vet"):
-			return program
-		case program == "pyright" && slices.Contains(words, "--outputjson"), program == "cargo" && strings.Contains(e.Run, "json"):
-			return program
-		}
+func (e *entry) format() string {
+	words := e.words()
+	if e.Format != "" || len(words) == 0 {
+		return e.Format
 	}
-	return e.Format
+	program := path.Base(words[0])
+	switch {
+	case program == "tsc" || program == "vue-tsc" || program == "tsgo":
+		return "tsc"
+	case program == "mypy",
+		program == "go" && len(words) > 1 && (words[1] == "build" || words[1] == "vet"),
+		program == "pyright" && slices.Contains(words, "--outputjson"),
+		program == "cargo" && strings.Contains(e.Run, "json"):
+		return program
+	}
+	return ""
 }
 
 func readerFor(format string) (reader, error) {
@@ -61,7 +65,8 @@ func readReport(ctx context.Context, checkout *toolrun.Checkout, dir, format str
 	data := out.Stdout
 	isLines := strings.EqualFold(format, "text") || strings.HasPrefix(strings.ToLower(format), diagnostic.PatternPrefix)
 	if format == "" && len(bytes.TrimSpace(data)) == 0 {
-		format, isLines = "text", true
+		format = "text"
+		isLines = true
 	}
 	if isLines {
 		data = out.Both()
@@ -71,25 +76,28 @@ func readReport(ctx context.Context, checkout *toolrun.Checkout, dir, format str
 	for _, list := range [][]finding.Finding{report.Findings, report.Suppressed} {
 		for i := range list {
 			f := &list[i]
-			f.Title, f.Body, f.Subject = checkout.Scrub(f.Title), checkout.Scrub(f.Body), checkout.Scrub(f.Subject)
+			f.Title = checkout.Scrub(f.Title)
+			f.Body = checkout.Scrub(f.Body)
+			f.Subject = checkout.Scrub(f.Subject)
 		}
 	}
 	if err != nil {
 		return report, out.Failure(fmt.Sprintf("exited with code %d: %v", out.Code, err))
 	}
 	if read.Partial {
-		report.Gaps = stoppages(report.Findings)
+		report.Gaps = gapsOf(report.Findings)
 	}
 	return report, nil
 }
 
-// stoppages finds where a linter gave up: golangci-lint on code that does not compile, and ESLint
+// gapsOf finds where a linter gave up: golangci-lint on code that does not compile, and ESLint
 // on a file that does not parse.
-func stoppages(found []finding.Finding) (gaps []toolrun.Gap) {
+func gapsOf(found []finding.Finding) (gaps []toolrun.Gap) {
 	for _, f := range found {
 		gap := toolrun.GapOf(fmt.Sprintf("it stops at an old error in %s: %s", f.File, f.Title), []finding.Finding{f})[0]
 		if strings.HasPrefix(f.Title, "Parsing error") {
-			gap.Dirs, gap.Deep = []string{f.File}, true
+			gap.Dirs = []string{f.File}
+			gap.Deep = true
 		} else if f.Rule != "typecheck" {
 			continue
 		}

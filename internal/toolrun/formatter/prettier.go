@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/gatepost/gatepost/internal/proc"
+	"github.com/gatepost/gatepost/internal/project"
 )
 
 //go:embed prettier.js
@@ -32,7 +33,8 @@ type batch struct {
 func batchPrettier(root string, jobs []*Job) (batches []*batch, alone []*Job) {
 	shared := map[[2]string]*batch{}
 	for _, j := range jobs {
-		c, library := j.Choices[0], ""
+		c := j.Choices[0]
+		library := ""
 		if c.tool == prettier {
 			library = c.prettierLibrary(root, j.Path)
 		}
@@ -58,7 +60,8 @@ func (c Choice) prettierLibrary(root, file string) string {
 	}
 	script, _ := filepath.EvalSymlinks(program)
 	for _, dir := range []string{filepath.Join(program, "..", "..", "prettier"), filepath.Join(script, "..", "..")} {
-		if _, err := os.Stat(filepath.Join(dir, "package.json")); err == nil && filepath.Base(dir) == "prettier" {
+		_, err := os.Stat(filepath.Join(dir, project.PackageJSON))
+		if err == nil && filepath.Base(dir) == "prettier" {
 			return dir
 		}
 	}
@@ -86,7 +89,7 @@ func (b *batch) run(ctx context.Context, root string) {
 		case answers[i].Unparsable:
 			j.finish(nil, prettier.failure(2, prettier.rejection+": "+answers[i].Error))
 		case answers[i].Error != "":
-			j.finish(nil, errors.New(gist(answers[i].Error)))
+			j.finish(nil, errors.New(summary(answers[i].Error)))
 		default:
 			j.finish([]byte(answers[i].Text), nil)
 		}
@@ -105,18 +108,19 @@ func (b *batch) ask(ctx context.Context, root string) ([]prettierAnswer, error) 
 	if err != nil {
 		return nil, err
 	}
-	result, err := proc.Run(ctx, proc.Command{
-		Args: []string{"node", "-e", prettierWorker, b.library}, Dir: filepath.Join(root, b.home),
-		Stdin: bytes.NewReader(input), Timeout: patience + time.Duration(len(requests))*time.Second, Tethered: true,
-	})
+	command := commandIn(filepath.Join(root, b.home), "node", "-e", prettierWorker, b.library)
+	command.Stdin = bytes.NewReader(input)
+	command.Timeout = fileTimeout + time.Duration(len(requests))*time.Second
+	result, err := proc.Run(ctx, command)
 	if err != nil {
 		return nil, err
 	}
 	// A plugin may have printed before the answer, which is the last line.
 	var answers []prettierAnswer
 	last := result.Stdout[bytes.LastIndexByte(result.Stdout, '\n')+1:]
-	if json.Unmarshal(last, &answers) != nil || len(answers) != len(requests) {
-		return nil, errors.New(cmp.Or(gist(string(result.Stderr)), "it gave no answer"))
+	err = json.Unmarshal(last, &answers)
+	if err != nil || len(answers) != len(requests) {
+		return nil, errors.New(cmp.Or(summary(string(result.Stderr)), "it gave no answer"))
 	}
 	return answers, nil
 }

@@ -137,11 +137,13 @@ func (p *Project) settingsFiles(ctx context.Context, dir string) (map[string][]b
 
 // setUp runs a formatter in the nearest folder that names it.
 func (p *Project) setUp(t *tool, chain []folder) Choice {
-	c, edition := Choice{tool: t, home: "."}, ""
+	c := Choice{tool: t, home: "."}
+	edition := ""
 	var excludes []string
 	for _, f := range slices.Backward(chain) {
 		if slices.Contains(f.uses, t) {
-			c.home, excludes = f.dir, f.blackExcludes
+			c.home = f.dir
+			excludes = f.blackExcludes
 		}
 		if t == prettier && f.prettierIgnore {
 			c.flags = append(c.flags, ignorePathFlag+filepath.Join(p.change.Root, f.dir, ".prettierignore"))
@@ -160,9 +162,12 @@ func (p *Project) setUp(t *tool, chain []folder) Choice {
 // Unsettled lists the settings files above the jobs that say something else on disk, where the
 // formatters read them, than at the head.
 func (p *Project) Unsettled(jobs []*Job) ([]string, error) {
-	dirs, differing := map[string]bool{}, map[string]bool{}
+	dirs := map[string]bool{}
+	differing := map[string]bool{}
 	for _, j := range jobs {
-		if t := j.Choices[0].tool; t != gofmt && t.line == "" {
+		t := j.Choices[0].tool
+		readsSettings := t != gofmt && t.line == ""
+		if readsSettings {
 			for _, dir := range ancestors(j.Path) {
 				dirs[dir] = true
 			}
@@ -190,10 +195,13 @@ func (p *Project) settingsOnDisk(dir string) (*settings, error) {
 	}
 	files := map[string][]byte{}
 	for _, entry := range entries {
-		if file := path.Join(dir, entry.Name()); isSettingsFile(entry.Name()) && !entry.IsDir() {
-			if files[file], err = os.ReadFile(filepath.Join(p.change.Root, file)); err != nil {
-				return nil, err
-			}
+		if !isSettingsFile(entry.Name()) || entry.IsDir() {
+			continue
+		}
+		file := path.Join(dir, entry.Name())
+		files[file], err = os.ReadFile(filepath.Join(p.change.Root, file))
+		if err != nil {
+			return nil, err
 		}
 	}
 	return readSettings(files)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gatepost/gatepost/internal/store"
 	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/internal/toolrun"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/check"
 	"github.com/gatepost/gatepost/pkg/config"
@@ -45,18 +46,24 @@ func (p *Project) Rewrite(ctx context.Context, files []string) []Outcome {
 	for i, file := range files {
 		outcomes[i].Path = file
 		if job := p.load(ctx, &outcomes[i]); job != nil {
-			jobs, owners = append(jobs, job), append(owners, &outcomes[i])
+			jobs = append(jobs, job)
+			owners = append(owners, &outcomes[i])
 		}
 	}
-	Run(ctx, p.change.Root, jobs)
+	// The user has asked for these files to be changed, so a command of theirs may see the working tree.
+	head, done := toolrun.Open(ctx, &check.Pass{Change: p.change, Config: p.config})
+	defer done()
+	runner{head: head}.run(ctx, jobs)
 	for i, job := range jobs {
-		switch o := owners[i]; {
+		o := owners[i]
+		switch {
 		case errors.Is(job.Err, ErrUnparsable):
 			o.Left = job.Err.Error()
 		case job.Err != nil:
 			o.Err = job.Err
 		case job.Changed():
-			if o.Err = p.save(job); o.Err == nil {
+			o.Err = p.save(job)
+			if o.Err == nil {
 				o.By = job.Name()
 			}
 		}
@@ -66,14 +73,18 @@ func (p *Project) Rewrite(ctx context.Context, files []string) []Outcome {
 
 // load returns the job for a file, or nil after it has settled the outcome.
 func (p *Project) load(ctx context.Context, o *Outcome) *Job {
-	job, path := &Job{Path: o.Path}, filepath.Join(p.change.Root, o.Path)
-	if o.Left = p.Protects(o.Path); o.Left != "" {
+	job := &Job{Path: o.Path}
+	path := filepath.Join(p.change.Root, o.Path)
+	o.Left = p.Protects(o.Path)
+	if o.Left != "" {
 		return nil
 	}
-	if job.Choices, o.Err = p.Choose(ctx, o.Path); o.Err != nil || len(job.Choices) == 0 {
+	job.Choices, o.Err = p.Choose(ctx, o.Path)
+	if o.Err != nil || len(job.Choices) == 0 {
 		return nil
 	}
-	switch info, err := os.Lstat(path); {
+	info, err := os.Lstat(path)
+	switch {
 	case err != nil:
 		o.Err = err
 	case !info.Mode().IsRegular():
@@ -83,7 +94,8 @@ func (p *Project) load(ctx context.Context, o *Outcome) *Job {
 	case info.Size() > change.MaxFileSize:
 		o.Left = fmt.Sprintf("it is over the limit of %d MiB", change.MaxFileSize>>20)
 	default:
-		if job.Text, o.Err = os.ReadFile(path); o.Err == nil {
+		job.Text, o.Err = os.ReadFile(path)
+		if o.Err == nil {
 			return job
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/text"
 )
 
@@ -28,7 +29,7 @@ type settings struct {
 // isSettingsFile reports whether readSettings has a use for a file of this name.
 func isSettingsFile(name string) bool {
 	return dedicatedTo(name) != nil || slices.Contains([]string{
-		"package.json", "pyproject.toml", "Cargo.toml", ".pre-commit-config.yaml", ".prettierignore", ".editorconfig",
+		project.PackageJSON, project.PyProject, project.CargoToml, ".pre-commit-config.yaml", ".prettierignore", ".editorconfig",
 	}, name)
 }
 
@@ -42,7 +43,8 @@ func dedicatedTo(name string) *tool {
 	case "rustfmt.toml":
 		return rustfmt
 	}
-	if stem := strings.TrimSuffix(name, path.Ext(name)); name == ".prettierrc" || stem == ".prettierrc" || stem == "prettier.config" {
+	stem := strings.TrimSuffix(name, path.Ext(name))
+	if name == ".prettierrc" || stem == ".prettierrc" || stem == "prettier.config" {
 		return prettier
 	}
 	return nil
@@ -75,18 +77,20 @@ func readSettings(files map[string][]byte) (*settings, error) {
 }
 
 func (r *reading) read(file, content string) error {
-	switch name := path.Base(file); name {
-	case "package.json":
+	name := path.Base(file)
+	switch name {
+	case project.PackageJSON:
 		return r.readPackage(file, content)
-	case "pyproject.toml":
+	case project.PyProject:
 		return r.readPyproject(file, content)
-	case "Cargo.toml":
+	case project.CargoToml:
 		return r.readCargo(file, content)
 	case ".pre-commit-config.yaml":
 		r.readPreCommit(content)
 	default:
 		t := dedicatedTo(name)
-		r.relevant[file], r.named[t] = content, true
+		r.relevant[file] = content
+		r.named[t] = true
 		r.prettierIgnore = r.prettierIgnore || name == ".prettierignore"
 		r.ruffFormats = r.ruffFormats || t == ruff && strings.Contains(content, "[format]")
 	}
@@ -107,33 +111,35 @@ func (r *reading) readPackage(file, content string) error {
 	}
 	err := json.Unmarshal([]byte(content), &manifest)
 	if manifest.Prettier != nil || manifest.Dependencies.Prettier != nil || manifest.DevDependencies.Prettier != nil {
-		r.named[prettier], r.relevant[file] = true, "prettier"+string(manifest.Prettier)
+		r.named[prettier] = true
+		r.relevant[file] = "prettier" + string(manifest.Prettier)
 	}
 	return err
 }
 
 func (r *reading) readPyproject(file, content string) error {
-	var project struct {
+	var manifest struct {
 		Tool struct{ Ruff, Black map[string]any }
 	}
 	if !strings.Contains(content, "ruff") && !strings.Contains(content, "black") {
 		return nil
 	}
-	err := toml.Unmarshal([]byte(content), &project)
-	if project.Tool.Ruff != nil || strings.Contains(content, "[tool.ruff]") {
-		_, formats := project.Tool.Ruff["format"]
-		r.named[ruff], r.ruffFormats = true, r.ruffFormats || formats || strings.Contains(content, "[tool.ruff.format]")
+	err := toml.Unmarshal([]byte(content), &manifest)
+	if manifest.Tool.Ruff != nil || strings.Contains(content, "[tool.ruff]") {
+		_, formats := manifest.Tool.Ruff["format"]
+		r.named[ruff] = true
+		r.ruffFormats = r.ruffFormats || formats || strings.Contains(content, "[tool.ruff.format]")
 	}
-	if project.Tool.Black != nil || strings.Contains(content, "[tool.black]") {
+	if manifest.Tool.Black != nil || strings.Contains(content, "[tool.black]") {
 		r.named[black] = true
 	}
 	for _, key := range []string{"exclude", "extend-exclude", "extend_exclude", "force-exclude", "force_exclude"} {
-		if pattern, ok := project.Tool.Black[key].(string); ok && pattern != "" {
+		if pattern, ok := manifest.Tool.Black[key].(string); ok && pattern != "" {
 			r.blackExcludes = append(r.blackExcludes, "(?:"+pattern+")")
 		}
 	}
-	delete(project.Tool.Ruff, "lint")
-	r.relevant[file] = fmt.Sprint(project.Tool)
+	delete(manifest.Tool.Ruff, "lint")
+	r.relevant[file] = fmt.Sprint(manifest.Tool)
 	return err
 }
 
@@ -143,7 +149,8 @@ func (r *reading) readCargo(file, content string) error {
 		Workspace struct{ Package struct{ Edition string } }
 	}
 	err := toml.Unmarshal([]byte(content), &manifest)
-	r.named[rustfmt], r.sharedEdition = true, manifest.Workspace.Package.Edition
+	r.named[rustfmt] = true
+	r.sharedEdition = manifest.Workspace.Package.Edition
 	if manifest.Package != nil {
 		switch edition := manifest.Package.Edition.(type) {
 		case string:
@@ -159,12 +166,14 @@ func (r *reading) readCargo(file, content string) error {
 func (r *reading) readPreCommit(content string) {
 	for line := range strings.Lines(content) {
 		id, ok := strings.CutPrefix(strings.TrimLeft(line, " \t-"), "id:")
-		if words := strings.Fields(id); ok && len(words) > 0 {
+		words := strings.Fields(id)
+		if ok && len(words) > 0 {
 			switch strings.Trim(words[0], `"'`) {
 			case "black", "black-jupyter":
 				r.named[black] = true
 			case "ruff-format":
-				r.named[ruff], r.ruffFormats = true, true
+				r.named[ruff] = true
+				r.ruffFormats = true
 			}
 		}
 	}

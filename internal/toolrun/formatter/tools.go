@@ -16,17 +16,20 @@ import (
 	"time"
 
 	"github.com/gatepost/gatepost/internal/proc"
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/internal/toolrun"
 )
 
-// patience is how long a formatter may take over one file.
-const patience = time.Minute
+// fileTimeout is how long a formatter may take over one file.
+const fileTimeout = time.Minute
 
 // tool is a formatter.
 type tool struct {
 	name string
-	// extensions are those of the languages that it knows, with a space after each.
-	extensions string
+	// languages are the programming languages that it knows, and extensions those of its other files.
+	languages  []project.Language
+	extensions []string
 	// args make it format standard input as if that were the file at an absolute path.
 	args func(file string) []string
 	// rejection is in what it prints about text that it cannot parse, and not about bad settings.
@@ -35,39 +38,40 @@ type tool struct {
 	line string
 }
 
-const scriptExtensions = ".js .jsx .mjs .cjs .ts .tsx .mts .cts .json .jsonc .css .graphql .gql "
+var webExtensions = []string{".json", ".jsonc", ".css", ".graphql", ".gql"}
 
 var (
-	gofmt    = &tool{name: "gofmt", extensions: ".go "}
+	gofmt    = &tool{name: "gofmt", languages: []project.Language{project.Go}}
 	prettier = &tool{
 		name: "prettier", rejection: "SyntaxError",
-		extensions: scriptExtensions + ".json5 .scss .less .html .vue .md .mdx .yml .yaml ",
+		languages:  []project.Language{project.JavaScript, project.TypeScript, project.Vue},
+		extensions: append([]string{".json5", ".scss", ".less", ".html", ".md", ".mdx", ".yml", ".yaml"}, webExtensions...),
 		args:       func(file string) []string { return []string{"--no-color", "--stdin-filepath", file} },
 	}
 	biome = &tool{
-		name: "biome", extensions: scriptExtensions, rejection: "parsing errors",
+		name: "biome", rejection: "parsing errors",
+		languages: []project.Language{project.JavaScript, project.TypeScript}, extensions: webExtensions,
 		args: func(file string) []string { return []string{"format", "--colors=off", "--stdin-file-path=" + file} },
 	}
 	ruff = &tool{
-		name: "ruff", extensions: ".py .pyi ", rejection: "Failed to parse ",
+		name: "ruff", languages: []project.Language{project.Python}, rejection: "Failed to parse ",
 		args: func(file string) []string {
 			return []string{"format", "--no-cache", "--force-exclude", "--stdin-filename", file}
 		},
 	}
 	black = &tool{
-		name: "black", extensions: ".py .pyi ", rejection: "Cannot parse",
+		name: "black", languages: []project.Language{project.Python}, rejection: "Cannot parse",
 		args: func(file string) []string { return []string{"--quiet", "--stdin-filename", file, "-"} },
 	}
 	rustfmt = &tool{
-		name: "rustfmt", extensions: ".rs ", rejection: "<stdin>:",
+		name: "rustfmt", languages: []project.Language{project.Rust}, rejection: "<stdin>:",
 		args: func(string) []string { return []string{"--color=never"} },
 	}
 	tools = []*tool{gofmt, prettier, biome, ruff, black, rustfmt}
 )
 
 func (t *tool) knows(file string) bool {
-	extension := strings.ToLower(path.Ext(file))
-	return extension != "" && strings.Contains(t.extensions, extension+" ")
+	return slices.Contains(t.languages, project.LanguageOf(file)) || slices.Contains(t.extensions, strings.ToLower(path.Ext(file)))
 }
 
 // Choice is a formatter as one folder sets it up.
@@ -83,33 +87,51 @@ func (c Choice) format(ctx context.Context, root, file string, source []byte) ([
 	if c.tool == gofmt {
 		return formatGo(source)
 	}
-	command := proc.Command{Dir: filepath.Join(root, c.home), Stdin: bytes.NewReader(source), Timeout: patience, Tethered: true}
-	if c.tool.line != "" {
-		// The "./" keeps a name that starts with a dash from being taken for a flag.
-		command.Args = append(proc.Shell(c.tool.line), "sh", "./"+file)
-	} else {
+	args := c.tool.shellArgs(file)
+	if c.tool.line == "" {
 		program, err := c.program(root, file)
 		if err != nil {
 			return nil, err
 		}
-		command.Args = slices.Concat([]string{program}, c.flags, c.tool.args(filepath.Join(root, file)))
+		args = slices.Concat([]string{program}, c.flags, c.tool.args(filepath.Join(root, file)))
 	}
+	return c.tool.pipe(ctx, commandIn(filepath.Join(root, c.home), args...), root, source)
+}
+
+// commandIn prepares a program to run in a folder of the working tree.
+func commandIn(dir string, args ...string) proc.Command {
+	return proc.Command{Args: args, Dir: dir, Env: proc.PlainToolEnv(), Tethered: true, MaxOutput: toolrun.MaxOutput}
+}
+
+// shellArgs run the command line of a formatter from the config on a file.
+func (t *tool) shellArgs(file string) []string {
+	// The "./" keeps a name that starts with a dash from being taken for a flag.
+	return append(proc.Shell(t.line), "sh", "./"+file)
+}
+
+// pipe passes source through a command of the formatter that runs below root.
+func (t *tool) pipe(ctx context.Context, command proc.Command, root string, source []byte) ([]byte, error) {
+	command.Stdin = bytes.NewReader(source)
+	command.Timeout = fileTimeout
 	result, err := proc.Run(ctx, command)
 	if err != nil || result.Code == 0 {
 		return result.Stdout, err
 	}
-	return nil, c.tool.failure(result.Code, strings.ReplaceAll(string(result.Stderr), root+string(filepath.Separator), ""))
+	return nil, t.failure(result.Code, strings.ReplaceAll(string(result.Stderr), root+string(filepath.Separator), ""))
 }
 
 // failure tells a fault in the file from one in the formatter or its settings.
 func (t *tool) failure(code int, stderr string) error {
-	said := cmp.Or(gist(stderr), fmt.Sprintf("exit code %d", code))
-	switch {
-	case t == biome && strings.Contains(stderr, "formatter is currently disabled"):
+	if t == biome && strings.Contains(stderr, "formatter is currently disabled") {
 		return errDeclined
-	// The shell keeps the codes from 126 up for a command that did not start or was killed.
-	case t.line != "" && code > 0 && code < 126,
-		t.line == "" && strings.Contains(stderr, t.rejection) && !blamesSettings(stderr):
+	}
+	blamesFile := strings.Contains(stderr, t.rejection) && !blamesSettings(stderr)
+	if t.line != "" {
+		// The shell keeps the codes from 126 up for a command that did not start or was killed.
+		blamesFile = code > 0 && code < 126
+	}
+	said := cmp.Or(summary(stderr), fmt.Sprintf("exit code %d", code))
+	if blamesFile {
 		return fmt.Errorf("%w: %s", ErrUnparsable, said)
 	}
 	return errors.New(said)
@@ -120,8 +142,8 @@ func blamesSettings(stderr string) bool {
 	return strings.Contains(stderr, "Invalid configuration") || strings.HasPrefix(stderr, "ruff failed")
 }
 
-// gist is the start of a formatter's complaint, on one line, without its rulers and source lines.
-func gist(stderr string) string {
+// summary is the start of a formatter's complaint, on one line, without its rulers and source lines.
+func summary(stderr string) string {
 	var kept []string
 	for line := range strings.Lines(stderr) {
 		line = strings.Trim(strings.TrimPrefix(line, "[error]"), "━× \t\r\n")
@@ -142,14 +164,7 @@ func (c Choice) program(root, file string) (string, error) {
 }
 
 // ancestors lists the folders above a file, from its own to ".".
-func ancestors(file string) []string {
-	var dirs []string
-	for file != "." {
-		file = path.Dir(file)
-		dirs = append(dirs, file)
-	}
-	return dirs
-}
+func ancestors(file string) []string { return toolrun.Upward(path.Dir(file)) }
 
 func formatGo(source []byte) ([]byte, error) {
 	// format.Source alone would also take a fragment, which gofmt refuses in a file.

@@ -66,7 +66,8 @@ func FindExtras(root string, survey git.Survey) []Extra {
 		}
 	}
 	for _, name := range survey.Untracked {
-		if _, ok := f.installed(name); ok && !slices.Contains(installed, name) {
+		_, isInstall := f.installed(name)
+		if isInstall && !slices.Contains(installed, name) {
 			installed = append(installed, name)
 		}
 	}
@@ -77,7 +78,9 @@ func FindExtras(root string, survey git.Survey) []Extra {
 		}
 		before := len(f.found)
 		granted := allowance{min(eachAllowance.files, total.files), min(eachAllowance.bytes, total.bytes)}
-		if f.left = granted; f.visit(name, info) {
+		f.left = granted
+		fits := f.visit(name, info)
+		if fits {
 			total = allowance{total.files - granted.files + f.left.files, total.bytes - granted.bytes + f.left.bytes}
 		} else {
 			f.found = append(f.found[:before], Extra{Path: name, Kind: Linked, Version: Version(info)})
@@ -114,7 +117,7 @@ func (f *extraFinder) visit(name string, info fs.FileInfo) bool {
 		}
 	}
 	switch {
-	case isCache(full, info) || full == f.cacheDir || strings.HasSuffix(name, ".tsbuildinfo"):
+	case isKnownCache(full, info) || full == f.cacheDir || strings.HasSuffix(name, ".tsbuildinfo"):
 		return true
 	case info.Mode().IsRegular() || info.Mode()&fs.ModeSymlink != 0:
 		f.found = append(f.found, Extra{Path: name, Version: Version(info), Written: info.ModTime(), mode: info.Mode()})
@@ -138,34 +141,35 @@ func (f *extraFinder) visit(name string, info fs.FileInfo) bool {
 	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	f.left.files--
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && !f.visit(name+"/"+entry.Name(), info) {
+		info, err := entry.Info()
+		if err != nil {
+			continue
+		}
+		fits := f.visit(name+"/"+entry.Name(), info)
+		if !fits {
 			return false
 		}
 	}
 	return true
 }
 
-// isCache reports whether a file or folder is a tool's own cache. The working tree and the mirror
-// each keep their own.
-func isCache(name string, info fs.FileInfo) bool {
-	switch info.Name() {
-	case "__pycache__", ".eslintcache", ".stylelintcache", ".mypy_cache", ".ruff_cache", ".turbo":
-		return true
-	}
-	return info.IsDir() && exists(filepath.Join(name, "CACHEDIR.TAG")) && !exists(filepath.Join(name, "pyvenv.cfg"))
-}
-
 // addExtras adds the extras of the repository at prefix, wherever the snapshot has nothing.
 func (l *layout) addExtras(prefix string, extras []Extra) {
 	for _, extra := range extras {
 		name := path.Join(prefix, extra.Path)
-		switch disk := filepath.Join(l.disk, name); {
+		disk := filepath.Join(l.disk, name)
+		if extra.Kind != Copied {
+			l.linked = append(l.linked, name)
+		}
+		switch {
 		case extra.Kind == NodeModules:
 			l.addNodeModules(name)
 		case extra.Kind == Virtualenv:
 			l.addVirtualenv(name)
+		case isPnPMap(name):
+			l.addPnPMap(name, extra)
 		case extra.Kind == Linked:
-			l.root.add(name, link(disk))
+			l.root.add(name, standInFor(disk))
 		case extra.mode&fs.ModeSymlink != 0:
 			l.addSymlink(name)
 		default:
@@ -174,19 +178,13 @@ func (l *layout) addExtras(prefix string, extras []Extra) {
 	}
 }
 
-func copyOf(source, version string, mode fs.FileMode) *node {
-	n := &node{mode: git.Regular, source: source, version: version}
-	if mode&0o100 != 0 {
-		n.mode = git.Executable
+// addSymlink adds a link like the one on disk. If that is no link after all, it adds a stand-in.
+func (l *layout) addSymlink(name string) {
+	disk := filepath.Join(l.disk, name)
+	target, err := os.Readlink(disk)
+	if err != nil {
+		l.root.add(name, standInFor(disk))
+		return
 	}
-	return n
-}
-
-// addSymlink adds a link like the one on disk, and reports whether there is one.
-func (l *layout) addSymlink(name string) bool {
-	target, err := os.Readlink(filepath.Join(l.disk, name))
-	if err == nil {
-		l.root.add(name, link(l.redirect(name, target)))
-	}
-	return err == nil
+	l.root.add(name, link(l.redirect(name, target)))
 }

@@ -9,57 +9,63 @@ import (
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/git"
+	"github.com/gatepost/gatepost/internal/store/cache"
 )
-
-// node is one thing that the mirror should hold: a folder, a blob, a copy or a link.
-type node struct {
-	children map[string]*node
-	mode     git.Mode
-	// id is a blob's, in repo.
-	id   string
-	repo *git.Repo
-	// source is the real file that a copy is made of, and version tells when that has changed.
-	source, version string
-	// reroot makes a copy name the mirror wherever its source names the working tree.
-	reroot bool
-	// target is where a link leads.
-	target string
-}
-
-func newFolder() *node { return &node{mode: git.Folder, children: map[string]*node{}} }
-
-// folder returns the folder at a path, adding it if need be, or nil if a file is in the way.
-func (n *node) folder(dir string) *node {
-	if dir == "" || dir == "." {
-		return n
-	}
-	for name := range strings.SplitSeq(dir, "/") {
-		if n.children[name] == nil {
-			n.children[name] = newFolder()
-		}
-		if n = n.children[name]; n.mode != git.Folder {
-			return nil
-		}
-	}
-	return n
-}
-
-// add puts child at a path, unless something is there already.
-func (n *node) add(file string, child *node) {
-	if parent := n.folder(path.Dir(file)); parent != nil && parent.children[path.Base(file)] == nil {
-		parent.children[path.Base(file)] = child
-	}
-}
-
-func link(target string) *node { return &node{mode: git.Symlink, target: target} }
 
 // layout is all that one sync should leave in the mirror.
 type layout struct {
 	// disk is the top of the working tree, if there is one, and mirrored stands for it.
 	disk, mirrored string
-	top, root      *node
+	// top is the highest folder that is imitated, and root is the repository's.
+	top, root *node
+	// tracked has a node for each file of the snapshot, in its order.
+	tracked []node
+	// linked are the paths at or below which there are stand-ins.
+	linked []string
+	// pnpMaps are the copies whose text depends on what is linked.
+	pnpMaps []*node
+	// conversionKey changes with the settings under which git writes files.
+	conversionKey string
+	usesLFS       bool
 	// opened are the repositories of submodules.
 	opened []*git.Repo
+	// folders are filled in by the sync.
+	folders []placed
+}
+
+// layOut plans what the mirror is to hold. The caller must close the layout, even after an error.
+func (m *Mirror) layOut(ctx context.Context, repo *git.Repo, contents Contents) (*layout, error) {
+	l := &layout{
+		disk: repo.Root, mirrored: m.Root, top: newFolder(),
+		conversionKey: cache.Key(fmt.Sprint(contents.Conversion)), usesLFS: contents.Conversion.UsesLFS(),
+	}
+	l.addAncestors(m.home.owner)
+	var err error
+	l.tracked, err = l.addTracked(ctx, &origin{repo: repo}, contents.Files)
+	if err != nil {
+		return l, err
+	}
+	l.addExtras("", contents.Extras)
+	for _, mapping := range l.pnpMaps {
+		mapping.version += cache.Key(l.linked...)
+	}
+	for _, file := range contents.Caches {
+		l.addCache(file)
+	}
+	return l, l.copyEmbedded(ctx)
+}
+
+// attributesOf returns what a walk works out as the attributes of a file's place.
+func (l *layout) attributesOf(file string) string {
+	key := l.conversionKey
+	dir := l.root
+	for name := range strings.SplitSeq(file, "/") {
+		if attributes := dir.children[".gitattributes"]; attributes != nil {
+			key += attributes.id
+		}
+		dir = dir.children[name]
+	}
+	return key
 }
 
 func (l *layout) close() {
@@ -71,60 +77,71 @@ func (l *layout) close() {
 // maxNeighbours is the size of the largest folder above the repository whose entries are linked.
 const maxNeighbours = 500
 
-// newLayout starts with links to the repository's neighbours, for what a build takes from
-// outside: a replaced Go module, a path dependency, a node_modules further up.
-func (m *Mirror) newLayout(disk string) *layout {
-	l := &layout{disk: disk, mirrored: m.Root, top: newFolder()}
+// addAncestors adds the folders down to the root, with links to the repository's neighbours, for what
+// a build takes from outside: a replaced Go module, a path dependency, a node_modules further up.
+func (l *layout) addAncestors(owner string) {
 	l.root = l.top
-	dir, names := ancestry(m.home.owner)
+	dir, names := ancestry(owner)
 	for _, name := range names {
 		parent := l.root
 		l.root = parent.folder(name)
-		if neighbours, _ := os.ReadDir(dir); len(neighbours) <= maxNeighbours && disk != "" {
-			for _, neighbour := range neighbours {
-				if neighbour.Name() != ".git" {
-					parent.add(neighbour.Name(), link(filepath.Join(dir, neighbour.Name())))
-				}
-			}
+		if l.disk != "" {
+			parent.addNeighbours(dir)
 		}
 		dir = filepath.Join(dir, name)
 	}
-	return l
 }
 
-// addTracked adds a repository's files below the folder prefix.
-func (l *layout) addTracked(ctx context.Context, repo *git.Repo, prefix string, files []git.Entry) error {
-	top := l.root.folder(prefix)
+func (n *node) addNeighbours(dir string) {
+	neighbours, _ := os.ReadDir(dir)
+	if len(neighbours) > maxNeighbours {
+		return
+	}
+	for _, neighbour := range neighbours {
+		if neighbour.Name() != ".git" {
+			n.add(neighbour.Name(), &node{mode: git.Symlink, target: filepath.Join(dir, neighbour.Name()), isNeighbour: true})
+		}
+	}
+}
+
+// addTracked adds a repository's files, and returns a node for each.
+func (l *layout) addTracked(ctx context.Context, from *origin, files []git.Entry) ([]node, error) {
+	top := l.root.folder(from.dir)
 	nodes := make([]node, len(files))
-	parentDir, parent := "", top
+	// The files are sorted, so most are in the same folder as the one before.
+	parent := top
+	parentDir := ""
 	for i, file := range files {
 		dir, name := path.Split(file.Path)
 		if dir != parentDir {
-			if !isPlain(strings.TrimSuffix(dir, "/")) {
-				return fmt.Errorf("%q is not a path that can be checked out", file.Path)
+			parentDir = dir
+			parent = nil
+			if isPlain(dir) {
+				parent = top.folder(strings.TrimSuffix(dir, "/"))
 			}
-			parentDir, parent = dir, top.folder(strings.TrimSuffix(dir, "/"))
 		}
 		if parent == nil || name == "" || !isPlain(name) {
-			return fmt.Errorf("%q is not a path that can be checked out", file.Path)
+			return nil, fmt.Errorf("%q is not a path that can be checked out", file.Path)
 		}
 		if file.Mode != git.Submodule {
-			nodes[i] = node{mode: file.Mode, id: file.ID, repo: repo}
+			nodes[i] = node{mode: file.Mode, id: file.ID, origin: from}
 			parent.children[name] = &nodes[i]
 			continue
 		}
 		parent.children[name] = newFolder()
-		if err := l.addSubmodule(ctx, path.Join(prefix, file.Path), file.ID); err != nil {
-			return err
+		if err := l.addSubmodule(ctx, path.Join(from.dir, file.Path), file.ID); err != nil {
+			return nil, err
 		}
 	}
-	return nil
+	return nodes, nil
 }
 
 // isPlain reports whether a path stays where it is put. git can store some that do not.
 func isPlain(file string) bool {
 	for name := range strings.SplitSeq(file, "/") {
-		if name == "." || name == ".." || strings.EqualFold(name, ".git") || filepath.Separator == '\\' && strings.ContainsAny(name, `\:`) {
+		isReserved := name == "." || name == ".." || strings.EqualFold(name, ".git")
+		hasWindowsSeparator := filepath.Separator == '\\' && strings.ContainsAny(name, `\:`)
+		if isReserved || hasWindowsSeparator {
 			return false
 		}
 	}
@@ -146,7 +163,7 @@ func (l *layout) addSubmodule(ctx context.Context, dir, commit string) error {
 	if err != nil {
 		return fmt.Errorf("the submodule %s lacks commit %.12s: fetch it there (%w)", dir, commit, err)
 	}
-	if err := l.addTracked(ctx, repo, dir, files); err != nil {
+	if _, err := l.addTracked(ctx, &origin{repo: repo, dir: dir}, files); err != nil {
 		return err
 	}
 	survey, err := repo.Survey(ctx)

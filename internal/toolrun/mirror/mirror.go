@@ -1,8 +1,12 @@
 // Package mirror lays a snapshot out as real files, for programs that cannot read it from git.
 //
-// Each working tree has one mirror in the cache. A sync looks at every file in it and mends
-// whatever is not as it should be, so nothing depends on how the last user left it: killed half
-// way, partly deleted, or written to by a tool.
+// Each working tree has one mirror in the cache. It is a git repository that borrows the user's
+// objects, with the snapshot as its index and its files. Beside these it holds extras: the ignored
+// files and installed packages that a build needs, copied if small and else linked.
+//
+// A Sync first plans a layout, a tree of nodes, and then walks the mirror and mends whatever differs
+// from it. So nothing depends on how the last user left the mirror: killed half way, partly deleted,
+// or written to by a tool. The same walk, without mending, tells what tools have written since.
 package mirror
 
 import (
@@ -41,12 +45,14 @@ func OpenHome(repo *git.Repo) (*Home, error) {
 		return nil, fmt.Errorf("make the cache folder (GATEPOST_CACHE moves it): %w", err)
 	}
 	// Tools print resolved paths, which must be recognised as ours.
-	if parent, err = filepath.EvalSymlinks(parent); err != nil {
+	parent, err = filepath.EvalSymlinks(parent)
+	if err != nil {
 		return nil, err
 	}
 	h.dir = filepath.Join(parent, cache.Key(h.owner)[:16])
 	label := filepath.Join(h.dir, "owner")
-	if info, err := os.Stat(label); err == nil && time.Since(info.ModTime()) < 24*time.Hour {
+	info, err := os.Stat(label)
+	if err == nil && time.Since(info.ModTime()) < 24*time.Hour {
 		return h, nil
 	}
 	if err := store.WriteScratch(label, []byte(h.owner)); err != nil {
@@ -66,13 +72,14 @@ func prune(parent string) {
 			continue
 		}
 		owner, _ := os.ReadFile(label)
-		if _, err := os.Stat(string(owner)); os.IsNotExist(err) || time.Since(info.ModTime()) > maxIdle {
+		_, err = os.Stat(string(owner))
+		if os.IsNotExist(err) || time.Since(info.ModTime()) > maxIdle {
 			_ = removeAll(filepath.Dir(label))
 		}
 	}
 }
 
-// State returns a folder, which may not exist yet, where a tool can keep its own cache.
+// State returns a place, which may not exist yet, for something that lasts from run to run.
 func (h *Home) State(name string) string { return filepath.Join(h.dir, "state", name) }
 
 // Mirror is a locked mirror.
@@ -84,6 +91,8 @@ type Mirror struct {
 
 	home   *Home
 	unlock func()
+	// synced is nil until a Sync has succeeded.
+	synced *synced
 }
 
 // Lock waits until no one else uses the mirror. The caller must Unlock it.

@@ -33,10 +33,13 @@ type fixture struct {
 	*Mirror
 	t    *testing.T
 	repo *git.Repo
+	// base and caches go into the Contents.
+	base   string
+	caches []string
 }
 
-func newFixture(t *testing.T) *fixture {
-	f := &fixture{Repo: testenv.NewRepo(t), t: t}
+func newFixture(t *testing.T, initFlags ...string) *fixture {
+	f := &fixture{Repo: testenv.NewRepo(t, initFlags...), t: t}
 	var err error
 	f.repo, err = git.Open(t.Context(), f.Dir)
 	must(t, err)
@@ -54,13 +57,19 @@ func (f *fixture) sync(commit string) {
 	must(f.t, err)
 	survey, err := f.repo.Survey(f.t.Context())
 	must(f.t, err)
-	must(f.t, f.Sync(f.t.Context(), f.repo, files, FindExtras(f.Dir, survey)))
+	conversion, err := f.repo.Conversion(f.t.Context())
+	must(f.t, err)
+	contents := Contents{Files: files, Base: f.base, Conversion: conversion, Extras: FindExtras(f.Dir, survey), Caches: f.caches}
+	must(f.t, f.Sync(f.t.Context(), f.repo, contents))
 }
 
 // contents maps the mirror's files to their text, and its links to "-> " and where they end up.
 func (f *fixture) contents() map[string]string {
 	found := map[string]string{}
 	must(f.t, filepath.WalkDir(f.Root, func(name string, entry fs.DirEntry, err error) error {
+		if name == filepath.Join(f.Root, ".git") {
+			return fs.SkipDir
+		}
 		if err != nil || entry.IsDir() {
 			return err
 		}
@@ -163,7 +172,7 @@ func TestNothingLeadsBackToTheSources(t *testing.T) {
 func TestPathsThatLeaveTheMirrorAreRefused(t *testing.T) {
 	f := newFixture(t)
 	for _, name := range []string{"../out", "a/../../out", ".git/config", "a/.."} {
-		err := f.Sync(t.Context(), f.repo, []git.Entry{{Path: name, Mode: git.Regular}}, nil)
+		err := f.Sync(t.Context(), f.repo, Contents{Files: []git.Entry{{Path: name, Mode: git.Regular}}})
 		if err == nil || !strings.Contains(err.Error(), "not a path that can be checked out") {
 			t.Errorf("%s: got %v", name, err)
 		}

@@ -16,16 +16,21 @@ func (l *layout) addNodeModules(dir string) {
 	for _, entry := range entries {
 		name := dir + "/" + entry.Name()
 		switch {
-		// Tools write to these.
-		case entry.Name() == ".cache" || entry.Name() == ".tmp" || strings.HasPrefix(entry.Name(), ".vite") || strings.HasSuffix(name, ".tsbuildinfo"):
+		case isWrittenByTools(entry.Name()):
 		case entry.IsDir() && (entry.Name()[0] == '@' || entry.Name() == ".bin"):
 			l.addNodeModules(name)
 		// A junction, which is what npm makes on Windows, is irregular.
-		case entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0 && l.addSymlink(name):
+		case entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0:
+			l.addSymlink(name)
 		default:
-			l.root.add(name, link(filepath.Join(l.disk, name)))
+			l.root.add(name, standInFor(filepath.Join(l.disk, name)))
 		}
 	}
+}
+
+// isWrittenByTools reports whether an entry of node_modules is a tool's cache, and no package.
+func isWrittenByTools(name string) bool {
+	return name == ".cache" || name == ".tmp" || strings.HasPrefix(name, ".vite") || strings.HasSuffix(name, ".tsbuildinfo")
 }
 
 // maxScript is the size of the largest launcher or path file that is rewritten.
@@ -40,21 +45,32 @@ func (l *layout) addVirtualenv(dir string) {
 		disk := filepath.Join(l.disk, name)
 		switch {
 		case entry.Name() == "__pycache__":
-		case entry.Type()&fs.ModeSymlink != 0 && l.addSymlink(name):
+		case entry.Type()&fs.ModeSymlink != 0:
+			l.addSymlink(name)
 		case entry.IsDir() && leadsToPackages(name):
 			l.addVirtualenv(name)
 		case entry.Type().IsRegular() && mayNameSources(name):
-			if info, err := entry.Info(); err == nil && info.Size() <= maxScript {
-				script := copyOf(disk, Version(info), info.Mode())
-				script.reroot = true
-				l.root.add(name, script)
-				break
-			}
-			fallthrough
+			l.root.add(name, l.launcher(disk))
 		default:
-			l.root.add(name, link(disk))
+			l.root.add(name, standInFor(disk))
 		}
 	}
+}
+
+// launcher returns a copy of a script that names the mirror wherever that names the working tree.
+func (l *layout) launcher(source string) *node {
+	info, err := os.Lstat(source)
+	if err != nil || info.Size() > maxScript {
+		return standInFor(source)
+	}
+	script := copyOf(source, Version(info), info.Mode())
+	script.adapt = func(content string) string {
+		if strings.Contains(content, "\x00") {
+			return content
+		}
+		return Reroot(content, l.disk, l.mirrored)
+	}
+	return script
 }
 
 // leadsToPackages reports whether a folder of a virtual environment holds its launchers or is on

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/gatepost/gatepost/internal/store"
 )
@@ -21,22 +22,48 @@ func (s stampSet) has(mark stamp) bool {
 	return ok
 }
 
-// stampOf is 64-bit FNV-1a, written out because it runs for every file and hash/fnv would allocate.
-func stampOf(dir string, n *node, info fs.FileInfo) stamp {
-	const prime = 1099511628211
-	h := uint64(14695981039346656037)
-	for _, part := range [...]string{dir, info.Name(), n.id, n.source, n.version} {
-		for i := range len(part) {
-			h = (h ^ uint64(part[i])) * prime
+// The sizes between which a file may be a pointer of Git LFS.
+const (
+	minPointer = 120
+	maxPointer = 140
+)
+
+// stampOf stamps a file in dir, where git writes under the given attributes.
+func (l *layout) stampOf(dir, attributes string, n *node, info fs.FileInfo) stamp {
+	h := newStamp.text(dir).text(info.Name()).text(attributes).text(n.id).text(n.source).text(n.version)
+	h = h.number(int64(n.mode)).number(int64(info.Mode())).number(info.Size())
+	h = h.number(info.ModTime().UnixNano()).number(changeTime(info))
+	if l.usesLFS && info.Size() >= minPointer && info.Size() <= maxPointer {
+		// A pointer is right only until its file is downloaded, which shows in the working tree.
+		file, _ := Within(l.mirrored, filepath.Join(dir, info.Name()))
+		if onDisk, err := os.Lstat(filepath.Join(l.disk, file)); err == nil {
+			h = h.number(onDisk.Size())
 		}
-		h *= prime
 	}
-	for _, number := range [...]uint64{uint64(n.mode), uint64(info.Mode()), uint64(info.Size()), uint64(info.ModTime().UnixNano())} {
-		for shift := 0; shift < 64; shift += 8 {
-			h = (h ^ number>>shift&0xff) * prime
-		}
+	return h
+}
+
+// placeStamp records only that a sync put something under this name in dir.
+func placeStamp(dir, name string) stamp { return newStamp.text(dir).text(name) }
+
+// The hash is 64-bit FNV-1a, written out because it runs for every file and hash/fnv would allocate.
+const (
+	newStamp stamp = 14695981039346656037
+	fnvPrime stamp = 1099511628211
+)
+
+func (h stamp) text(s string) stamp {
+	for i := range len(s) {
+		h = (h ^ stamp(s[i])) * fnvPrime
 	}
-	return stamp(h)
+	return h * fnvPrime
+}
+
+func (h stamp) number(n int64) stamp {
+	for shift := 0; shift < 64; shift += 8 {
+		h = (h ^ stamp(n>>shift&0xff)) * fnvPrime
+	}
+	return h
 }
 
 // manifestHeader starts a manifest. Eight bytes follow for each stamp.

@@ -1,10 +1,10 @@
 package mirror
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,116 +15,164 @@ import (
 	"github.com/gatepost/gatepost/internal/git"
 )
 
-// maxBlob is the size of the largest tracked file that a mirror takes.
-const maxBlob = 1 << 30
+// maxLinkTarget is the length of the longest target of a tracked symbolic link.
+const maxLinkTarget = 32 << 10
 
-func (s *syncer) writeMissing(ctx context.Context) error {
-	slices.SortFunc(s.missing, func(a, b placed) int { return strings.Compare(a.name, b.name) })
-	blobs := map[*git.Repo][]placed{}
-	for _, p := range s.missing {
+func (w *walk) writeMissing(ctx context.Context) error {
+	slices.SortFunc(w.missing, func(a, b placed) int { return strings.Compare(a.name, b.name) })
+	tracked := map[*origin][]placed{}
+	var links []placed
+	for _, p := range w.missing {
 		err := context.Cause(ctx)
 		switch {
 		case err != nil:
-		case p.repo != nil:
-			blobs[p.repo] = append(blobs[p.repo], p)
+		case p.origin != nil:
+			tracked[p.origin] = append(tracked[p.origin], p)
 		case p.target != "":
-			err = symlink(p.target, p.name)
+			links = append(links, p)
 		default:
-			err = s.writeCopy(p)
+			err = w.writeCopy(p)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	for repo, files := range blobs {
-		ids := make([]string, len(files))
-		for i, file := range files {
-			ids[i] = file.id
+	for from, files := range tracked {
+		if err := w.writeTracked(ctx, from, files); err != nil {
+			return err
 		}
-		if err := repo.ReadObjects(ctx, ids, maxBlob, func(i int, blob git.Object) error { return s.writeBlob(files[i], blob) }); err != nil {
+	}
+	// Links come last, since the stand-in for one may need its target.
+	for _, p := range links {
+		err := writeLink(p.target, p.name, !p.isNeighbour)
+		if err != nil && !p.isNeighbour {
+			return err
+		}
+		p.isUnavailable = err != nil
+	}
+	return nil
+}
+
+// writeTracked has git write the files of one repository, so that they are as in a checkout.
+func (w *walk) writeTracked(ctx context.Context, from *origin, files []placed) error {
+	root := filepath.Join(w.mirrored, from.dir)
+	var regular []git.Entry
+	var links []placed
+	var linkIDs []string
+	for _, p := range files {
+		if p.mode == git.Symlink {
+			links = append(links, p)
+			linkIDs = append(linkIDs, p.id)
+			continue
+		}
+		file := filepath.ToSlash(p.name[len(root)+1:])
+		regular = append(regular, git.Entry{Path: file, Mode: p.mode, ID: p.id})
+	}
+	slices.SortFunc(regular, func(a, b git.Entry) int { return strings.Compare(a.Path, b.Path) })
+	if err := from.repo.CheckOut(ctx, root, regular); err != nil {
+		if strings.Contains(err.Error(), "already exists") {
+			return fmt.Errorf("two files differ only in letter case, which this file system cannot hold: %w", err)
+		}
+		return err
+	}
+	err := from.repo.ReadObjects(ctx, linkIDs, maxLinkTarget, func(i int, blob git.Object) error {
+		return w.writeTrackedLink(links[i], blob.Data)
+	})
+	if err != nil {
+		return err
+	}
+	for _, p := range files {
+		if err := w.record(p); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *syncer) writeBlob(p placed, blob git.Object) error {
-	file, _ := Within(s.mirrored, p.name)
-	if blob.Truncated() {
-		return fmt.Errorf("%s is over the limit of %d GiB", file, maxBlob>>30)
+func (w *walk) writeTrackedLink(p placed, target []byte) error {
+	file, _ := Within(w.mirrored, p.name)
+	if err := symlink(w.redirect(file, filepath.FromSlash(string(target))), p.name); err == nil {
+		return nil
 	}
 	// Where links cannot be made, git too checks one out as a file that holds its target.
-	if p.mode == git.Symlink && symlink(s.redirect(file, filepath.FromSlash(string(blob.Data))), p.name) == nil {
-		return s.record(p)
-	}
-	return s.writeFile(p, blob.Data)
+	return createFile(p.name, 0o666, strings.NewReader(string(target)))
 }
 
-func (s *syncer) writeCopy(p placed) error {
-	data, err := os.ReadFile(p.source)
-	// A tool would not get at these in the working tree either.
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	if p.reroot && bytes.IndexByte(data, 0) < 0 {
-		data = []byte(Reroot(string(data), s.disk, s.mirrored))
-	}
-	return s.writeFile(p, data)
-}
-
-func (s *syncer) writeFile(p placed, data []byte) error {
+func (w *walk) writeCopy(p placed) error {
 	perm := fs.FileMode(0o666)
 	if p.mode == git.Executable {
 		perm = 0o777
 	}
-	// O_EXCL never writes through a link.
-	file, err := os.OpenFile(p.name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
-	if errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("%s differs from another file only in letter case, which this file system cannot hold", filepath.Base(p.name))
-	} else if err != nil {
+	var err error
+	if p.adapt == nil {
+		err = copyFile(p.source, p.name, perm)
+	} else {
+		var data []byte
+		data, err = os.ReadFile(p.source)
+		if err == nil {
+			err = createFile(p.name, perm, strings.NewReader(p.adapt(string(data))))
+		}
+	}
+	if isUnreadable(err, p.source) {
+		p.isUnavailable = true
+		return nil
+	}
+	if err != nil {
 		return err
 	}
-	_, err = file.Write(data)
-	// The kernel's clock for files ticks coarsely. With a finer time, even an instant rewrite shows.
-	if err = errors.Join(err, file.Close(), os.Chtimes(p.name, time.Time{}, time.Now())); err != nil {
-		return err
-	}
-	return s.record(p)
+	return w.record(p)
 }
 
-func (s *syncer) record(p placed) error {
+// isUnreadable reports whether err says that source is gone or forbidden. A tool would not get at
+// it in the working tree either.
+func isUnreadable(err error, source string) bool {
+	var failure *fs.PathError
+	if !errors.As(err, &failure) || failure.Path != source {
+		return false
+	}
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission)
+}
+
+func copyFile(source, name string, perm fs.FileMode) error {
+	content, err := os.Open(source)
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	return createFile(name, perm, content)
+}
+
+func createFile(name string, perm fs.FileMode, content io.Reader) error {
+	// O_EXCL never writes through a link.
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	if errors.Is(err, fs.ErrExist) {
+		return caseClash(name)
+	}
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
+}
+
+// record stamps a file that was just written.
+func (w *walk) record(p placed) error {
+	if p.mode != git.Symlink {
+		// The kernel's clock for files ticks coarsely. With a finer time, even an instant rewrite shows.
+		if err := os.Chtimes(p.name, time.Time{}, time.Now()); err != nil {
+			return err
+		}
+	}
 	info, err := os.Lstat(p.name)
 	if err != nil {
 		return err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.stamps = append(s.stamps, stampOf(filepath.Dir(p.name), p.node, info))
+	p.stamp = w.stampOf(filepath.Dir(p.name), p.attributes, p.node, info)
+	p.stat = statOf(info)
+	w.stamps = append(w.stamps, p.stamp)
 	return nil
 }
 
-// Reroot replaces the folder from with to, wherever text names it or something below it.
-func Reroot(text, from, to string) string {
-	var b strings.Builder
-	for from != "" {
-		before, after, found := strings.Cut(text, from)
-		if !found {
-			break
-		}
-		b.WriteString(before)
-		if continuesName(before, len(before)-1) || continuesName(after, 0) {
-			b.WriteString(from)
-		} else {
-			b.WriteString(to)
-		}
-		text = after
-	}
-	return b.String() + text
-}
-
-// continuesName reports whether the byte at i, if there is one, could be part of a file's name.
-func continuesName(text string, i int) bool {
-	return i >= 0 && i < len(text) && !strings.ContainsRune("/\\\"'`:;,=!()[]<> \t\r\n", rune(text[i]))
+func statOf(info fs.FileInfo) git.FileStat {
+	return git.FileStat{Size: info.Size(), Modified: info.ModTime().Unix()}
 }

@@ -45,7 +45,7 @@ func run(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
 		return out, err
 	}
 	pass.Progress("formatting " + text.Count(len(files), "file"))
-	formatter.Run(ctx, pass.Change.Root, jobs)
+	formatter.Run(ctx, pass, jobs)
 
 	failures := failuresOf(files)
 	// The base matters only for the files that are unformatted now.
@@ -56,7 +56,7 @@ func run(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
 			earlier = append(earlier, f.base)
 		}
 	}
-	formatter.Run(ctx, pass.Change.Root, earlier)
+	formatter.Run(ctx, pass, earlier)
 	for _, f := range files {
 		found := describe(f.head)
 		if f.base == nil || !f.base.Changed() {

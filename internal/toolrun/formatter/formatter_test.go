@@ -1,0 +1,96 @@
+package formatter
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/gatepost/gatepost/internal/testenv"
+	"github.com/gatepost/gatepost/pkg/change"
+	"github.com/gatepost/gatepost/pkg/check"
+	"github.com/gatepost/gatepost/pkg/config"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+// staged returns a pass over a repository in which the files are staged.
+func staged(t *testing.T, files map[string]string, formatters ...config.Formatter) *check.Pass {
+	r := testenv.NewRepo(t)
+	r.Stage(files)
+	c, err := change.Open(t.Context(), change.Spec{Dir: r.Dir})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(c.Close)
+	cfg := config.Default()
+	cfg.Format = formatters
+	return &check.Pass{Change: c, Config: cfg}
+}
+
+func jobFor(t *testing.T, pass *check.Pass, file, content string) *Job {
+	choices, err := NewProject(pass.Change, pass.Config).Choose(t.Context(), file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &Job{Path: file, Text: []byte(content), Choices: choices}
+}
+
+func TestTheNearestSettingsChooseTheFormatter(t *testing.T) {
+	pass := staged(t, map[string]string{
+		".prettierrc": "{}", "web/biome.json": "{}", "Cargo.toml": "[package]\n",
+		"pyproject.toml": "[tool.ruff]\n[tool.black]\n", "new/ruff.toml": "[format]\n",
+	}, config.Formatter{Paths: []string{"raw/**"}, Use: "none"})
+	for file, want := range map[string]string{
+		"a.go": "gofmt", "a.TS": "prettier", "web/a.ts": "biome prettier", "web/a.md": "prettier", "a.rs": "rustfmt",
+		"a.py": "black ruff", "new/a.py": "ruff black", "raw/a.go": "", "a.c": "",
+	} {
+		var names []string
+		for _, choice := range jobFor(t, pass, file, "").Choices {
+			names = append(names, choice.tool.name)
+		}
+		if got := strings.Join(names, " "); got != want {
+			t.Errorf("%s: got %q, want %q", file, got, want)
+		}
+	}
+}
+
+func TestRunTellsBadTextFromGood(t *testing.T) {
+	pass := staged(t, nil, config.Formatter{Paths: []string{"*.txt"}, Run: "tr a-z A-Z"})
+	good := jobFor(t, pass, "a.go", "package  a\n")
+	custom := jobFor(t, pass, "a.txt", "quiet")
+	broken := jobFor(t, pass, "b.go", "func f() {}\n")
+	binary := jobFor(t, pass, "b.txt", "\xff")
+	Run(t.Context(), pass, []*Job{good, custom, broken, binary})
+	if string(good.Formatted) != "package a\n" || string(custom.Formatted) != "QUIET" {
+		t.Errorf("got %q (%v) and %q (%v)", good.Formatted, good.Err, custom.Formatted, custom.Err)
+	}
+	for _, j := range []*Job{broken, binary} {
+		if !errors.Is(j.Err, ErrUnparsable) || j.Changed() {
+			t.Errorf("%s: got %q, %v", j.Path, j.Formatted, j.Err)
+		}
+	}
+}
+
+func TestACheckKeepsAFormatterThatWritesFromTheWorkingTree(t *testing.T) {
+	pass := staged(t, map[string]string{"a.txt": "mine"}, config.Formatter{Paths: []string{"*.txt"}, Run: `echo theirs >"$1"`})
+	job := jobFor(t, pass, "a.txt", "mine")
+	Run(t.Context(), pass, []*Job{job})
+	onDisk, _ := os.ReadFile(filepath.Join(pass.Change.Root, "a.txt"))
+	if string(onDisk) != "mine" || job.Err == nil || !strings.Contains(job.Err.Error(), "printed nothing") {
+		t.Errorf("the file holds %q; error %v", onDisk, job.Err)
+	}
+}
+
+func TestRewriteSaysWhatItDidWithEachFile(t *testing.T) {
+	pass := staged(t, map[string]string{"a.go": "package  a\n", "b.go": "pack", "c.go": "package c\n"})
+	outcomes := NewProject(pass.Change, pass.Config).Rewrite(t.Context(), []string{"a.go", "b.go", "c.go"})
+	onDisk, _ := os.ReadFile(filepath.Join(pass.Change.Root, "a.go"))
+	if string(onDisk) != "package a\n" || outcomes[0].By != "gofmt" {
+		t.Errorf("a.go holds %q: %+v", onDisk, outcomes[0])
+	}
+	if !strings.Contains(outcomes[1].Left, "cannot parse") || outcomes[2] != (Outcome{Path: "c.go"}) {
+		t.Errorf("%+v", outcomes[1:])
+	}
+}

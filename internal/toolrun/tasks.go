@@ -1,0 +1,114 @@
+package toolrun
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+)
+
+// task is a job and how it went.
+type task struct {
+	Job
+	Report
+	err error
+	// keys are its places in the cache, if it has any. It is looked for under the first.
+	keys []string
+	// environmentKey is the part of the keys that does not come from the snapshot.
+	environmentKey string
+}
+
+func (t *task) step() Step {
+	return Step{Name: t.Name, Writes: t.Writes, Caches: t.Caches, Timeout: t.Timeout}
+}
+
+func (t *task) work(ctx context.Context, checkout *Checkout) (err error) {
+	checkout.EnvironmentKey = t.environmentKey
+	t.Report, err = t.Run(ctx, checkout)
+	return err
+}
+
+// execute answers each job from the cache, or else runs it on the view's snapshot.
+func (v *View) execute(ctx context.Context, jobs []Job) ([]*task, error) {
+	if err := v.lookAround(ctx, jobs); err != nil {
+		return nil, err
+	}
+	var tasks, pending []*task
+	for _, job := range jobs {
+		t := &task{Job: job}
+		tasks = append(tasks, t)
+		t.err = v.setKeys(ctx, t)
+		if t.err == nil && !v.recallReport(t) {
+			pending = append(pending, t)
+		}
+	}
+	left, err := v.runInPlace(ctx, pending)
+	if err != nil {
+		return nil, err
+	}
+	runEach(left, func(t *task) error { return v.InMirror(ctx, t.step(), t.work) })
+	for _, t := range pending {
+		v.rememberReport(t)
+	}
+	return tasks, nil
+}
+
+// lookAround does side by side what the jobs will need of the session. In a large repository each
+// part takes a while.
+func (v *View) lookAround(ctx context.Context, jobs []Job) error {
+	var others sync.WaitGroup
+	var diskErr, conversionErr error
+	others.Go(func() { _, diskErr = v.session.disk() })
+	if slices.ContainsFunc(jobs, func(job Job) bool { return job.Untrusted }) {
+		others.Go(func() { _, conversionErr = v.session.conversion() })
+	}
+	_, err := v.ContentKey(ctx)
+	others.Wait()
+	return errors.Join(err, diskErr, conversionErr)
+}
+
+// runInPlace runs what it can in the working tree, and returns the tasks that need the mirror.
+func (v *View) runInPlace(ctx context.Context, tasks []*task) ([]*task, error) {
+	var harmless, left []*task
+	for _, t := range tasks {
+		if t.Writes || t.Untrusted {
+			left = append(left, t)
+		} else {
+			harmless = append(harmless, t)
+		}
+	}
+	if len(harmless) == 0 || !v.IsHead() {
+		return tasks, nil
+	}
+	isHead, err := v.session.diskIsHead()
+	if err != nil || !isHead {
+		return tasks, err
+	}
+	runEach(harmless, func(t *task) error {
+		checkout := &Checkout{View: v, Root: v.Change.Root}
+		return checkout.run(ctx, t.step(), t.work)
+	})
+	// Someone who went on editing meanwhile has shown the tool something else.
+	if ctx.Err() == nil && !v.session.diskIsUnchanged(ctx) {
+		return tasks, nil
+	}
+	for _, t := range harmless {
+		if errors.Is(t.err, ErrWrites) {
+			t.Writes = true
+			left = append(left, t)
+		}
+	}
+	return left, nil
+}
+
+// runEach starts all tasks and waits for them. The pool decides how many run at once.
+func runEach(tasks []*task, run func(*task) error) {
+	var running sync.WaitGroup
+	for _, t := range tasks {
+		running.Go(func() {
+			t.Report = Report{}
+			t.err = run(t)
+		})
+	}
+	running.Wait()
+}
