@@ -89,3 +89,17 @@ func TestRefusedThreadOnAFileIsLeftToTheSummary(t *testing.T) {
 	wantText(t, fmt.Sprint(out.Warnings), "1 finding got no thread")
 	p.wantThreads()
 }
+
+func TestUnformattedFileGetsAThreadWhereverItsFaultIs(t *testing.T) {
+	for line, namesPlace := range map[int]bool{0: false, 2: true} {
+		p := openOn(t, githubtest.New(t), files{"lib.go": library}, files{"lib.go": strings.Replace(library, "four()", "bad()", 1)})
+		r := p.scan()
+		r.Findings[0].Source = "format"
+		r.Findings[0].Line = line
+		p.publish(r, verdict.Fail)
+		threads := p.Threads(1)
+		if len(threads) != 1 || threads[0].Line != 18 || strings.Contains(p.first(0).Body, "This is in `lib.go") != namesPlace {
+			t.Errorf("for line %d: %+v", line, threads)
+		}
+	}
+}

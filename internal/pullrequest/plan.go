@@ -88,7 +88,7 @@ func (t *thread) takesSuggestion(e *entry) bool {
 }
 
 func coversExactly(e *entry, from, to int) bool {
-	return from == e.Line && to == max(e.Line, e.EndLine)
+	return from > 0 && from == e.Line && to == max(e.Line, e.EndLine)
 }
 
 // needsEdit reports whether a thread's first comment misleads its readers. Edits are slow, so code
@@ -199,5 +199,6 @@ func placeInDiff(e *entry, patches map[string]github.Patch) (draft github.Draft,
 		// A file that was only renamed, or deleted, has no line, and gets a thread on the whole of it.
 		line, _ = patch.FirstChange()
 	}
-	return github.Draft{Path: anchor.File, From: line, To: line}, true, true
+	aboutThisFile := anchor.File == e.File && e.Line == 0
+	return github.Draft{Path: anchor.File, From: line, To: line}, !aboutThisFile, true
 }
