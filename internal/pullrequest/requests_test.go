@@ -10,15 +10,13 @@ import (
 	"github.com/gatepost/gatepost/pkg/verdict"
 )
 
-// scanWithFixes is scan with what makes a thread's text depend on its place: a suggestion, and a
-// body that names the file.
+// scanWithFixes is scan with a suggestion for each finding, which ties a thread's text to its lines.
 func (p *pullRequest) scanWithFixes() *verdict.Result {
 	r := p.scan()
 	for i := range r.Findings {
 		f := &r.Findings[i]
 		line := strings.Split(p.files[f.File], "\n")[f.Line-1]
 		f.Suggestion = new(strings.Replace(line, "bad(", "good(", 1))
-		f.Body = f.File + " may not do that."
 	}
 	return r
 }
@@ -65,6 +63,15 @@ func TestLifecycleTakesFewRequests(t *testing.T) {
 	}
 }
 
+// scanWithPaths is scanWithFixes with messages that name the file, as a compiler's may.
+func (p *pullRequest) scanWithPaths() *verdict.Result {
+	r := p.scanWithFixes()
+	for i := range r.Findings {
+		r.Findings[i].Body = r.Findings[i].File + " may not do that."
+	}
+	return r
+}
+
 func TestRenamingAFolderEditsNoThread(t *testing.T) {
 	t.Parallel()
 	in := func(folder, third string) files {
@@ -80,13 +87,13 @@ func TestRenamingAFolderEditsNoThread(t *testing.T) {
 		for _, quirk := range quirks {
 			p.Adopt(quirk)
 		}
-		p.publish(p.scanWithFixes(), verdict.Fail)
+		p.publish(p.scanWithPaths(), verdict.Fail)
 		p.Reply(p.first(1).ID, maintainer, "/gatepost dismiss fine")
 		p.onComment(verdict.Fail)
 		for i, push := range []func(files){p.push, p.forcePush} {
 			folder := fmt.Sprint("src/new", i)
 			push(in(folder, "bad(2)"))
-			writes := p.publish(p.scanWithFixes(), verdict.Fail).Writes
+			writes := p.publish(p.scanWithPaths(), verdict.Fail).Writes
 			if want := []string{"update the summary", "set the status gatepost to failure"}; !slices.Equal(writes, want) {
 				t.Errorf("quirks %v: wrote %q", quirks, writes)
 			}
@@ -94,7 +101,7 @@ func TestRenamingAFolderEditsNoThread(t *testing.T) {
 		}
 		// A thread that was left behind still follows its finding.
 		p.push(in("src/new1", "bad(2) // title=Reworded"))
-		p.publish(p.scanWithFixes(), verdict.Fail)
+		p.publish(p.scanWithPaths(), verdict.Fail)
 		wantText(t, p.first(5).Body, "Reworded", "src/new1/f2.go")
 	}
 }
