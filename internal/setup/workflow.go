@@ -8,6 +8,7 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/text/terminal"
 )
 
@@ -46,20 +47,21 @@ func (p *layout) workflow() string {
 }
 
 func (p *layout) setupSteps() (lines []string) {
-	if file := p.find("go.mod"); file != "" {
+	if file := p.find(project.GoMod); file != "" {
 		lines = append(lines, "- uses: actions/setup-go@v7", "  with:", "    go-version-file: "+yamlWord(file))
 	}
-	if p.find("tsconfig.json") != "" {
-		lock := p.find("pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb", "package-lock.json")
+	if p.find(project.TSConfig) != "" {
+		lock := p.find(project.Locks(project.NPM)...)
 		install := map[string]string{
-			"pnpm-lock.yaml":    "corepack enable && pnpm install --frozen-lockfile",
-			"yarn.lock":         "corepack enable && yarn install",
-			"bun.lock":          "npx --yes bun install --frozen-lockfile",
-			"bun.lockb":         "npx --yes bun install --frozen-lockfile",
-			"package-lock.json": "npm ci",
+			"pnpm-lock.yaml":      "corepack enable && pnpm install --frozen-lockfile",
+			"yarn.lock":           "corepack enable && yarn install",
+			"bun.lock":            "npx --yes bun install --frozen-lockfile",
+			"bun.lockb":           "npx --yes bun install --frozen-lockfile",
+			"package-lock.json":   "npm ci",
+			"npm-shrinkwrap.json": "npm ci",
 		}[path.Base(lock)]
 		if lock == "" {
-			lock = p.find("package.json")
+			lock = p.find(project.PackageJSON)
 			install = "npm install"
 		}
 		if lock != "" {
@@ -69,7 +71,7 @@ func (p *layout) setupSteps() (lines []string) {
 			lines = append(lines, "  working-directory: "+yamlWord(dir))
 		}
 	}
-	if p.find("pyproject.toml", "setup.cfg", "mypy.ini", ".mypy.ini", "pyrightconfig.json") != "" {
+	if p.find(project.PythonCheckerConfigs()...) != "" {
 		lines = append(lines, "# If the project configures mypy or pyright, install it and the dependencies here.")
 	}
 	return lines

@@ -10,6 +10,7 @@ import (
 
 	"github.com/goccy/go-yaml"
 
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/testenv"
 )
 
@@ -142,5 +143,15 @@ func TestAProjectsSetupGoesInTheJobThatCanOnlyRead(t *testing.T) {
 	}
 	if last := jobs["check"]; len(last.Steps) != 2 || last.Steps[1].Uses != actionAt("@") {
 		t.Errorf("the last job is %+v", last)
+	}
+}
+
+func TestEveryNPMLockHasAnInstallStep(t *testing.T) {
+	for _, lock := range project.Locks(project.NPM) {
+		p := &layout{files: []string{project.TSConfig, lock}}
+		steps := p.setupSteps()
+		if len(steps) != 1 || steps[0] == "- run: " || steps[0] == "- run: npm install" {
+			t.Errorf("%s is installed by %q", lock, steps)
+		}
 	}
 }
