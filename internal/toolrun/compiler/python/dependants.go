@@ -57,5 +57,5 @@ func findImporters(ctx context.Context, v *toolrun.View, scans *importgraph.Stor
 }
 
 func (p *pyProject) isPinnedBy(file string) bool {
-	return IsLock(file) && toolrun.Under(project.LockDir(file), p.dir)
+	return isLock(file) && toolrun.Under(project.LockDir(file), p.dir)
 }

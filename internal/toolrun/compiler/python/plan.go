@@ -43,11 +43,10 @@ func isSource(file string) bool {
 // isInput reports whether a file can change what a checker says.
 func isInput(file string) bool {
 	name := path.Base(file)
-	return isSource(file) || IsLock(file) || slices.Contains(configNames, name) || name == "py.typed"
+	return isSource(file) || isLock(file) || slices.Contains(configNames, name) || name == "py.typed"
 }
 
-// IsLock reports whether a file pins Python packages.
-func IsLock(file string) bool { return project.LockOf(file) == project.PyPI }
+func isLock(file string) bool { return project.LockOf(file) == project.PyPI }
 
 // Plan has a job for each project that the change touches, or that imports what it touches.
 func Plan(ctx context.Context, v *toolrun.View, scans *importgraph.Store) ([]toolrun.Job, error) {
