@@ -36,17 +36,14 @@ func (n *node) looksLikeCache(name string) bool {
 	return isCacheName(name) || n.children[cacheTag] != nil
 }
 
-// isToolCache reports whether an entry of dir is a cache that a tool made, which a sync leaves alone.
-func (w *walk) isToolCache(dir placed, info fs.FileInfo) bool {
-	if n := dir.children[info.Name()]; n != nil {
-		return n.isCache
-	}
+// isToolCache reports whether an entry of dir that is not in the layout is a cache that a tool made.
+func (w *walk) isToolCache(dir string, info fs.FileInfo) bool {
 	// Without a manifest there is no telling what an earlier snapshot left.
-	mayBeOurs := len(w.known) == 0 || w.known.has(placeStamp(dir.name, info.Name()))
+	mayBeOurs := len(w.known) == 0 || w.known.has(placeStamp(dir, info.Name()))
 	if mayBeOurs {
 		return false
 	}
-	name := filepath.Join(dir.name, info.Name())
+	name := filepath.Join(dir, info.Name())
 	return isCacheName(info.Name()) || isKnownCache(name, info)
 }
 

@@ -72,7 +72,8 @@ func (m *Mirror) Rewritten(ctx context.Context, files []string) ([]string, error
 		}
 		name := filepath.Join(m.Root, file)
 		info, err := os.Lstat(name)
-		if err != nil || l.stampOf(filepath.Dir(name), l.attributesOf(file), &l.tracked[at], info) != l.tracked[at].stamp {
+		in := stampsIn(filepath.Dir(name), l.attributesOf(file))
+		if err != nil || l.stampOf(in, &l.tracked[at], info) != l.tracked[at].stamp {
 			written = append(written, m.synced.files[at])
 		}
 	}

@@ -36,6 +36,8 @@ type node struct {
 	isUnavailable bool
 	stamp         stamp
 	stat          git.FileStat
+	// foundBy is the last walk that found it as it should be.
+	foundBy *walk
 }
 
 // origin is a repository whose files lie in a folder of the mirror: the root, or a submodule's.

@@ -28,14 +28,24 @@ const (
 	maxPointer = 140
 )
 
-// stampOf stamps a file in dir, where git writes under the given attributes.
-func (l *layout) stampOf(dir, attributes string, n *node, info fs.FileInfo) stamp {
-	h := newStamp.text(dir).text(info.Name()).text(attributes).text(n.id).text(n.source).text(n.version)
+// folderStamp is the part that the stamps of one folder's files share.
+type folderStamp struct {
+	dir   string
+	start stamp
+}
+
+// stampsIn starts the stamps of the files in dir, where git writes under the given attributes.
+func stampsIn(dir, attributes string) folderStamp {
+	return folderStamp{dir: dir, start: newStamp.text(dir).text(attributes)}
+}
+
+func (l *layout) stampOf(in folderStamp, n *node, info fs.FileInfo) stamp {
+	h := in.start.text(info.Name()).text(n.id).text(n.source).text(n.version)
 	h = h.number(int64(n.mode)).number(int64(info.Mode())).number(info.Size())
 	h = h.number(info.ModTime().UnixNano()).number(changeTime(info))
 	if l.usesLFS && info.Size() >= minPointer && info.Size() <= maxPointer {
 		// A pointer is right only until its file is downloaded, which shows in the working tree.
-		file, _ := Within(l.mirrored, filepath.Join(dir, info.Name()))
+		file, _ := Within(l.mirrored, filepath.Join(in.dir, info.Name()))
 		if onDisk, err := os.Lstat(filepath.Join(l.disk, file)); err == nil {
 			h = h.number(onDisk.Size())
 		}
@@ -46,7 +56,8 @@ func (l *layout) stampOf(dir, attributes string, n *node, info fs.FileInfo) stam
 // placeStamp records only that a sync put something under this name in dir.
 func placeStamp(dir, name string) stamp { return newStamp.text(dir).text(name) }
 
-// The hash is 64-bit FNV-1a, written out because it runs for every file and hash/fnv would allocate.
+// The hash is 64-bit FNV-1a that takes a number in one step, written out because it runs for every
+// file and hash/fnv would allocate.
 const (
 	newStamp stamp = 14695981039346656037
 	fnvPrime stamp = 1099511628211
@@ -60,10 +71,9 @@ func (h stamp) text(s string) stamp {
 }
 
 func (h stamp) number(n int64) stamp {
-	for shift := 0; shift < 64; shift += 8 {
-		h = (h ^ stamp(n>>shift&0xff)) * fnvPrime
-	}
-	return h
+	h = (h ^ stamp(n)) * fnvPrime
+	// A product carries no high bit downward.
+	return h ^ h>>32
 }
 
 // manifestHeader starts a manifest. Eight bytes follow for each stamp.

@@ -29,16 +29,19 @@ func (m *Mirror) Sync(ctx context.Context, repo *git.Repo, contents Contents) er
 	m.synced = nil
 	var refs git.Refs
 	var refsErr error
-	var listing sync.WaitGroup
+	var known stampSet
+	var listing, reading sync.WaitGroup
 	listing.Go(func() { refs, refsErr = repo.Refs(ctx) })
 	defer listing.Wait()
+	reading.Go(func() { known = readStamps(m.manifest()) })
 
 	l, err := m.layOut(ctx, repo, contents)
 	defer l.close()
+	reading.Wait()
 	if err != nil {
 		return err
 	}
-	stamps, err := m.update(ctx, l)
+	stamps, err := m.update(ctx, l, known)
 	listing.Wait()
 	err = errors.Join(err, refsErr)
 	if err == nil {
@@ -54,13 +57,14 @@ func (m *Mirror) Sync(ctx context.Context, repo *git.Repo, contents Contents) er
 	return nil
 }
 
+func (m *Mirror) manifest() string { return filepath.Join(m.home.dir, "manifest") }
+
 // update removes what is wrong and writes what is missing. It returns the stamps of all files.
-func (m *Mirror) update(ctx context.Context, l *layout) ([]stamp, error) {
+func (m *Mirror) update(ctx context.Context, l *layout, known stampSet) ([]stamp, error) {
 	if err := os.MkdirAll(m.Top, 0o700); err != nil {
 		return nil, err
 	}
-	manifest := filepath.Join(m.home.dir, "manifest")
-	w := &walk{layout: l, known: readStamps(manifest), repairs: true}
+	w := &walk{layout: l, known: known, repairs: true}
 	if err := w.run(ctx, m.Top); err != nil {
 		return nil, err
 	}
@@ -71,7 +75,7 @@ func (m *Mirror) update(ctx context.Context, l *layout) ([]stamp, error) {
 	if len(w.missing) == 0 && len(w.wrong) == 0 && len(w.stamps) == len(w.known) {
 		return w.stamps, nil
 	}
-	return w.stamps, writeStamps(manifest, w.stamps)
+	return w.stamps, writeStamps(m.manifest(), w.stamps)
 }
 
 // writeRepository makes .git afresh, so that nothing lasts which a tool did to it.

@@ -61,6 +61,7 @@ func (p placed) noteTime() {
 
 func (w *walk) run(ctx context.Context, top string) error {
 	w.group.SetLimit(runtime.GOMAXPROCS(0))
+	w.stamps = make([]stamp, 0, len(w.known))
 	err := w.visit(ctx, placed{node: w.top, name: top, attributes: w.conversionKey})
 	return errors.Join(err, w.group.Wait())
 }
@@ -78,15 +79,16 @@ func (w *walk) visit(ctx context.Context, dir placed) error {
 		dir.attributes += attributes.id
 	}
 	found := differences{stamps: make([]stamp, 0, len(present))}
-	right := make(map[string]bool, len(present))
+	in := stampsIn(dir.name, dir.attributes)
 	var caches []fs.FileInfo
 	for _, info := range present {
+		n := dir.children[info.Name()]
 		switch {
 		case info.Name() == ".git" && dir.node == w.root:
-		case w.isToolCache(dir, info):
+		case n == nil && w.isToolCache(dir.name, info), n != nil && n.isCache:
 			caches = append(caches, info)
-		case w.isRight(dir, info, &found):
-			right[info.Name()] = true
+		case n != nil && w.isRight(in, n, info, &found):
+			n.foundBy = w
 		default:
 			found.wrong = append(found.wrong, filepath.Join(dir.name, info.Name()))
 		}
@@ -101,16 +103,17 @@ func (w *walk) visit(ctx context.Context, dir placed) error {
 		found.wrong = append(found.wrong, dir.name)
 	}
 	for name, n := range dir.children {
+		isRight := n.foundBy == w
 		if n.looksLikeCache(name) {
 			found.stamps = append(found.stamps, placeStamp(dir.name, name))
 		}
 		switch {
 		case n.isCache || n.isUnavailable:
-		case n.mode == git.Folder && (right[name] || w.repairs):
-			if err := w.descend(ctx, dir.child(name), right[name]); err != nil {
+		case n.mode == git.Folder && (isRight || w.repairs):
+			if err := w.descend(ctx, dir.child(name), isRight); err != nil {
 				return err
 			}
-		case !right[name]:
+		case !isRight:
 			found.missing = append(found.missing, dir.child(name))
 		}
 	}
@@ -123,18 +126,15 @@ func (w *walk) visit(ctx context.Context, dir placed) error {
 	return nil
 }
 
-// isRight reports whether an entry of dir is what the layout asks for, and notes a right file's stamp.
-func (w *walk) isRight(dir placed, info fs.FileInfo, found *differences) bool {
-	n := dir.children[info.Name()]
+// isRight reports whether an entry of a folder is what its node asks for, and notes a right file's stamp.
+func (w *walk) isRight(in folderStamp, n *node, info fs.FileInfo, found *differences) bool {
 	switch {
-	case n == nil:
-		return false
 	case n.mode == git.Folder:
 		return info.IsDir() && info.Mode().Perm()&0o700 == 0o700
 	case n.target != "":
-		return leadsTo(n.target, filepath.Join(dir.name, info.Name()), info)
+		return leadsTo(n.target, filepath.Join(in.dir, info.Name()), info)
 	}
-	mark := w.stampOf(dir.name, dir.attributes, n, info)
+	mark := w.stampOf(in, n, info)
 	if !w.known.has(mark) {
 		return false
 	}

@@ -167,7 +167,7 @@ func (w *walk) record(p placed) error {
 	if err != nil {
 		return err
 	}
-	p.stamp = w.stampOf(filepath.Dir(p.name), p.attributes, p.node, info)
+	p.stamp = w.stampOf(stampsIn(filepath.Dir(p.name), p.attributes), p.node, info)
 	p.stat = statOf(info)
 	w.stamps = append(w.stamps, p.stamp)
 	return nil
