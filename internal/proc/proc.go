@@ -38,7 +38,8 @@ type Command struct {
 	// Foreground keeps the command in our process group, where it can use the terminal and gets
 	// its signals. Otherwise it leads a group of its own, which is killed whole when ctx ends.
 	Foreground bool
-	// Tethered ends the command's group even if we are killed and cannot see to it.
+	// Tethered ends the command's group when the command ends, or if we are killed. A daemon that has
+	// left the group lives on.
 	Tethered bool
 }
 

@@ -75,3 +75,17 @@ func TestNothingForcesColour(t *testing.T) {
 		t.Error(env)
 	}
 }
+
+func TestATetheredCommandLeavesNoBackgroundJob(t *testing.T) {
+	read, write, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer read.Close()
+	_, err = proc.Run(t.Context(), proc.Command{Args: proc.Shell("(sleep 5; echo survived) 2>/dev/null &"), Stdout: write, Stderr: write, Tethered: true})
+	write.Close()
+	out, _ := io.ReadAll(read)
+	if err != nil || len(out) > 0 {
+		t.Errorf("output %q, error %v", out, err)
+	}
+}

@@ -15,7 +15,7 @@ func killTreeOnCancel(cmd *exec.Cmd) {
 }
 
 // tether starts a shell that kills a process group when our end of its input closes, which the
-// system does for us however we die.
+// system does for us however we die. Releasing it kills whatever is left of the group.
 func tether(group int) (release func()) {
 	watcher := exec.CommandContext(context.Background(), "/bin/sh", "-c", "read line; kill -s KILL -- -"+strconv.Itoa(group))
 	watcher.Env = []string{}
@@ -29,6 +29,7 @@ func tether(group int) (release func()) {
 		return func() {}
 	}
 	return func() {
+		_ = syscall.Kill(-group, syscall.SIGKILL)
 		_ = watcher.Process.Kill()
 		_ = watcher.Wait()
 	}
