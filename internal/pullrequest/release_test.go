@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"strings"
 	"testing"
 
@@ -139,5 +140,30 @@ func TestPullRequestOfTheReleaseCarriesOn(t *testing.T) {
 			p.publish(p.runChecks(), verdict.Pass)
 			p.wantThreads(dismissed, dismissed, dismissed, fixed, dismissed, fixed, fixed, dismissed, fixed, merged, dismissed, dismissed)
 		})
+	}
+}
+
+func TestRenamingAFolderKeepsTheThreadsOfRealChecks(t *testing.T) {
+	t.Parallel()
+	p := openReleased(t)
+	atRoot := p.files
+	moveTo := func(folder string) {
+		all := maps.Clone(p.baseFiles)
+		for name, text := range atRoot {
+			if name != config.FileName {
+				all[path.Join(folder, name)] = text
+			}
+		}
+		p.push(all)
+	}
+	p.publish(p.runChecks(), verdict.Fail)
+	p.Reply(p.first(0).ID, maintainer, "/gatepost dismiss loaded lazily")
+	p.onComment(verdict.Fail)
+	for _, folder := range []string{"web/shop/legacy", "apps/store"} {
+		moveTo(folder)
+		if writes := p.publish(p.runChecks(), verdict.Fail).Writes; len(writes) != 2 {
+			t.Errorf("moving to %s wrote %q, want only the summary and the status", folder, writes)
+		}
+		p.wantSummary("Blocking (5)", "Dismissed (1)", folder+"/a.js → "+folder+"/b.js")
 	}
 }

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -30,10 +31,12 @@ func isUnformatted(f *finding.Finding) bool { return f.Source == formatSource &&
 type faultIndex struct {
 	rows    []Row
 	byFault map[fault][]int
+	// loops holds the modules of each row about a cycle, by the names that they may have now.
+	loops map[int][][]string
 }
 
 func indexFaults(rows []Row, places []finding.Place) faultIndex {
-	index := faultIndex{rows: rows, byFault: map[fault][]int{}}
+	index := faultIndex{rows: rows, byFault: map[fault][]int{}, loops: map[int][][]string{}}
 	add := func(key fault, i int) { index.byFault[key] = append(index.byFault[key], i) }
 	for i := range rows {
 		row := &rows[i]
@@ -43,10 +46,33 @@ func indexFaults(rows []Row, places []finding.Place) faultIndex {
 		case isUnformatted(&row.Finding):
 			add(fault{formatter: row.Rule, file: places[i].File}, i)
 		case len(loop) > 1:
-			add(fault{importer: loop[0], imported: loop[1]}, i)
+			index.loops[i] = [][]string{loop}
+			if places[i].File != row.File {
+				index.loops[i] = append(index.loops[i], movedAlong(loop, row.File, places[i].File))
+			}
+			for _, names := range index.loops[i] {
+				add(fault{importer: names[0], imported: names[1]}, i)
+			}
 		}
 	}
 	return index
+}
+
+// movedAlong renames paths as if the folder that differs between from and to had been renamed.
+func movedAlong(paths []string, from, to string) []string {
+	for path.Base(from) == path.Base(to) && from != "." && to != "." {
+		from = path.Dir(from)
+		to = path.Dir(to)
+	}
+	moved := slices.Clone(paths)
+	for i, name := range paths {
+		if from == "." {
+			moved[i] = path.Join(to, name)
+		} else if name == from || strings.HasPrefix(name, from+"/") {
+			moved[i] = path.Join(to, name[len(from):])
+		}
+	}
+	return moved
 }
 
 // about returns the rows for f's file, or for an import on f's loop.
@@ -84,15 +110,17 @@ func loopOf(f *finding.Finding) []string {
 
 func isAbridged(name string) bool { return strings.HasSuffix(name, "…") }
 
-// sameFault reports whether a row that faultIndex gave for f describes all of f, and not only an
+// sameFault reports whether a row that about gave for f describes all of f, and not only an
 // import that two different loops share.
-func sameFault(row *Row, f *finding.Finding) bool {
+func (index faultIndex) sameFault(row int, f *finding.Finding) bool {
 	if isUnformatted(f) {
 		return true
 	}
-	was, now := loopOf(&row.Finding), loopOf(f)
-	elsewhere := slices.ContainsFunc(was, func(name string) bool { return !isAbridged(name) && !slices.Contains(now, name) })
-	return !elsewhere && (len(was) == len(now) || slices.ContainsFunc(was, isAbridged))
+	now := loopOf(f)
+	return slices.ContainsFunc(index.loops[row], func(was []string) bool {
+		elsewhere := slices.ContainsFunc(was, func(name string) bool { return !isAbridged(name) && !slices.Contains(now, name) })
+		return !elsewhere && (len(was) == len(now) || slices.ContainsFunc(was, isAbridged))
+	})
 }
 
 // regroup corrects pairs, which holds each finding's row or -1, for the faults without one place.
@@ -149,7 +177,7 @@ func (index faultIndex) heir(f *finding.Finding, matched int, others []int) (row
 	}
 	for _, i := range others {
 		hidesNothing := matched < 0 && index.rows[i].Status == finding.Open
-		if hidesNothing || sameFault(&index.rows[i], f) {
+		if hidesNothing || index.sameFault(i, f) {
 			candidates = append(candidates, i)
 		}
 	}
