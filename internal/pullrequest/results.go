@@ -29,7 +29,8 @@ func ReadResults(patterns []string) ([]*verdict.Result, error) {
 	var errs []error
 	for _, pattern := range patterns {
 		paths := []string{pattern}
-		if _, err := os.Stat(pattern); err != nil {
+		_, err := os.Stat(pattern)
+		if err != nil {
 			paths, err = doublestar.FilepathGlob(pattern, doublestar.WithFilesOnly())
 			if err != nil || len(paths) == 0 {
 				errs = append(errs, fmt.Errorf("%s: no such file", pattern))

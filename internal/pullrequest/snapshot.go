@@ -119,7 +119,8 @@ func (snap *snapshot) sortThreads(firsts []marked) map[int64]string {
 			about[first.ID] = e.Fingerprint
 			t.stored = &e
 		}
-		switch fingerprint := about[first.ID]; {
+		fingerprint := about[first.ID]
+		switch {
 		case fingerprint != "" && snap.threads[fingerprint] == nil:
 			snap.threads[fingerprint] = t
 		case fingerprint != "":

@@ -161,7 +161,8 @@ func (st *state) awaited() []string {
 func (st *state) counts() Counts {
 	var now Counts
 	for i := range st.Entries {
-		switch e := &st.Entries[i]; {
+		e := &st.Entries[i]
+		switch {
 		case e.fixedIn(st.Head):
 			now.Fixed++
 		case e.Counts():
@@ -181,7 +182,8 @@ func (st *state) counts() Counts {
 func (st *state) updateRounds() {
 	now := round{N: 1, Head: st.Head, Verdict: st.judge(nil).Verdict, Counts: st.counts()}
 	rounds := slices.Clone(st.Rounds)
-	if last := len(rounds) - 1; last >= 0 {
+	last := len(rounds) - 1
+	if last >= 0 {
 		now.N = rounds[last].N + 1
 		if rounds[last].Head == st.Head {
 			now.N = rounds[last].N

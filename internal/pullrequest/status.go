@@ -43,7 +43,8 @@ func statusOf(r *verdict.Result, awaited []string, key, url string) github.Statu
 func headline(r *verdict.Result) string {
 	var blocking, defects, waived int
 	for i := range r.Findings {
-		switch f := &r.Findings[i]; {
+		f := &r.Findings[i]
+		switch {
 		case f.Blocks(r.FailOn):
 			blocking++
 		case f.Status == finding.Waived:

@@ -62,7 +62,8 @@ func (p page) line(e *entry, rulings sortedRulings) string {
 	if e.Comment == 0 && e.Status != finding.Resolved {
 		parts = append(parts, markdown.Code(e.Fingerprint))
 	}
-	if remark := p.remark(e, rulings); remark != "" {
+	remark := p.remark(e, rulings)
+	if remark != "" {
 		parts = append(parts, remark)
 	}
 	line := strings.Join(parts, " · ")

@@ -114,7 +114,8 @@ func explain(action string, err error) error {
 		words += ": " + cmp.Or(detail.Message, detail.Code)
 	}
 	kinds := map[int]error{http.StatusForbidden: ErrForbidden, http.StatusNotFound: ErrNotFound, http.StatusUnprocessableEntity: ErrRejected}
-	if kind := kinds[status]; kind != nil {
+	kind := kinds[status]
+	if kind != nil {
 		return fmt.Errorf("%s: %w (%s)", action, kind, words)
 	}
 	return fmt.Errorf("%s: GitHub answered %s", action, words)

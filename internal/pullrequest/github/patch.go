@@ -114,7 +114,8 @@ func (p Patch) Carry(line int) (from, to int) {
 	if next == 0 {
 		return line, line
 	}
-	switch last := p.edits[next-1]; {
+	last := p.edits[next-1]
+	switch {
 	case line >= last.removed.end:
 		shifted := line + last.added.end - last.removed.end
 		return shifted, shifted

@@ -161,7 +161,8 @@ func (s *Server) createReview(c *call, p *pull) answer {
 	}
 	files := s.diff(s.mergeBase(p.base, commit), commit)
 	for _, d := range review.Comments {
-		if objection := s.objection(d, files); objection != "" {
+		objection := s.objection(d, files)
+		if objection != "" {
 			return unprocessable(objection)
 		}
 	}

@@ -44,7 +44,8 @@ func (g *Git) diff(from, to string) []fileDiff {
 		patch, err := change.Patch()
 		g.check(err)
 		file := fileDiff{from: change.From.Name, to: change.To.Name, blob: change.To.TreeEntry.Hash.String(), chunks: patch.FilePatches()[0].Chunks()}
-		if _, hunks, found := strings.Cut(patch.String(), "\n@@ "); found && len(hunks) < maxPatch {
+		_, hunks, found := strings.Cut(patch.String(), "\n@@ ")
+		if found && len(hunks) < maxPatch {
 			file.patch = "@@ " + strings.TrimSuffix(hunks, "\n")
 		}
 		files = append(files, file)

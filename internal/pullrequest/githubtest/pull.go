@@ -98,7 +98,8 @@ func (s *Server) followBranches() {
 			continue
 		}
 		p.base = s.Branch(p.Base)
-		if head := s.Branch(p.Branch); head != p.head {
+		head := s.Branch(p.Branch)
+		if head != p.head {
 			p.head = head
 			s.setRef(fmt.Sprintf("refs/pull/%d/head", p.number), head)
 			for _, t := range p.threads {
@@ -190,11 +191,13 @@ func (s *Server) SetResolved(id int64, resolved bool) {
 func (s *Server) find(id int64) (*pull, *thread, *Comment) {
 	has := func(c *Comment) bool { return c.ID == id }
 	for _, p := range s.pulls {
-		if i := slices.IndexFunc(p.comments, has); i >= 0 {
+		i := slices.IndexFunc(p.comments, has)
+		if i >= 0 {
 			return p, nil, p.comments[i]
 		}
 		for _, t := range p.threads {
-			if i := slices.IndexFunc(t.comments, has); i >= 0 {
+			i := slices.IndexFunc(t.comments, has)
+			if i >= 0 {
 				return p, t, t.comments[i]
 			}
 		}

@@ -84,7 +84,8 @@ func (p *queryParser) pairs(end string) object {
 
 func (p *queryParser) value() any {
 	token := p.next()
-	if number, err := strconv.ParseFloat(token, 64); err == nil {
+	number, err := strconv.ParseFloat(token, 64)
+	if err == nil {
 		return number
 	}
 	if name, ok := strings.CutPrefix(token, "$"); ok {

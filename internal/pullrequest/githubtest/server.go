@@ -173,7 +173,8 @@ func (s *Server) exchange(x Exchange, c *call, h handler) Exchange {
 	c.header.Set("X-RateLimit-Reset", strconv.FormatInt(time.Now().Add(50*time.Minute).Unix(), 10))
 	serve := func() answer { return s.admit(c, h) }
 	var a answer
-	if fault := s.nextFault(x); fault != nil {
+	fault := s.nextFault(x)
+	if fault != nil {
 		a = fault.answer(c, x, serve)
 	} else {
 		a = serve()
@@ -195,7 +196,8 @@ func (s *Server) admit(c *call, h handler) answer {
 	if !known {
 		return refusal(http.StatusUnauthorized, "Bad credentials")
 	}
-	if owner := c.PathValue("owner"); owner != "" && owner+"/"+c.PathValue("repo") != Repository {
+	owner := c.PathValue("owner")
+	if owner != "" && owner+"/"+c.PathValue("repo") != Repository {
 		return notFound
 	}
 	s.followBranches()

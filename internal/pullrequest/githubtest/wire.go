@@ -3,6 +3,7 @@ package githubtest
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"strings"
 	"time"
 
@@ -112,15 +113,18 @@ func (s *Server) issueCommentJSON(p *pull, c *Comment) object {
 
 func (s *Server) reviewCommentJSON(p *pull, t *thread, c *Comment) object {
 	o := s.commentJSON(c, "PRRC_", fmt.Sprintf("%s#discussion_r%d", s.pullURL(p), c.ID))
-	o["pull_request_review_id"], o["path"], o["diff_hunk"] = t.review, t.path, ""
-	o["commit_id"], o["original_commit_id"] = t.commit, t.originalCommit
-	o["line"], o["original_line"], o["side"], o["subject_type"] = orNull(t.line), t.originalLine, "RIGHT", t.subjectType()
-	o["start_line"], o["original_start_line"], o["start_side"] = orNull(t.start(t.line)), orNull(t.start(t.originalLine)), nil
+	maps.Copy(o, object{
+		"pull_request_review_id": t.review, "path": t.path, "diff_hunk": "", "subject_type": t.subjectType(),
+		"commit_id": t.commit, "original_commit_id": t.originalCommit,
+		"line": orNull(t.line), "original_line": t.originalLine, "side": "RIGHT",
+		"start_line": orNull(t.start(t.line)), "original_start_line": orNull(t.start(t.originalLine)), "start_side": nil,
+	})
 	o["_links"] = s.links("self html pull_request")
 	if t.span > 0 {
 		o["start_side"] = "RIGHT"
 	}
-	if first := t.comments[0]; first != c {
+	first := t.comments[0]
+	if first != c {
 		o["in_reply_to_id"] = first.ID
 	}
 	return s.withURLs(o, "pull_request")
@@ -137,7 +141,8 @@ func (s *Server) fileJSON(d fileDiff) object {
 	case d.to == "":
 		o["status"] = "removed"
 	case d.from != d.to:
-		o["status"], o["previous_filename"] = "renamed", d.from
+		o["status"] = "renamed"
+		o["previous_filename"] = d.from
 	}
 	if d.patch != "" {
 		o["patch"] = d.patch
