@@ -106,7 +106,7 @@ func checkEdited(ctx context.Context, feedback *strings.Builder, root string, ed
 		}
 		defer c.Close()
 	}
-	result := check.Run(ctx, check.Pass{Change: c, Config: cfg, Paths: paths}, []check.Check{bans.Check})
+	result := check.Run(ctx, check.Pass{Change: c, Config: cfg, Paths: paths, Stage: config.Commit}, []check.Check{bans.Check})
 	if len(result.Findings) > 0 || result.Verdict == verdict.Incomplete {
 		feedback.WriteString("gatepost: the edit was made, but it needs another:\n")
 		err = report.Text(feedback, result, false)

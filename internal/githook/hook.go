@@ -47,6 +47,24 @@ func Only(checks ...check.Check) Selector {
 	return func(context.Context, *check.Pass) ([]check.Check, error) { return checks, nil }
 }
 
+// AtCommit selects the given checks for a hook that the user did not ask for by the check's name.
+// Those that are tuned for a later stage wait.
+func AtCommit(checks ...check.Check) Selector {
+	return func(_ context.Context, pass *check.Pass) ([]check.Check, error) {
+		pass.Stage = config.Commit
+		return checks, nil
+	}
+}
+
+// StageOf is the stage of a run outside the pre-push hook. What is not committed yet is at the
+// commit; a range of commits, or every file, gets all that CI would run.
+func StageOf(c *change.Change) config.Stage {
+	if c.Comparison == change.Staged || c.Comparison == change.Worktree {
+		return config.Commit
+	}
+	return config.CI
+}
+
 // Check runs checks as the flags say, prints the result and returns its exit code as an error.
 func (f *Flags) Check(ctx context.Context, streams terminal.Streams, files []string, selector Selector) error {
 	c, err := f.Open(ctx)

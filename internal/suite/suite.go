@@ -53,6 +53,11 @@ func Members(cfg *config.Config) []Member {
 	return members
 }
 
+// optIn is the row of a check that runs by default only where the config has its key.
+func optIn(cfg *config.Config, c check.Check) Member {
+	return Member{Check: c, OnRequest: !cfg.TurnsOn(c.Name)}
+}
+
 // without takes out the member that gives way to a newcomer of this name, if there is one.
 func without(members []Member, name string) []Member {
 	return slices.DeleteFunc(members, func(m Member) bool {

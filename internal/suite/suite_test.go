@@ -88,3 +88,12 @@ func TestRegisterNamesTheFault(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOptInCheckRunsWhereTheConfigHasItsKey(t *testing.T) {
+	cfg := &config.Config{Tunings: map[string]config.Tuning{"on": {}, "off": {Off: true}}}
+	for name, want := range map[string]bool{"on": false, "off": true, "absent": true} {
+		if got := optIn(cfg, named(name)).OnRequest; got != want {
+			t.Errorf("%s: OnRequest = %t", name, got)
+		}
+	}
+}

@@ -1,20 +1,32 @@
 package text
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
-// Nearest returns the choice that takes the fewest edits to reach from word, ignoring letter case.
+// Nearest returns the choice that word is most likely a slip for, ignoring letter case. It returns
+// "" if none is near: a slip changes at most a third of a word, or drops or adds its ending.
 func Nearest(word string, choices []string) string {
+	word = strings.ToLower(Clip(word, 100))
 	best := ""
 	least := 0
 	for _, choice := range choices {
-		d := editDistance(strings.ToLower(Clip(word, 100)), strings.ToLower(choice))
-		if best == "" || d < least {
+		lower := strings.ToLower(choice)
+		d := editDistance(word, lower)
+		shorter := min(len(word), len(lower))
+		sameStem := shorter >= 4 && word[:shorter] == lower[:shorter]
+		isNear := d <= max(1, shorter/3) || sameStem || d == 2 && sortedBytes(word) == sortedBytes(lower)
+		if isNear && (best == "" || d < least) {
 			best = choice
 			least = d
 		}
 	}
 	return best
 }
+
+// sortedBytes is equal for two words that differ only by swapped letters.
+func sortedBytes(s string) string { return string(slices.Sorted(slices.Values([]byte(s)))) }
 
 func editDistance(a, b string) int {
 	row := make([]int, len(b)+1)

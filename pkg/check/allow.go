@@ -38,7 +38,7 @@ func applyAllows(findings []finding.Finding, lines map[string][]string) {
 				case bool(f.Unwaivable):
 					f.Hint = "this rule cannot be allowed inline"
 				case reason == "":
-					f.Hint = "the allow needs a reason: " + allowWord + " " + rule + " -- REASON"
+					f.Hint = "the allow needs a reason: " + allowWord + " " + rule + " -- REASON, with your own words for REASON"
 				default:
 					f.Status = finding.Allowed
 					f.Reason = text.Clip(reason, 200)
@@ -84,7 +84,7 @@ func parseAllow(rest string) (rule, reason string) {
 		return words[0], ""
 	}
 	reason = strings.Join(words[2:], " ")
-	if strings.Trim(reason, "/#-* ") == "" {
+	if !text.IsReason(reason) {
 		return words[0], ""
 	}
 	return words[0], reason

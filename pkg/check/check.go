@@ -2,7 +2,7 @@
 //
 // A [Check] is a value with a name and a function. The function is given a [Pass], which holds the
 // change and the config, and reports in an [Outcome] what it sees at the head and, if it can, at
-// the base. [Run] does the rest in one way for all: the config's exclude, inline allows,
+// the base. [Run] does the rest in one way for all: the config's exclude and tuning, inline allows,
 // subtracting the base, fingerprints and the verdict.
 //
 // Package checktest tests a check on a real repository, and package cli builds the gatepost
@@ -40,6 +40,11 @@ type Check struct {
 	SnapshotOnly bool
 	// IgnoresExclude makes its findings count even in the files that the config excludes.
 	IgnoresExclude bool
+	// KeepsSeverities says that a severity on a finding comes from a more specific setting, so the
+	// severity in the check's tuning goes only to the findings without one.
+	KeepsSeverities bool
+	// Untuned is for a source that only shares its name with a check of the config, such as a report.
+	Untuned bool
 }
 
 // Pass is what a run of checks works on.
@@ -50,16 +55,20 @@ type Pass struct {
 	// Paths narrows the checks that judge each file alone to these files and folders.
 	Paths   []string
 	NoCache bool
+	// Stage makes the checks that are tuned for a later one wait. If it is empty, none waits.
+	Stage config.Stage
 	// Progress is told what a slow check is doing. A check may always call it.
 	Progress func(activity string)
 
 	// shared holds the values of Shared, by their type.
 	shared *sync.Map
+	// tuning is that of the check which was given this pass.
+	tuning config.Tuning
 }
 
-// Selects reports whether a path is within Paths and not excluded.
+// Selects reports whether a path is within Paths and the check's own paths, and not excluded.
 func (p *Pass) Selects(path string) bool {
-	if p.Config.Excludes(path) {
+	if p.Config.Excludes(path) || !p.tuning.Covers(path) {
 		return false
 	}
 	return len(p.Paths) == 0 || slices.ContainsFunc(p.Paths, func(named string) bool {

@@ -112,6 +112,10 @@ func (r *run) row(c Check) verdict.Check {
 
 // runOnAllParents blames a merge only for what is new against every one of its parents.
 func runOnAllParents(ctx context.Context, pass Pass, c Check) run {
+	pass = pass.tunedFor(c)
+	if outcome, ok := pass.heldBack(c); ok {
+		return run{Outcome: outcome}
+	}
 	r := runOnce(ctx, &pass, c)
 	for _, parent := range pass.Change.OtherParents {
 		clean := r.err == nil && len(r.Head) == 0
@@ -151,8 +155,9 @@ func runOnce(ctx context.Context, pass *Pass, c Check) (r run) {
 		}
 	}()
 	r.Outcome, r.err = c.Run(ctx, pass)
-	if !c.IgnoresExclude {
-		r.exclude(pass.Config)
+	r.tune(pass.tuning, c)
+	if !c.IgnoresExclude && len(pass.Config.Exclude) > 0 {
+		r.setAside(pass.Config.Excludes, "excluded by the config")
 	}
 	invalid := r.rejectInvalid()
 	unread := r.keepNew(ctx, pass.Change, c)
@@ -186,20 +191,17 @@ func panicSite() string {
 	}
 }
 
-// exclude sets aside what was found in the files that the config excludes. The base's findings
+// setAside suppresses what was found in the files that the config excludes. The base's findings
 // there excuse nothing: code that leaves an excluded folder is judged for the first time.
-func (r *run) exclude(cfg *config.Config) {
-	if len(cfg.Exclude) == 0 {
-		return
-	}
-	excluded := func(f finding.Finding) bool { return f.File != "" && cfg.Excludes(f.File) }
+func (r *run) setAside(excludes func(file string) bool, reason string) {
+	excluded := func(f finding.Finding) bool { return f.File != "" && excludes(f.File) }
 	// A finding outside the diff does not block, but it is still a concern.
 	excludedConcern := func(f finding.Finding) bool { return f.Status == finding.OutsideDiff && excluded(f) }
 	var open, concerns []finding.Finding
 	r.Head, open = partition(r.Head, excluded)
 	r.Suppressed, concerns = partition(r.Suppressed, excludedConcern)
 	for _, f := range slices.Concat(open, concerns) {
-		r.suppress(f, finding.Suppressed, "excluded by the config")
+		r.suppress(f, finding.Suppressed, reason)
 	}
 	r.Base, _ = partition(r.Base, excluded)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/gatepost/gatepost/internal/suite"
 	"github.com/gatepost/gatepost/internal/text/terminal"
 	"github.com/gatepost/gatepost/pkg/check"
+	"github.com/gatepost/gatepost/pkg/config"
 	"github.com/gatepost/gatepost/pkg/ingest"
 )
 
@@ -48,6 +49,12 @@ func (c *checkCmd) selectChecks(_ context.Context, pass *check.Pass) ([]check.Ch
 	checks, err := suite.Select(pass.Config, c.Names)
 	if err != nil {
 		return nil, err
+	}
+	if len(c.Names) == 0 {
+		pass.Stage = githook.StageOf(pass.Change)
+		if c.isPrePush() {
+			pass.Stage = config.Push
+		}
 	}
 	switch {
 	case len(c.Names) > 0:

@@ -18,6 +18,10 @@ const FileName = ".gatepost.yml"
 
 // Config is a repository's settings. The yaml tags are the keys; a check tag names a rule that
 // each value must meet.
+//
+// A tunes tag makes a field the key of the check that it names, so that the key also takes on, off
+// and the keys of [Tuning]. Such a field is a struct of the check's own keys, or a list with a list
+// tag, which is the list's key beside those of Tuning. An optin tag makes [Config.TurnsOn] answer.
 type Config struct {
 	// Version is the format's version. Left out, it is 1.
 	Version   int              `yaml:"version" check:"version"`
@@ -26,19 +30,21 @@ type Config struct {
 	Approvals Approvals        `yaml:"approvals"`
 	Exclude   []string         `yaml:"exclude" check:"glob"`
 	Presets   []string         `yaml:"presets" check:"preset"`
-	Bans      []Ban            `yaml:"bans"`
+	Bans      []Ban            `yaml:"bans" tunes:"bans" list:"rules"`
 	// Typecheck is nil when projects are to be detected, and empty when it is off.
-	Typecheck []Tool   `yaml:"typecheck" off:"true"`
+	Typecheck []Tool   `yaml:"typecheck" tunes:"typecheck" list:"projects"`
 	Tools     []Tool   `yaml:"tools"`
-	Cycles    Cycles   `yaml:"cycles"`
-	Moves     Moves    `yaml:"moves"`
+	Cycles    Cycles   `yaml:"cycles" tunes:"cycles"`
+	Moves     Moves    `yaml:"moves" alias:"move" tunes:"move"`
 	Sensitive []string `yaml:"sensitive" check:"glob"`
 	// Format is nil unless the format check is on. Its entries come before the formatters that are
 	// detected; `format: on` has none. `format: off` is one entry that formats nothing.
-	Format []Formatter `yaml:"format" off:"true"`
+	Format []Formatter `yaml:"format" tunes:"format" list:"formatters"`
 
 	// Path is where the config was read, or empty if there was none.
 	Path string
+	// Tunings holds the tuning of built-in checks, by their names. Read it with TuningOf.
+	Tunings map[string]Tuning
 }
 
 // Approvals narrows who may dismiss and waive on a pull request.
@@ -49,7 +55,8 @@ type Approvals struct {
 	Self bool `yaml:"self"`
 }
 
-// Ban forbids lines that match Pattern or hold Text or, with neither, the Paths themselves.
+// Ban forbids lines that match Pattern or hold Text, code that matches Syntax or, with none of
+// these, the Paths themselves.
 type Ban struct {
 	ID       string           `yaml:"id" check:"name"`
 	Pattern  string           `yaml:"pattern" check:"regexp"`
@@ -62,6 +69,10 @@ type Ban struct {
 	Replace *string `yaml:"replace"`
 	// Waivable is true unless it is set.
 	Waivable *bool `yaml:"waivable"`
+	// In keeps Pattern or Text to some of code, comments and strings. Empty is everywhere.
+	In []string `yaml:"in" check:"in"`
+	// Syntax is a pattern for ast-grep, such as `console.log($$$ARGS)`.
+	Syntax string `yaml:"syntax" check:"filled"`
 }
 
 // Tool is a compiler or a linter to run on the snapshot.
@@ -77,6 +88,9 @@ type Tool struct {
 	Timeout time.Duration `yaml:"timeout"`
 	// Version is a shell command line whose output changes when the tool does. It lets results be cached.
 	Version string `yaml:"version"`
+
+	// Tuning is that of an entry of `tools:`. The key `paths` is the entry's own, above.
+	Tuning Tuning
 }
 
 // Formatter says how some files are formatted: by a formatter that Gatepost knows, or by a command.
@@ -90,20 +104,15 @@ type Formatter struct {
 	Run string `yaml:"run"`
 }
 
-// switchedFormat is what `format: on` and `format: off` stand for.
-func switchedFormat(on bool) []Formatter {
-	if on {
-		return []Formatter{}
-	}
-	return []Formatter{{Paths: []string{"**"}, Use: "none"}}
-}
-
 // Cycles configures the import check.
 type Cycles struct {
 	// Layers are ordered: one may import only those before it.
 	Layers []string `yaml:"layers" check:"glob"`
 	// Types counts imports that exist only for the type checker.
 	Types bool `yaml:"types"`
+	// TangleSeverity is for a new import between files that were already on a cycle together.
+	// Empty is the severity of any other cycle.
+	TangleSeverity finding.Severity `yaml:"tangle_severity" check:"severity"`
 }
 
 // Moves configures the move check.

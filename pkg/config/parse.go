@@ -40,7 +40,7 @@ func Parse(name string, data []byte) (*Config, error) {
 	}
 	cfg := Default()
 	cfg.Path = name
-	d := &decoder{name: name, anchors: map[string]ast.Node{}, names: map[string]bool{}}
+	d := &decoder{name: name, config: cfg, anchors: map[string]ast.Node{}, names: map[string]bool{}}
 	docs := slices.DeleteFunc(file.Docs, func(doc *ast.DocumentNode) bool {
 		return doc.Body == nil || doc.Body.Type() == ast.DirectiveType
 	})
@@ -79,6 +79,7 @@ func syntaxError(name string, lines []string, err error) error {
 // decoder fills a Config from the syntax tree, which keeps a line at hand for every error.
 type decoder struct {
 	name    string
+	config  *Config
 	anchors map[string]ast.Node
 	// names holds the rule ids and tool names seen so far.
 	names  map[string]bool
@@ -136,7 +137,7 @@ func (d *decoder) decode(node ast.Node, into reflect.Value, f field) error {
 		into.Set(reflect.New(into.Type().Elem()))
 		return d.decode(node, into.Elem(), f)
 	case reflect.Struct:
-		if err := d.decodeKeys(node, into, f); err != nil {
+		if err := d.decodeKeys(node, entrySlots(into, f), f); err != nil {
 			return err
 		}
 		if err := d.checkEntry(into, f); err != nil {
@@ -157,12 +158,39 @@ func (d *decoder) decode(node ast.Node, into reflect.Value, f field) error {
 	}
 }
 
-func (d *decoder) decodeKeys(node ast.Node, into reflect.Value, f field) error {
+// slot is a key of a mapping, and where its value goes.
+type slot struct {
+	name  string
+	value reflect.Value
+	field field
+}
+
+func slotsOf(entry reflect.Value) []slot {
+	var slots []slot
+	for i := range entry.NumField() {
+		tag := entry.Type().Field(i).Tag
+		key := tag.Get("yaml")
+		if key != "" {
+			slots = append(slots, slot{key, entry.Field(i), field{key, tag}})
+		}
+	}
+	return slots
+}
+
+// entrySlots is slotsOf, with the keys of Tuning for an entry of `tools:`, which is a check.
+// Of two slots with one name, the first counts.
+func entrySlots(entry reflect.Value, f field) []slot {
+	if f.key == "tools" {
+		return slices.Concat(slotsOf(entry), slotsOf(entry.FieldByName("Tuning")))
+	}
+	return slotsOf(entry)
+}
+
+func (d *decoder) decodeKeys(node ast.Node, slots []slot, f field) error {
 	mapping, ok := node.(ast.MapNode)
 	if !ok {
-		return d.errorf(node, "%s takes keys and values, such as `%s: …`", f.key, keysOf(into.Type())[0])
+		return d.errorf(node, "%s takes keys and values, such as `%s: …`", f.key, slots[0].name)
 	}
-	keys := keysOf(into.Type())
 	var own []*ast.MappingValueNode
 	for pairs := mapping.MapRange(); pairs.Next(); {
 		if !pairs.Key().IsMergeKey() {
@@ -171,53 +199,59 @@ func (d *decoder) decodeKeys(node ast.Node, into reflect.Value, f field) error {
 		}
 		merged, err := d.resolve(pairs.Value())
 		if err == nil {
-			err = d.decodeKeys(merged, into, f)
+			err = d.decodeKeys(merged, slots, f)
 		}
 		if err != nil {
 			return err
 		}
 	}
+	filled := make([]bool, len(slots))
 	for _, pair := range own {
 		key, _ := scalar(pair.Key)
-		i := slices.Index(keys, key)
+		i := slices.IndexFunc(slots, func(s slot) bool { return key == s.name || key != "" && key == s.field.tag.Get("alias") })
 		if i < 0 {
-			return d.errorf(pair.Key, "unknown key %q: did you mean %q?", key, text.Nearest(key, keys))
+			return d.errorf(pair.Key, "%w", unknownKey(key, slots, f))
 		}
-		if err := d.decode(pair.Value, into.Field(i), field{key, into.Type().Field(i).Tag}); err != nil {
+		if filled[i] {
+			return d.errorf(pair.Key, "%s and %s are the same key: keep one", slots[i].name, slots[i].field.tag.Get("alias"))
+		}
+		filled[i] = true
+		decode := d.decode
+		// A list inside its check's mapping has the field of that mapping.
+		if slots[i].field != f && slots[i].field.tag.Get("tunes") != "" {
+			decode = d.decodeTuned
+		}
+		if err := decode(pair.Value, slots[i].value, slots[i].field); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// keysOf lists a struct's keys by field index. Fields without one must come last.
-func keysOf(t reflect.Type) []string {
+func unknownKey(key string, slots []slot, f field) error {
 	var keys []string
-	for f := range t.Fields() {
-		key := f.Tag.Get("yaml")
-		if key != "" {
-			keys = append(keys, key)
+	for _, s := range slots {
+		if !slices.Contains(keys, s.name) {
+			keys = append(keys, s.name)
 		}
 	}
-	return keys
+	nearest := text.Nearest(key, keys)
+	switch {
+	case nearest != "":
+		return fmt.Errorf("unknown key %q: did you mean %q?", key, nearest)
+	case f.tag.Get("list") == keys[0]:
+		return fmt.Errorf("unknown key %q: %s takes a list, with `- ` before each entry, or the keys %s", key, f.key, strings.Join(keys, ", "))
+	}
+	return fmt.Errorf("unknown key %q: %s takes %s", key, f.key, strings.Join(keys, ", "))
 }
 
 func (d *decoder) decodeList(node ast.Node, into reflect.Value, f field) error {
 	var items []ast.Node
-	value, isScalar := scalar(node)
-	on, err := parseBool(value)
-	switched := err == nil && f.tag.Get("off") != ""
+	_, isScalar := scalar(node)
 	list, isList := node.(*ast.SequenceNode)
 	switch {
 	case isList:
 		items = list.Values
-	case switched && into.Type() == reflect.TypeFor[[]Formatter]():
-		into.Set(reflect.ValueOf(switchedFormat(on)))
-		return nil
-	case switched && on:
-		return nil // the default stands
-	case switched:
-		// Off is the empty list.
 	case isScalar && into.Type().Elem().Kind() == reflect.String:
 		items = []ast.Node{node}
 	default:
@@ -254,6 +288,8 @@ func setScalar(into reflect.Value, value, rule string) (err error) {
 		*target = value
 	case *bool:
 		*target, err = parseBool(value)
+	case *Stage:
+		*target = Stage(strings.ToLower(value))
 	case *finding.Severity:
 		*target, err = finding.ParseSeverity(value)
 	case *int:

@@ -57,43 +57,59 @@ func (n *schemaNode) object(top *schemaNode) *schemaNode {
 	return n
 }
 
+// slotsBelow lists the keys of a key's mapping, or of each entry of its list.
+func slotsBelow(s slot) []slot {
+	value := s.value
+	if s.field.tag.Get("tunes") != "" && s.name == s.field.key {
+		return slices.Concat(ownSlots(value, s.field), slotsOf(reflect.ValueOf(Tuning{})))
+	}
+	if value.Kind() == reflect.Slice {
+		value = reflect.Zero(value.Type().Elem())
+	}
+	if value.Kind() != reflect.Struct {
+		return nil
+	}
+	return entrySlots(value, s.field)
+}
+
 func TestSchemaHasTheKeysAndDefaultsOfTheCode(t *testing.T) {
 	top := readSchema(t)
-	var compare func(path string, node *schemaNode, value reflect.Value)
-	compare = func(path string, node *schemaNode, value reflect.Value) {
-		if value.Kind() == reflect.Slice {
-			value = reflect.Zero(value.Type().Elem())
-		}
-		if value.Kind() != reflect.Struct {
-			return
-		}
+	var compare func(path string, node *schemaNode, slots []slot)
+	compare = func(path string, node *schemaNode, slots []slot) {
 		node = node.object(top)
-		keys := keysOf(value.Type())
-		if diff := cmp.Diff(slices.Sorted(slices.Values(keys)), slices.Sorted(maps.Keys(node.Properties))); diff != "" {
+		keys := map[string]bool{}
+		for _, s := range slots {
+			keys[s.name] = true
+			keys[s.field.tag.Get("alias")] = true
+		}
+		delete(keys, "")
+		if diff := cmp.Diff(slices.Sorted(maps.Keys(keys)), slices.Sorted(maps.Keys(node.Properties))); diff != "" {
 			t.Fatalf("%s: the keys under %q differ (-code +schema):\n%s", schemaPath, path, diff)
 		}
 		if node.AdditionalProperties == nil || *node.AdditionalProperties {
 			t.Errorf("%q takes unknown keys", path)
 		}
-		for i, key := range keys {
-			property, field := node.Properties[key], value.Field(i)
-			if property.Description == "" {
-				t.Errorf("%s.%s has no description", path, key)
+		for _, s := range slots {
+			property := node.Properties[s.name]
+			if property.Description == "" && property.Ref != "#/definitions/"+s.name {
+				t.Errorf("%s.%s has no description", path, s.name)
 			}
-			want, _ := json.Marshal(field.Interface())
+			want, _ := json.Marshal(s.value.Interface())
 			got, _ := json.Marshal(property.Default)
-			if (property.Default != nil || !field.IsZero() && field.Kind() != reflect.Struct) && !bytes.Equal(got, want) {
-				t.Errorf("%s.%s: the default is %s, and the schema says %s", path, key, want, got)
+			if (property.Default != nil || !s.value.IsZero() && s.value.Kind() != reflect.Struct) && !bytes.Equal(got, want) {
+				t.Errorf("%s.%s: the default is %s, and the schema says %s", path, s.name, want, got)
 			}
-			compare(path+"."+key, property, field)
+			if inner := slotsBelow(s); inner != nil {
+				compare(path+"."+s.name, property, inner)
+			}
 		}
 	}
-	compare("", top, reflect.ValueOf(*Default()))
+	compare("", top, slotsOf(reflect.ValueOf(*Default())))
 
 	for _, choice := range []struct {
 		node *schemaNode
 		want []string
-	}{{top.Definitions["preset"], Default().Presets}, {top.Definitions["formatter"].Properties["use"], formatters}} {
+	}{{top.Definitions["preset"], presets}, {top.Definitions["formatter"].Properties["use"], formatters}} {
 		if got, want := fmt.Sprint(choice.node.Enum), fmt.Sprint(choice.want); got != want {
 			t.Errorf("the schema offers %s, and the code %s", got, want)
 		}
@@ -113,7 +129,13 @@ func TestSchemaAndParserAgree(t *testing.T) {
 		"tools: [{name: a, dir: web, run: b, format: tsc, paths: [c], timeout: 1m30s}]",
 		"cycles: {layers: [a, b], types: true}\nmoves: {strict: [], allow: [a]}\nsensitive: [a]",
 		"format: [{use: black}, {run: shfmt, paths: '*.sh'}, {use: none, paths: [gen]}]",
+		"cycles: off\nmoves: off\nbans: off", "move: {stage: ci}", "typecheck: {stage: push, projects: [{name: a, run: b}]}",
+		"bans: {severity: minor, paths: a, exclude: [b], rules: [{id: a, text: x}]}", "cycles: {off: true, tangle_severity: minor}",
+		"tools: [{name: a, run: b, off: true, severity: minor, exclude: c, stage: ci}]", "format: {formatters: [{use: ruff}]}",
+		"presets: secrets", "bans: [{id: a, text: x, in: code}, {id: b, pattern: x, in: [comments, strings]}, {id: c, syntax: f($A), replace: g($A)}]",
 	}, false: {
+		"cycles: {stage: merge}", "cycles: {severity: none}", "cycles: minor", "typecheck: [{name: a, run: b, stage: ci}]", "bans: {rules: off}",
+		"bans: [{id: a, text: x, in: prose}]", "bans: [{id: a, syntax: x, in: code}]", "bans: [{id: a, syntax: x, text: y}]", "bans: [{id: a, syntax: ''}]",
 		"words", "exclud: []", "version: 2", "fail_on: high", "approvals: {self: maybe}", "approvals: {who: a}",
 		"exclude: ['']", "presets: [debugger]", "bans: {id: a}", "bans: [{id: a}]", "bans: [{text: x}]",
 		"bans: [{id: a b, text: x}]", "bans: [{id: a, text: x, pattern: y}]", "bans: [{id: a, pattern: ''}]",

@@ -23,6 +23,12 @@ var reservedNames = []string{"bans", "typecheck", "tools", "cycles", "move", "fo
 // formatters are the values of a format entry's `use`.
 var formatters = []string{"gofmt", "prettier", "biome", "ruff", "black", "rustfmt", "none"}
 
+// presets are the built-in bans. Those that Default lacks run only where they are named.
+var presets = []string{"conflict-markers", "private-keys", "focused-tests", "debuggers", "secrets"}
+
+// regions are the values of a ban's `in`.
+var regions = []string{"code", "comments", "strings"}
+
 // checkValue applies the rule that a field's check tag names.
 func checkValue(rule, value string) error {
 	switch rule {
@@ -33,7 +39,6 @@ func checkValue(rule, value string) error {
 			return fmt.Errorf("this Gatepost reads version 1, not %s: upgrade it", value)
 		}
 	case "preset":
-		presets := Default().Presets
 		if !slices.Contains(presets, value) {
 			return fmt.Errorf("unknown preset %q: choose from %s, or write [] for none", value, strings.Join(presets, ", "))
 		}
@@ -41,9 +46,21 @@ func checkValue(rule, value string) error {
 		if !slices.Contains(formatters, value) {
 			return fmt.Errorf("unknown formatter %q: choose from %s, or give a command as `run`", value, strings.Join(formatters, ", "))
 		}
+	case "stage":
+		if !slices.Contains(stages, Stage(strings.ToLower(value))) {
+			return fmt.Errorf("unknown stage %q: choose from commit, push, ci", value)
+		}
+	case "in":
+		if !slices.Contains(regions, value) {
+			return fmt.Errorf("%q is no part of a file: choose from %s", value, strings.Join(regions, ", "))
+		}
+	case "filled":
+		if strings.TrimSpace(value) == "" {
+			return errors.New("it cannot be empty")
+		}
 	case "severity":
 		if strings.EqualFold(value, string(finding.None)) {
-			return errors.New("a rule is critical, major, minor or trivial")
+			return errors.New("a finding is critical, major, minor or trivial")
 		}
 	case "name":
 		if strings.ContainsFunc(value, func(r rune) bool {
@@ -103,22 +120,43 @@ func checkReplace(ban Ban) error {
 	return nil
 }
 
+// checkMetavariables is checkReplace for a ban by syntax.
+func checkMetavariables(ban Ban) error {
+	metavariable := regexp.MustCompile(`\$+[A-Z][A-Z0-9_]*`)
+	captured := metavariable.FindAllString(ban.Syntax, -1)
+	for _, used := range metavariable.FindAllString(*ban.Replace, -1) {
+		if !slices.Contains(captured, used) {
+			return fmt.Errorf("ban %q: %s in `replace` is not in `syntax`", ban.ID, used)
+		}
+	}
+	return nil
+}
+
 // checkEntry applies the rules that span the keys of one entry.
 func (d *decoder) checkEntry(entry reflect.Value, f field) error {
 	var name string
 	switch e := entry.Interface().(type) {
 	case Ban:
 		name = e.ID
-		content := e.Pattern != "" || e.Text != ""
+		byLine := e.Pattern != "" || e.Text != ""
+		content := byLine || e.Syntax != ""
 		switch {
 		case e.ID == "":
 			return errors.New("a ban needs an `id`")
 		case e.Pattern != "" && e.Text != "":
 			return fmt.Errorf("ban %q has both `pattern` and `text`: keep one", e.ID)
+		case byLine && e.Syntax != "":
+			return fmt.Errorf("ban %q has `syntax` beside `pattern` or `text`: keep one", e.ID)
+		case !byLine && len(e.In) > 0:
+			return fmt.Errorf("ban %q has `in` but no `pattern` or `text` to look for there", e.ID)
 		case !content && len(e.Paths) == 0:
-			return fmt.Errorf("ban %q bans nothing: give it `pattern`, `text` or `paths`", e.ID)
+			return fmt.Errorf("ban %q bans nothing: give it `pattern`, `text`, `syntax` or `paths`", e.ID)
 		case !content && e.Replace != nil:
 			return fmt.Errorf("ban %q has `replace` but no `pattern` or `text` to replace", e.ID)
+		case e.Replace != nil && e.Syntax != "":
+			if err := checkMetavariables(e); err != nil {
+				return err
+			}
 		case e.Replace != nil:
 			if err := checkReplace(e); err != nil {
 				return err

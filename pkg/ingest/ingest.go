@@ -68,7 +68,7 @@ func (r Reports) Checks(others ...check.Check) ([]check.Check, error) {
 			s.name += "-report"
 		}
 		s.files = append(s.files, labels(baseline, baseUnread)...)
-		checks = append(checks, check.Check{Name: s.name, Summary: "Findings from a report.", Format: s.runs[0].Reviewer, Run: s.run, Anchor: blame.Anchor})
+		checks = append(checks, check.Check{Name: s.name, Summary: "Findings from a report.", Format: s.runs[0].Reviewer, Run: s.run, Anchor: blame.Anchor, Untuned: true})
 	}
 	return append(checks, failing(slices.Concat(unread, baseUnread))...), nil
 }
@@ -200,7 +200,7 @@ func failing(unread []failure) (checks []check.Check) {
 	errs := map[string]error{}
 	for _, f := range unread {
 		if errs[f.label] == nil {
-			checks = append(checks, check.Check{Name: f.label, Run: func(context.Context, *check.Pass) (check.Outcome, error) {
+			checks = append(checks, check.Check{Name: f.label, Untuned: true, Run: func(context.Context, *check.Pass) (check.Outcome, error) {
 				return check.Outcome{}, errs[f.label]
 			}})
 		}

@@ -88,7 +88,11 @@ func (c *Command) check(ctx context.Context, streams terminal.Streams) error {
 		}
 	}
 	c.Quiet = c.CommitMsg != nil || c.PostCommit
-	return c.Check(ctx, streams, nil, githook.Only(move.ForMessage(string(message))))
+	selector := githook.Only
+	if c.Quiet {
+		selector = githook.AtCommit
+	}
+	return c.Check(ctx, streams, nil, selector(move.ForMessage(string(message))))
 }
 
 // parentOfHead is HEAD's first parent, or HEAD itself if it is a first commit, which moves nothing.

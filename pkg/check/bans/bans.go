@@ -18,7 +18,7 @@ import (
 )
 
 // Check is the bans check.
-var Check = check.Check{Name: "bans", Summary: "Stop banned lines and paths.", Run: run, SnapshotOnly: true}
+var Check = check.Check{Name: "bans", Summary: "Stop banned lines and paths.", Run: run, SnapshotOnly: true, KeepsSeverities: true}
 
 func run(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
 	rules, err := compile(pass.Config)

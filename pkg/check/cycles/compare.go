@@ -25,6 +25,8 @@ type comparison struct {
 	edges, upward, unresolved []importgraph.Link
 	// network holds all that the new edges lead to.
 	network *importgraph.Network
+	// oldTangles numbers the base's tangles from 1, by the head's names of their nodes.
+	oldTangles map[string]int
 }
 
 // edge is a link between two nodes, by their names in the head.
@@ -155,7 +157,7 @@ func (c *comparison) compareLayers(file string) {
 
 func (c *comparison) compareUnresolved(file string) {
 	old := c.moves.oldPath(file)
-	name := func(link importgraph.Link) string {
+	nameOf := func(link importgraph.Link) string {
 		if old != file { // the way to the missing module was rewritten with the move
 			return path.Base(link.Spec)
 		}
@@ -164,7 +166,7 @@ func (c *comparison) compareUnresolved(file string) {
 	known, wasLocal := map[string]bool{}, map[string]bool{}
 	for _, link := range c.base.Links(old) {
 		if link.Missing {
-			known[name(link)] = true
+			known[nameOf(link)] = true
 		} else if link.To != "" && imports.LanguageOf(file).Family() == imports.JavaScript {
 			wasLocal[link.Spec] = true
 		}
@@ -172,8 +174,8 @@ func (c *comparison) compareUnresolved(file string) {
 	for _, link := range c.head.Links(file) {
 		// An alias that was taken away leaves a name that looks like a package's.
 		lostAlias := link.To == "" && wasLocal[link.Spec] && !c.head.Declared(file, link.Spec)
-		if (link.Missing || lostAlias) && !known[name(link)] {
-			known[name(link)] = true
+		if (link.Missing || lostAlias) && !known[nameOf(link)] {
+			known[nameOf(link)] = true
 			c.unresolved = append(c.unresolved, link)
 		}
 	}

@@ -21,9 +21,11 @@ import (
 
 // Check is the cycles check.
 var Check = check.Check{
-	Name: "cycles", Summary: "Stop new import cycles and imports against the order of layers.",
-	Run: run, Anchor: blame.Anchor, SnapshotOnly: true,
+	Name: name, Summary: "Stop new import cycles and imports against the order of layers.",
+	Run: run, Anchor: blame.Anchor, SnapshotOnly: true, KeepsSeverities: true,
 }
+
+const name = "cycles"
 
 // The rules.
 const (
@@ -60,6 +62,9 @@ func run(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
 			return check.Outcome{}, err
 		}
 	}
+	if err := c.findOldTangles(ctx); err != nil {
+		return check.Outcome{}, err
+	}
 	out := c.outcome()
 	out.AllParents = true
 	changed, unchanged := c.unreadable()
@@ -76,7 +81,7 @@ func run(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
 func (c *comparison) unreadable() (changed, unchanged []string) {
 	problems := c.head.Unreadable()
 	for _, file := range slices.Sorted(maps.Keys(problems)) {
-		if c.touched[file] {
+		if c.touched[file] && c.config.TuningOf(name).Covers(file) {
 			changed = append(changed, file+": "+text.Clip(problems[file], 200))
 		} else {
 			unchanged = append(unchanged, file)

@@ -41,7 +41,9 @@ func (c *comparison) newLoopFindings() (findings []finding.Finding, summed bool)
 			}
 			reported[tangle]++
 			removed = append(removed, leader.arc)
-			findings = append(findings, c.loopFinding(leader.link, remaining.Loop(leader.arc)))
+			f := c.loopFinding(leader.link, remaining.Loop(leader.arc))
+			f.Severity = c.severityOf(leader)
+			findings = append(findings, f)
 		}
 		pending = slices.DeleteFunc(pending, func(next newImport) bool {
 			tangle := tangleOf[next.arc]
@@ -55,7 +57,9 @@ func (c *comparison) newLoopFindings() (findings []finding.Finding, summed bool)
 		}
 	}
 	for _, rest := range overflow {
-		findings = append(findings, overflowFinding(rest))
+		f := overflowFinding(rest)
+		f.Severity = c.severityOf(rest...)
+		findings = append(findings, f)
 	}
 	finding.Sort(findings)
 	return findings, len(overflow) > 0
@@ -72,6 +76,9 @@ func (c *comparison) newImports() []newImport {
 			imports = append(imports, newImport{link, arc})
 		}
 	}
+	// Those inside an old tangle go last, or a loop that widens it could be reported as one of them.
+	inside := slices.DeleteFunc(slices.Clone(imports), func(next newImport) bool { return !c.isInOldTangle(next) })
+	imports = append(slices.DeleteFunc(imports, c.isInOldTangle), inside...)
 	return imports
 }
 
