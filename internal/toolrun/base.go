@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/pkg/finding"
 )
 
@@ -58,11 +59,8 @@ func (c *comparison) comparable() (failing []*task) {
 
 // invalidatingFile returns a changed file that makes the base unfit for a job to compare with, or "".
 func (c *comparison) invalidatingFile(job *Job, found []finding.Finding) string {
-	if job.InvalidatesBase == nil {
-		return ""
-	}
 	for _, file := range c.view.Touched {
-		if job.InvalidatesBase(file, found) {
+		if job.Packages.reads(project.LockOf(file)) || job.InvalidatesBase != nil && job.InvalidatesBase(file, found) {
 			return file
 		}
 	}

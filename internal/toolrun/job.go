@@ -22,6 +22,8 @@ type Job struct {
 	Dirs []string
 	// Touched are the changed files that made it run, for Gap.Dirs. Empty is as good as all.
 	Touched []string
+	// Packages says which installed packages it reads: none, if left out. PackagesOf knows the usual tools.
+	Packages Packages
 	// InvalidatesBase reports whether a changed file, such as a lock file, makes the base unfit to compare with:
 	// the base would run against the packages that the head asks for.
 	InvalidatesBase func(changed string, found []finding.Finding) bool
