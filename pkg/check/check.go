@@ -43,6 +43,9 @@ type Check struct {
 	// KeepsSeverities says that a severity on a finding comes from a more specific setting, so the
 	// severity in the check's tuning goes only to the findings without one.
 	KeepsSeverities bool
+	// GovernedByBase gives it the config from before the change, if that turns it on, and lets no inline
+	// allow cover its findings. A change then cannot excuse itself.
+	GovernedByBase bool
 	// Untuned is for a source that only shares its name with a check of the config, such as a report.
 	Untuned bool
 }

@@ -19,8 +19,10 @@ func (r *run) keepNew(ctx context.Context, c *change.Change, source Check) error
 	}
 	headLines, headErr := describe(ctx, c.Head, source, r.Head, r.Suppressed)
 	baseLines, baseErr := describe(ctx, c.Base, source, r.Base)
-	applyAllows(r.Head, headLines)
-	applyAllows(r.Base, baseLines)
+	if !source.GovernedByBase {
+		applyAllows(r.Head, headLines)
+		applyAllows(r.Base, baseLines)
+	}
 
 	head := r.Head
 	matches := finding.Subtract(r.Base, head, carrier(r.Base, c.Renames(), baseLines, headLines))

@@ -13,6 +13,9 @@ func (p Pass) tunedFor(c Check) Pass {
 	if c.Untuned || c.Format != "" {
 		return p
 	}
+	if c.GovernedByBase {
+		p.Config = p.Config.Governing(c.Name)
+	}
 	p.tuning = p.Config.TuningOf(c.Name)
 	return p.excluding(p.tuning.Exclude)
 }

@@ -22,6 +22,7 @@ const FileName = ".gatepost.yml"
 // A tunes tag makes a field the key of the check that it names, so that the key also takes on, off
 // and the keys of [Tuning]. Such a field is a struct of the check's own keys, or a list with a list
 // tag, which is the list's key beside those of Tuning. An optin tag makes [Config.TurnsOn] answer.
+// A short tag names the one of its own keys whose value may stand alone.
 type Config struct {
 	// Version is the format's version. Left out, it is 1.
 	Version   int              `yaml:"version" check:"version"`
@@ -40,7 +41,12 @@ type Config struct {
 	// Format is nil unless the format check is on. Its entries come before the formatters that are
 	// detected; `format: on` has none. `format: off` is one entry that formats nothing.
 	Format []Formatter `yaml:"format" tunes:"format" list:"formatters"`
+	// Hygiene and Weakening run only where the config has their keys.
+	Hygiene   Hygiene   `yaml:"hygiene" tunes:"hygiene" optin:"true"`
+	Weakening Weakening `yaml:"weakening" tunes:"weakening" optin:"true" short:"mode"`
 
+	// Base is the config from before the change, if Load found that the change edits it.
+	Base *Config
 	// Path is where the config was read, or empty if there was none.
 	Path string
 	// Tunings holds the tuning of built-in checks, by their names. Read it with TuningOf.

@@ -15,7 +15,25 @@ import (
 
 // Load reads the config that governs a local run: the head's, or the one on disk while it is
 // untracked. Without either it returns the defaults.
+// If the change edits the config, Base holds the one from before.
 func Load(ctx context.Context, c *change.Change) (*Config, error) {
+	cfg, err := loadHead(ctx, c)
+	if err != nil {
+		return cfg, err
+	}
+	if slices.ContainsFunc(c.Files, func(f change.File) bool { return IsFileName(f.Old.Path) }) {
+		// A base whose config cannot be read governs nothing, or its repair could never be committed.
+		cfg.Base, _ = FromSnapshot(ctx, c.Base, "")
+	}
+	return cfg, nil
+}
+
+// IsFileName reports whether a path from the root is one under which the config is looked for.
+func IsFileName(path string) bool {
+	return strings.EqualFold(path, FileName) || strings.EqualFold(path, ".gatepost.yaml")
+}
+
+func loadHead(ctx context.Context, c *change.Change) (*Config, error) {
 	cfg, err := FromSnapshot(ctx, c.Head, "")
 	if err != nil || cfg.Path != "" || c.Root == "" {
 		return cfg, err
@@ -76,9 +94,7 @@ func FromSnapshot(ctx context.Context, s *change.Snapshot, path string) (*Config
 // pick finds the config among the names at the root. Passing over .gatepost.yaml or another
 // letter case would switch the user's rules off in silence, so those count too.
 func pick(names []string) (string, error) {
-	names = slices.DeleteFunc(names, func(name string) bool {
-		return !strings.EqualFold(name, FileName) && !strings.EqualFold(name, ".gatepost.yaml")
-	})
+	names = slices.DeleteFunc(names, func(name string) bool { return !IsFileName(name) })
 	if len(names) > 1 {
 		return "", errors.New("there is more than one config (" + strings.Join(names, ", ") + "): keep only " + FileName)
 	}

@@ -27,6 +27,10 @@ func (d *decoder) decodeTuned(node ast.Node, into reflect.Value, f field) error 
 		err = d.decodeKeys(node, slices.Concat(ownSlots(into, f), slotsOf(reflect.ValueOf(&tuning).Elem())), f)
 	case into.Kind() == reflect.Slice:
 		err = d.decode(node, into, f)
+	case f.tag.Get("short") != "":
+		own := slotsOf(into)
+		short := own[slices.IndexFunc(own, func(s slot) bool { return s.name == f.tag.Get("short") })]
+		err = d.decode(node, short.value, field{f.key, short.field.tag})
 	default:
 		err = d.errorf(node, "%s takes on, off, or keys and values such as `severity: minor`", f.key)
 	}

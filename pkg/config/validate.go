@@ -54,6 +54,18 @@ func checkValue(rule, value string) error {
 		if !slices.Contains(regions, value) {
 			return fmt.Errorf("%q is no part of a file: choose from %s", value, strings.Join(regions, ", "))
 		}
+	case "hygiene-rule":
+		if !slices.Contains(hygieneRules, value) {
+			return fmt.Errorf("unknown rule %q: choose from %s", value, strings.Join(hygieneRules, ", "))
+		}
+	case "size":
+		if parseSize(value) == 0 {
+			return fmt.Errorf("%q is no size: write a number and a unit, such as 500KiB or 10MiB", value)
+		}
+	case "weakening-mode":
+		if !strings.EqualFold(value, "report") && !strings.EqualFold(value, "block") {
+			return fmt.Errorf("unknown mode %q: choose report or block", value)
+		}
 	case "filled":
 		if strings.TrimSpace(value) == "" {
 			return errors.New("it cannot be empty")
