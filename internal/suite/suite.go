@@ -14,6 +14,7 @@ import (
 	"github.com/gatepost/gatepost/pkg/check/bans"
 	"github.com/gatepost/gatepost/pkg/check/cycles"
 	"github.com/gatepost/gatepost/pkg/check/format"
+	"github.com/gatepost/gatepost/pkg/check/hygiene"
 	"github.com/gatepost/gatepost/pkg/check/move"
 	"github.com/gatepost/gatepost/pkg/check/tools"
 	"github.com/gatepost/gatepost/pkg/check/typecheck"
@@ -40,6 +41,7 @@ func Members(cfg *config.Config) []Member {
 		{Check: cycles.Check},
 		{Check: move.Check},
 		{Check: format.Check, OnRequest: cfg.Format == nil},
+		optIn(cfg, hygiene.Check),
 	}
 	for _, c := range own {
 		members = append(without(members, c.Name), Member{Check: c})

@@ -24,7 +24,7 @@ func Decode[T any](content string) (T, error) {
 	if syntaxError(json.Unmarshal([]byte(content), &settings)) == nil {
 		return settings, nil
 	}
-	data, err := standardize(content)
+	data, err := Standardize(content)
 	if err != nil || data == nil {
 		return settings, err
 	}
@@ -39,8 +39,9 @@ func syntaxError(err error) *json.SyntaxError {
 	return syntax
 }
 
-// standardize blanks out comments and trailing commas. It returns nil for text that holds no value.
-func standardize(content string) ([]byte, error) {
+// Standardize blanks out comments and trailing commas, so that every line keeps its number. It returns
+// nil for text that holds no value. An error starts with "line N: " if the place is known.
+func Standardize(content string) ([]byte, error) {
 	if strings.Count(content, "[")+strings.Count(content, "{") > maxBrackets {
 		return nil, fmt.Errorf("it is not plain JSON, and has more than %d opening brackets", maxBrackets)
 	}

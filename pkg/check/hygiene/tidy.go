@@ -1,0 +1,101 @@
+package hygiene
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/git"
+	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/pkg/change"
+	"github.com/gatepost/gatepost/pkg/finding"
+)
+
+const (
+	lf   = "\n"
+	crlf = "\r\n"
+	// allCRLF is the subject of a file whose lines all end in CRLF, which is wrong only where .editorconfig says so.
+	allCRLF = "all CRLF"
+)
+
+// untidy returns the findings that Fixes can repair.
+func untidy(file change.Entry, data []byte) []finding.Finding {
+	findings := slices.Concat(trailingSpace(file.Path, data), lineEndings(data))
+	if len(text.Decode(data)) > 0 && data[len(data)-1] != '\n' && data[len(data)-1] != '\r' {
+		lastLine := bytes.Count(data, []byte(lf)) + 1
+		findings = append(findings, finding.Finding{Rule: ruleFinalNewline, Line: lastLine, Title: "no newline at the end of the file"})
+	}
+	if file.Mode != git.Executable && isScript(file.Path, data) {
+		findings = append(findings, finding.Finding{Rule: ruleExecutableBit, Line: 1, Title: "the script starts with #! but is not executable"})
+	}
+	for i := range findings {
+		findings[i].Severity = finding.Minor
+		findings[i].Hint = "gatepost fix"
+	}
+	return findings
+}
+
+func isScript(file string, data []byte) bool {
+	hasShebang := bytes.HasPrefix(data, []byte("#!/")) || bytes.HasPrefix(data, []byte("#! /"))
+	return hasShebang && !slices.Contains(unrunnableEndings, ending(file))
+}
+
+// splitEnding cuts a line's LF or CRLF off.
+func splitEnding(line []byte) (content, end []byte) {
+	content, ended := bytes.CutSuffix(line, []byte(lf))
+	if ended {
+		content = bytes.TrimSuffix(content, []byte("\r"))
+	}
+	return content, line[len(content):]
+}
+
+func trailingSpace(file string, data []byte) []finding.Finding {
+	var findings []finding.Finding
+	isMarkdown := slices.Contains(markdownEndings, ending(file))
+	data = text.Decode(data)
+	number := 0
+	for line := range bytes.Lines(data) {
+		number++
+		content, _ := splitEnding(line)
+		trimmed := bytes.TrimRight(content, " \t")
+		if len(trimmed) == len(content) {
+			continue
+		}
+		breaksLine := isMarkdown && len(trimmed) > 0 && bytes.HasSuffix(content, []byte("  "))
+		// Without the space, the backslash would join the next line to this one.
+		escaped := bytes.HasSuffix(trimmed, []byte(`\`))
+		if breaksLine || escaped {
+			continue
+		}
+		findings = append(findings, finding.Finding{
+			Rule: ruleTrailingSpace, Line: number, Title: "trailing white space",
+			Subject: "line " + string(trimmed), Suggestion: new(string(trimmed)),
+		})
+	}
+	return findings
+}
+
+// countEndings says how many lines end in a bare LF, and how many in CRLF.
+func countEndings(data []byte) (lfs, crlfs int) {
+	crlfs = bytes.Count(data, []byte(crlf))
+	return bytes.Count(data, []byte(lf)) - crlfs, crlfs
+}
+
+func lineEndings(data []byte) []finding.Finding {
+	lfs, crlfs := countEndings(data)
+	switch {
+	case crlfs == 0:
+		return nil
+	case lfs == 0:
+		return []finding.Finding{{Rule: ruleLineEndings, Subject: allCRLF, Title: "the lines end in CRLF, but .editorconfig asks for LF"}}
+	}
+	// It points at the first line of the rarer kind.
+	first := slices.IndexFunc(strings.SplitAfter(string(data), lf), func(line string) bool {
+		return strings.HasSuffix(line, crlf) == (crlfs <= lfs)
+	})
+	return []finding.Finding{{
+		Rule: ruleLineEndings, Line: first + 1, Subject: "mixed",
+		Title: fmt.Sprintf("mixed line endings: %d LF and %d CRLF", lfs, crlfs),
+	}}
+}

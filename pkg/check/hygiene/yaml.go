@@ -1,0 +1,74 @@
+package hygiene
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/parser"
+
+	"github.com/gatepost/gatepost/pkg/finding"
+)
+
+// parseYAML reads the syntax tree only, so any tag will do and no alias is expanded.
+func parseYAML(content []byte) []finding.Finding {
+	content = bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
+	file, err := parser.ParseBytes(content, 0, parser.AllowDuplicateMapKey())
+	if placed, ok := errors.AsType[yaml.Error](err); ok && placed.GetToken() != nil {
+		return syntaxError("YAML", placed.GetToken().Position.Line, placed.GetMessage())
+	}
+	if err != nil {
+		return syntaxError("YAML", 0, err.Error())
+	}
+	walker := &yamlWalker{anchors: map[string]bool{}}
+	for _, document := range file.Docs {
+		ast.Walk(walker, document)
+	}
+	return walker.findings
+}
+
+// yamlWalker finds what the parser lets through: repeated keys, and aliases without an anchor.
+type yamlWalker struct {
+	anchors  map[string]bool
+	findings []finding.Finding
+}
+
+func (w *yamlWalker) Visit(node ast.Node) ast.Visitor {
+	switch n := node.(type) {
+	case *ast.AnchorNode:
+		w.anchors[n.Name.GetToken().Value] = true
+	case *ast.AliasNode:
+		name := n.Value.GetToken().Value
+		if !w.anchors[name] {
+			cause := fmt.Sprintf("*%s is no known alias: put a value that starts with * in quotes", name)
+			w.findings = append(w.findings, syntaxError("YAML", n.GetToken().Position.Line, cause)...)
+		}
+	case *ast.MappingNode:
+		w.visitKeys(n)
+	}
+	return w
+}
+
+func (w *yamlWalker) visitKeys(mapping *ast.MappingNode) {
+	// 1 and "1" are different keys.
+	type key struct {
+		kind ast.NodeType
+		text string
+	}
+	lines := map[key]int{}
+	for _, pair := range mapping.Values {
+		switch pair.Key.Type() {
+		case ast.StringType, ast.IntegerType, ast.FloatType, ast.BoolType:
+			token := pair.Key.GetToken()
+			k := key{pair.Key.Type(), token.Value}
+			if lines[k] == 0 {
+				lines[k] = token.Position.Line
+			} else {
+				w.findings = append(w.findings, duplicateKey(k.text, token.Position.Line, lines[k]))
+			}
+		default: // a merge key may repeat, and other keys cannot be compared by their text
+		}
+	}
+}
