@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gatepost/gatepost/internal/git"
+	"github.com/gatepost/gatepost/internal/project"
+	"github.com/gatepost/gatepost/internal/project/lexer"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/finding"
@@ -54,9 +57,13 @@ func trailingSpace(file string, data []byte) []finding.Finding {
 	var findings []finding.Finding
 	isMarkdown := slices.Contains(markdownEndings, ending(file))
 	data = text.Decode(data)
+	literals := sync.OnceValue(func() []lexer.Span { return stringsIn(file, data) })
 	number := 0
+	next := 0
 	for line := range bytes.Lines(data) {
 		number++
+		start := next
+		next += len(line)
 		content, _ := splitEnding(line)
 		trimmed := bytes.TrimRight(content, " \t")
 		if len(trimmed) == len(content) {
@@ -65,7 +72,7 @@ func trailingSpace(file string, data []byte) []finding.Finding {
 		breaksLine := isMarkdown && len(trimmed) > 0 && bytes.HasSuffix(content, []byte("  "))
 		// Without the space, the backslash would join the next line to this one.
 		escaped := bytes.HasSuffix(trimmed, []byte(`\`))
-		if breaksLine || escaped {
+		if breaksLine || escaped || lexer.KindAt(literals(), start+len(trimmed)) == lexer.String {
 			continue
 		}
 		findings = append(findings, finding.Finding{
@@ -74,6 +81,25 @@ func trailingSpace(file string, data []byte) []finding.Finding {
 		})
 	}
 	return findings
+}
+
+// stringsIn returns a file's string literals, in which white space is part of a value. Python's
+// docstrings are prose, so they are left out.
+func stringsIn(file string, data []byte) []lexer.Span {
+	language := lexer.For(file)
+	if language == nil {
+		return nil
+	}
+	isPython := project.LanguageOf(file) == project.Python
+	return slices.DeleteFunc(language.Spans(data), func(span lexer.Span) bool {
+		if !isPython {
+			return false
+		}
+		opener := bytes.TrimRight(data[:span.Start], `"'`)
+		indent := bytes.TrimRight(opener, " \t")
+		before := bytes.TrimSpace(indent)
+		return len(before) == 0 || bytes.HasSuffix(indent, []byte(lf)) && bytes.HasSuffix(before, []byte(":"))
+	})
 }
 
 // countEndings says how many lines end in a bare LF, and how many in CRLF.
