@@ -22,6 +22,7 @@ type Level string
 // The levels.
 const (
 	OK   Level = "ok"
+	Tip  Level = "tip"  // there is a check that the config does not name
 	Warn Level = "warn" // commits are checked, but something gets past
 	Fail Level = "fail" // a commit would not be checked
 )
@@ -68,7 +69,7 @@ func diagnoseConfig(ctx context.Context, c *change.Change) []Observation {
 	case err != nil:
 		return []Observation{{Fail, "config", err.Error(), "correct the config, and stage it if it is tracked"}}
 	case cfg.Path == "":
-		return []Observation{{OK, "config", "none, so the defaults apply", ""}}
+		return append([]Observation{{OK, "config", "none, so the defaults apply", ""}}, offersFor(cfg)...)
 	}
 	found := []Observation{{OK, "config", cfg.Path, ""}}
 	if cfg.FailOn == finding.None {
@@ -80,7 +81,7 @@ func diagnoseConfig(ctx context.Context, c *change.Change) []Observation {
 			found = append(found, Observation{Warn, tool.Name, program + " is not installed, so a commit that needs it is INCOMPLETE", "install " + program})
 		}
 	}
-	return found
+	return append(found, offersFor(cfg)...)
 }
 
 // isInstalled reports whether a tool that runs in dir could start a program.

@@ -64,7 +64,7 @@ func (p *layout) find(patterns ...string) string {
 	return ""
 }
 
-// config is the text of a new config. It excludes the vendored folders and changes no other default.
+// config is the text of a new config. It excludes the vendored folders and turns on the checks on offer.
 func (p *layout) config() string {
 	var b strings.Builder
 	b.WriteString("# yaml-language-server: $schema=https://raw.githubusercontent.com/" + actionAt("/") + "/gatepost.schema.json\n" + `
@@ -86,6 +86,9 @@ fail_on: major
 	b.WriteString("\n# Your own rules. To let one line through: gatepost:allow ID -- the reason\n# bans:\n")
 	for _, line := range text.Lines([]byte(p.exampleBan())) {
 		b.WriteString("#   " + line + "\n")
+	}
+	for _, o := range offers {
+		b.WriteString("\n# " + o.does + ".\n" + o.check + ": " + o.value + "\n")
 	}
 	b.WriteString("\n# Also stop files that a change leaves unformatted.\n# format: on\n")
 	return b.String()
