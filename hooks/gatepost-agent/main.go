@@ -1,5 +1,5 @@
-// Command gatepost-agent is the hook that Claude Code and Codex call before a shell command and
-// after an edit.
+// Command gatepost-agent is the hook that coding agents call: before a shell command, after an edit,
+// and when they start and stop.
 package main
 
 import "github.com/gatepost/gatepost/internal/agent/event"

@@ -1,11 +1,11 @@
-// Package agent answers the hooks of coding agents such as Claude Code and Codex.
+// Package agent answers the hooks of coding agents.
 //
 // Before a shell command runs, it refuses any commit that would bypass the git hooks. Where no git
 // hook would check a commit, it replays the script's staging commands on a scratch index and checks
-// that. After an edit, it formats the edited files and reports their new ban findings.
+// that. After an edit, it formats the edited files and reports their new findings.
 //
-// The answer is an objection: text that the agent must act on, or "" if it may go on. Package event
-// reads the payload, and package shell lists the commands of a script.
+// Each kind of event has handlers, whose answers are joined. Package protocol reads the payload and
+// writes the answer for each agent, and package shell lists the commands of a script.
 package agent
 
 import (
@@ -13,84 +13,75 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"strings"
 	"time"
 
 	"github.com/gatepost/gatepost/internal/agent/event"
-	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/internal/agent/protocol"
+	"github.com/gatepost/gatepost/internal/text/terminal"
 )
 
-// An agent lets a call through when its hook times out, so Gatepost times out first and blocks.
-// These are below the time-outs that `gatepost install` writes.
-const (
-	commitTimeout = 9 * time.Minute
-	editTimeout   = 50 * time.Second
-)
-
-// maxAnswer keeps an answer below the 10,000 characters at which agents cut it.
-const maxAnswer = 9000
-
-// Answer reads a payload and returns what to tell the agent, or "" if it may go on.
-// A timeout of 0 means the default for the event.
-func Answer(ctx context.Context, input io.Reader, timeout time.Duration) string {
-	objection, err := answer(ctx, input, timeout)
-	if err != nil {
-		for _, line := range text.Lines([]byte("gatepost: " + err.Error())) {
-			objection += text.Printable(line) + "\n"
-		}
-	}
-	return shorten(objection)
+// handler answers one kind of event. An error blocks a command or an edit, and is otherwise a warning.
+type handler struct {
+	kind   protocol.Kind
+	handle func(context.Context, event.Event) (protocol.Answer, error)
 }
 
-func answer(ctx context.Context, input io.Reader, timeout time.Duration) (string, error) {
-	data, err := event.ReadPayload(input)
-	if err != nil {
-		return "", err
+// handlers run in order. gatepost-agent hands an event over only if event.answerAlone says so.
+var handlers = []handler{
+	{protocol.Shell, blocking(beforeCommands)},
+	{protocol.Edit, blocking(afterEdit)},
+}
+
+func blocking(object func(context.Context, event.Event) (string, error)) func(context.Context, event.Event) (protocol.Answer, error) {
+	return func(ctx context.Context, e event.Event) (protocol.Answer, error) {
+		objection, err := object(ctx, e)
+		if objection == "" {
+			return protocol.Answer{}, err
+		}
+		return protocol.Answer{Verb: protocol.Block, Text: objection}, err
 	}
+}
+
+// Serve reads a payload, writes the answer and returns the exit code. A timeout of 0 means the
+// default for the event.
+func Serve(ctx context.Context, streams terminal.Streams, timeout time.Duration) int {
+	data, readErr := event.ReadPayload(streams.In)
 	e, err := event.Parse(data)
+	err = cmp.Or(readErr, err)
 	if err != nil {
-		return "", err
+		return e.Reply(e.Failure(err), streams.Out, streams.Err)
 	}
-	timeout = cmp.Or(timeout, defaultTimeout(e))
+	timeout = cmp.Or(timeout, defaultTimeout(e.Kind))
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("timed out after %s", timeout))
 	defer cancel()
-
-	objection, err := dispatch(ctx, e)
-	isRefusal := errors.As(err, new(*bypassError))
-	if err != nil && !isRefusal {
-		err = fmt.Errorf("could not check: %w", err)
-	}
-	return objection, err
+	return e.Reply(dispatch(ctx, e), streams.Out, streams.Err)
 }
 
-func defaultTimeout(e event.Event) time.Duration {
-	if e.Edited != nil {
-		return editTimeout
+// defaultTimeout is below the time-out that `gatepost install` writes. An agent lets a call through
+// when its hook times out, so Gatepost gives up first.
+func defaultTimeout(kind protocol.Kind) time.Duration {
+	if kind == protocol.Shell || kind == protocol.Stop {
+		return 9 * time.Minute
 	}
-	return commitTimeout
+	return 50 * time.Second
 }
 
-func dispatch(ctx context.Context, e event.Event) (string, error) {
-	if e.Edited != nil {
-		return afterEdit(ctx, e.Edited)
+func dispatch(ctx context.Context, e event.Event) protocol.Answer {
+	var joined protocol.Answer
+	for _, h := range handlers {
+		if h.kind != e.Kind {
+			continue
+		}
+		answer, err := h.handle(ctx, e)
+		joined = joined.And(answer)
+		if err == nil {
+			continue
+		}
+		isRefusal := errors.As(err, new(*bypassError))
+		if !isRefusal {
+			err = fmt.Errorf("could not check: %w", err)
+		}
+		joined = joined.And(e.Failure(err))
 	}
-	return beforeCommands(ctx, e.Commands)
-}
-
-// shorten drops lines from the middle of a long answer. The last lines hold the verdict and the advice.
-func shorten(answer string) string {
-	const tailSize = 1000
-	if len(answer) <= maxAnswer {
-		return answer
-	}
-	head := answer[:maxAnswer-tailSize]
-	lastBreak := strings.LastIndexByte(head, '\n')
-	if lastBreak > 0 {
-		head = head[:lastBreak]
-	}
-	tail := answer[len(answer)-tailSize:]
-	firstBreak := strings.IndexByte(tail[:tailSize-1], '\n')
-	tail = tail[firstBreak+1:]
-	return strings.ToValidUTF8(head+"\n[cut short: `gatepost check --worktree` lists everything]\n"+tail, "")
+	return joined
 }

@@ -3,7 +3,6 @@ package agent
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/proc"
 	"github.com/gatepost/gatepost/internal/testenv"
+	"github.com/gatepost/gatepost/internal/text/terminal"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -135,7 +135,9 @@ func TestAnEditIsBlamedOnlyForNewFindings(t *testing.T) {
 	r.Write(map[string]string{"old.txt": "fine\nBAD\n", "new.txt": "fine\nBAD too\n", "a.log": "BAD\n"})
 	answerFor := func(file string) string {
 		payload := fmt.Sprintf(`{"hook_event_name": "PostToolUse", "cwd": %q, "tool_name": "Write", "tool_input": {"file_path": %q}}`, r.Dir, file)
-		return Answer(t.Context(), strings.NewReader(payload), 0)
+		var said strings.Builder
+		Serve(t.Context(), terminal.Streams{In: strings.NewReader(payload), Out: &said, Err: &said}, 0)
+		return said.String()
 	}
 	for _, file := range []string{"old.txt", "a.log", "missing.txt"} {
 		got := answerFor(file)
@@ -146,14 +148,5 @@ func TestAnEditIsBlamedOnlyForNewFindings(t *testing.T) {
 	got := answerFor("new.txt")
 	if !strings.Contains(got, "new.txt:2:1") || !strings.Contains(got, "no-bad") {
 		t.Errorf("new.txt: %q", got)
-	}
-}
-
-func TestShortenKeepsWholeFirstAndLastLines(t *testing.T) {
-	got := shorten("first\n" + strings.Repeat("a finding\n", 2000) + "verdict\n")
-	lines := slices.Compact(strings.Split(got, "\n"))
-	want := []string{"first", "a finding", "[cut short: `gatepost check --worktree` lists everything]", "a finding", "verdict", ""}
-	if len(got) >= 10_000 || !slices.Equal(lines, want) {
-		t.Errorf("%d bytes: %q", len(got), lines)
 	}
 }

@@ -90,7 +90,7 @@ func uninstallsHooks(args []string) bool {
 
 // isHookFile reports whether a path holds hooks, or the setting that says where they are.
 func isHookFile(path string) bool {
-	path = filepath.ToSlash(path) + "/"
+	path = strings.ReplaceAll(path, `\`, "/") + "/"
 	return strings.Contains(path, "/.git/hooks/") || strings.Contains(path, "/.git/config/") || strings.Contains(path, "/.husky/")
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gatepost/gatepost/internal/agent/event"
 	"github.com/gatepost/gatepost/internal/agent/shell"
 	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/githook/managers"
@@ -22,8 +23,8 @@ type commit struct {
 }
 
 // beforeCommands refuses a script that bypasses the hooks, and checks each commit that no hook would check.
-func beforeCommands(ctx context.Context, commands []shell.Command) (string, error) {
-	commands, err := expandAliases(ctx, commands, 0)
+func beforeCommands(ctx context.Context, e event.Event) (string, error) {
+	commands, err := expandAliases(ctx, e.Commands, 0)
 	if err != nil {
 		return "", err
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gatepost/gatepost/internal/agent/event"
 	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/toolrun/formatter"
 	"github.com/gatepost/gatepost/pkg/change"
@@ -20,8 +21,8 @@ import (
 )
 
 // afterEdit formats files and reports their new ban findings, each in its own repository.
-func afterEdit(ctx context.Context, files []string) (string, error) {
-	paths, err := groupByRepository(ctx, files)
+func afterEdit(ctx context.Context, e event.Event) (string, error) {
+	paths, err := groupByRepository(ctx, e.Edited)
 	if err != nil {
 		return "", err
 	}

@@ -8,56 +8,66 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gatepost/gatepost/internal/agent/protocol"
 	"github.com/gatepost/gatepost/internal/proc"
+	"github.com/gatepost/gatepost/pkg/config"
 )
 
 // Agent is a coding agent that has hooks of its own.
-type Agent struct {
-	Name string
-	// Flag chooses it on the command line.
-	Flag string
-	// File holds its hooks, from the root.
-	File string
-	// editTools matches the tools with which it changes files.
-	editTools string
+type Agent struct{ *protocol.Protocol }
+
+var allAgents = listAgents()
+
+func listAgents() []Agent {
+	agents := make([]Agent, len(protocol.All))
+	for i := range protocol.All {
+		agents[i] = Agent{&protocol.All[i]}
+	}
+	return agents
 }
-
-// The agents.
-var (
-	Claude = Agent{"Claude Code", "--claude", ".claude/settings.json", "Edit|MultiEdit|Write"}
-	Codex  = Agent{"Codex", "--codex", ".codex/hooks.json", "apply_patch|Edit|Write"}
-)
-
-var allAgents = []Agent{Claude, Codex}
 
 // agentBinary is the program that agents' hooks call.
 const agentBinary = "gatepost-agent"
 
-// beforeShell is the hook for shell commands. An agent treats a hook that cannot start as a pass,
-// so if the binary is missing, a command that may commit is blocked (exit 2). Any other goes
-// ahead with the message shown (exit 1).
-const beforeShell = "command -v " + agentBinary + " >/dev/null && exec " + agentBinary + "; " +
-	"echo '" + agentBinary + " is not on PATH, so commits cannot be checked: install Gatepost' >&2; " +
-	`case $(command -p cat) in *'"command"'*git*commit*) exit 2;; esac; exit 1`
-
-// agentHook is one entry of an agent's file. timeout is in seconds; running out of it is a pass.
-type agentHook struct {
-	event, matcher, command string
-	timeout                 int
+// agentEvent is a kind of event that an install may register.
+type agentEvent struct {
+	kind protocol.Kind
+	// seconds is the agent's time-out. Running out of it is a pass.
+	seconds int
+	// wanted says whether a config calls for the event. If it is nil, every config does.
+	wanted func(*config.Config) bool
 }
 
-func (a Agent) hooks() []agentHook {
-	return []agentHook{{"PreToolUse", "Bash", beforeShell, 600}, {"PostToolUse", a.editTools, agentBinary, 60}}
+var agentEvents = []agentEvent{
+	{kind: protocol.Shell, seconds: 600},
+	{kind: protocol.Edit, seconds: 60},
+	{kind: protocol.Start, seconds: 60},
+	{kind: protocol.Stop, seconds: 600},
 }
 
-// installed reports whether the agent's file in the repository at root has both hooks.
-func (a Agent) installed(root string) (bool, error) {
-	data, _ := os.ReadFile(filepath.Join(root, filepath.FromSlash(a.File)))
+// wantedEvents returns the events that the config at root calls for. One that cannot be read calls
+// for no more than the default.
+func wantedEvents(root string) []agentEvent {
+	data, _ := os.ReadFile(filepath.Join(root, configIn(root)))
+	cfg, err := config.Parse(config.FileName, data)
+	return slices.DeleteFunc(slices.Clone(agentEvents), func(e agentEvent) bool {
+		return e.wanted != nil && (err != nil || !e.wanted(cfg))
+	})
+}
+
+func (a Agent) read(root, file string) (string, error) {
+	data, _ := os.ReadFile(filepath.Join(root, filepath.FromSlash(file)))
 	content, _, err := normalize(data)
+	return content, err
+}
+
+// installed reports whether an install would leave the agent's file in the repository at root as it is.
+func (a Agent) installed(root string) (bool, error) {
+	content, err := a.read(root, a.File)
 	if err != nil {
 		return false, err
 	}
-	added, err := a.addHooks(content)
+	added, err := a.addHooks(content, wantedEvents(root))
 	return added == content, err
 }
 
@@ -67,37 +77,19 @@ func (a Agent) inUse(root string) bool {
 }
 
 func (in *Installer) installAgent(a Agent) error {
-	if err := in.addTo(in.path(a.File), 0o644, a.addHooks); err != nil {
+	root := in.Repo.Root
+	wasInstalled, _ := a.installed(root)
+	add := func(content string) (string, error) { return a.addHooks(content, wantedEvents(root)) }
+	if err := in.addTo(in.path(a.File), 0o644, add); err != nil {
 		return err
 	}
+	if a.Approval != "" && !wasInstalled {
+		in.Say("note: " + a.Approval)
+	}
 	if _, err := proc.LookPath(agentBinary); err != nil {
-		in.Warn(fmt.Sprintf("%s is not on PATH; until it is, %s cannot commit here", agentBinary, a.Name))
+		in.Warn(fmt.Sprintf("%s is not on PATH; until it is, it cannot check what %s does here", agentBinary, a.Name))
 	}
 	return nil
-}
-
-func (a Agent) addHooks(content string) (string, error) {
-	for _, h := range a.hooks() {
-		doc, err := parseJSON(content)
-		if err != nil {
-			return "", err
-		}
-		chain, ok := doc.find("hooks", h.event)
-		if ok && callsAgentHook(doc.source(chain.last())) {
-			continue
-		}
-		entry := fmt.Sprintf(`{"matcher":%s,"hooks":[{"type":"command","command":%s,"timeout":%d}]}`,
-			quoteJSON(h.matcher), quoteJSON(h.command), h.timeout)
-		content, err = doc.insert([]string{"hooks", h.event}, "", entry)
-		if err != nil {
-			return "", err
-		}
-	}
-	return content, nil
-}
-
-func callsAgentHook(source string) bool {
-	return strings.Contains(source, agentBinary) || strings.Contains(source, "gatepost agent-hook")
 }
 
 func (in *Installer) removeAgent(a Agent) error {
@@ -105,50 +97,48 @@ func (in *Installer) removeAgent(a Agent) error {
 	existed := exists(path)
 	err := in.removeFrom(path, a.removeHooks)
 	if existed && !exists(path) {
-		_ = removeEmptyDir(filepath.Dir(path))
+		for dir := filepath.Dir(path); dir != in.Repo.Root && within(in.Repo.Root, dir); dir = filepath.Dir(dir) {
+			_ = removeEmptyDir(dir)
+		}
 	}
 	return err
 }
 
-func (a Agent) removeHooks(content string) (string, error) {
-	for _, h := range slices.Backward(a.hooks()) {
-		doc, err := parseJSON(content)
-		if err != nil {
-			return "", err
-		}
-		chain := h.findIn(doc)
-		if chain != nil {
-			content = doc.remove(chain)
-		}
+func (a Agent) diagnose(root string) Observation {
+	installed, err := a.installed(root)
+	if err != nil {
+		return Observation{Warn, a.Name, a.File + ": " + err.Error(), "correct the file"}
 	}
-	return content, nil
+	content, _ := a.read(root, a.File)
+	switch {
+	case !callsAgentHook(content):
+		return Observation{Warn, a.Name, a.File + " does not run " + agentBinary, "gatepost install " + a.Flag}
+	case !installed:
+		return Observation{Warn, a.Name, a.File + " lacks some of Gatepost's hooks, or has older ones", "gatepost install " + a.Flag}
+	}
+	file := a.switchedOffIn(root)
+	if file != "" {
+		return Observation{Warn, a.Name, a.OffSwitch + " in " + file + " turns its hooks off", "remove " + a.OffSwitch}
+	}
+	if _, err := proc.LookPath(agentBinary); err != nil {
+		return Observation{Warn, a.Name, agentBinary + " is not on PATH", "put the folder that holds it on PATH"}
+	}
+	return Observation{OK, a.Name, "runs " + agentBinary, ""}
 }
 
-// findIn returns the chain to what must go to remove this hook, or nil. That is its whole matcher
-// group, unless the user has added commands to the group.
-func (h agentHook) findIn(doc *jsonDoc) jsonChain {
-	chain, ok := doc.find("hooks", h.event)
-	if !ok {
-		return nil
-	}
-	for _, group := range chain.last().children {
-		for _, list := range group.children {
-			at := slices.IndexFunc(list.children, func(entry *jsonNode) bool { return h.isEntry(doc.source(entry)) })
-			if at < 0 {
-				continue
-			}
-			if len(list.children) == 1 {
-				return append(chain, group)
-			}
-			return append(chain, group, list, list.children[at])
+// switchedOffIn names the file that turns the agent's hooks off, or returns "". The user's own
+// settings, beside the shared ones, have the last word.
+func (a Agent) switchedOffIn(root string) string {
+	for _, file := range []string{strings.TrimSuffix(a.File, ".json") + ".local.json", a.File} {
+		content, _ := a.read(root, file)
+		var settings map[string]json.RawMessage
+		_ = json.Unmarshal([]byte(content), &settings)
+		switch string(settings[a.OffSwitch]) {
+		case "true":
+			return file
+		case "false":
+			return ""
 		}
 	}
-	return nil
-}
-
-// isEntry reports whether a JSON value is the entry that runs this hook.
-func (h agentHook) isEntry(source string) bool {
-	var entry struct{ Command string }
-	err := json.Unmarshal([]byte(source), &entry)
-	return err == nil && entry.Command == h.command
+	return ""
 }

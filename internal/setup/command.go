@@ -15,7 +15,8 @@ import (
 // Choice is the targets as a user names them on the command line.
 type Choice struct {
 	Native, Lefthook, Husky bool
-	Claude, Codex           bool
+	// Agents holds the flags of the chosen coding agents, such as "--claude".
+	Agents []string
 }
 
 // InstallTargets are the chosen targets, or the git hooks if there are none.
@@ -29,11 +30,10 @@ func (c Choice) InstallTargets() Targets {
 	case c.Husky:
 		t.Manager = managers.Husky
 	}
-	if c.Claude {
-		t.Agents = append(t.Agents, Claude)
-	}
-	if c.Codex {
-		t.Agents = append(t.Agents, Codex)
+	for _, agent := range allAgents {
+		if slices.Contains(c.Agents, agent.Flag) {
+			t.Agents = append(t.Agents, agent)
+		}
 	}
 	t.Git = t.Manager != "" || t.Agents == nil
 	return t
@@ -41,7 +41,8 @@ func (c Choice) InstallTargets() Targets {
 
 // RemoveTargets are the chosen targets, or all if there are none.
 func (c Choice) RemoveTargets() Targets {
-	if c == (Choice{}) {
+	choosesGit := c.Native || c.Lefthook || c.Husky
+	if !choosesGit && len(c.Agents) == 0 {
 		return Targets{Git: true, Agents: allAgents}
 	}
 	return c.InstallTargets()

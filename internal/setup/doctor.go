@@ -105,17 +105,3 @@ func (h hook) diagnose(status managers.Status) Observation {
 	}
 	return Observation{Warn, h.name, h.guards + " are not checked: " + status.Problem, status.Fix}
 }
-
-func (a Agent) diagnose(root string) Observation {
-	installed, err := a.installed(root)
-	if err != nil {
-		return Observation{Warn, a.Name, a.File + ": " + err.Error(), "correct the file"}
-	}
-	if !installed {
-		return Observation{Warn, a.Name, a.File + " does not run " + agentBinary, "gatepost install " + a.Flag}
-	}
-	if _, err := proc.LookPath(agentBinary); err != nil {
-		return Observation{Warn, a.Name, agentBinary + " is not on PATH", "put the folder that holds it on PATH"}
-	}
-	return Observation{OK, a.Name, "runs " + agentBinary, ""}
-}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/githook/managers"
-	"github.com/gatepost/gatepost/internal/proc"
 	"github.com/gatepost/gatepost/internal/testenv"
 )
 
@@ -26,7 +25,7 @@ var usersFiles = map[string][]string{
 	".lefthook.toml":        {"# ours\n[pre-commit]\nparallel = true\n[pre-commit.commands.a]\nrun = 'a'\n"},
 	"lefthook.json":         {"{\"pre-commit\":{\"commands\":{\"a\":{\"run\":\"a\"}}}}\n"},
 	".husky/pre-commit":     {"npm test\n", "#!/bin/sh\n. \"$(dirname \"$0\")/_/husky.sh\"\n\ncd web\nexec npm test\n"},
-	".claude/settings.json": {"{\n    \"a\": [1e999, \"\\u00e9,:\"],\n    \"hooks\": {\"Stop\": []}\n}\n"},
+	".claude/settings.json": {"{\n    \"a\": [1e999, \"\\u00e9,:\"],\n    \"hooks\": {\"Notification\": []}\n}\n"},
 }
 
 // However a file was saved, a second install changes nothing and uninstall gives its bytes back.
@@ -42,8 +41,8 @@ func TestInstallIsUndoneExactly(t *testing.T) {
 		targets := Targets{Git: true, Manager: managers.Lefthook}
 		if strings.Contains(name, "husky") {
 			targets.Manager = managers.Husky
-		} else if name == Claude.File {
-			targets = Targets{Agents: []Agent{Claude}}
+		} else if name == claude.File {
+			targets = Targets{Agents: []Agent{claude}}
 		}
 		path := filepath.Join(r.Dir, name)
 		after := func(err error) string {
@@ -86,7 +85,7 @@ func TestWhatTheUserAddedToOursStays(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, want := doc.remove(Claude.hooks()[1].findIn(doc)), `{"hooks":{"PostToolUse":[{"hooks":[{"command":"mine"}]}]}}`; got != want {
+	if got, want := doc.remove(withItsGroup(findEntry(doc, "PostToolUse", agentBinary))), `{"hooks":{"PostToolUse":[{"hooks":[{"command":"mine"}]}]}}`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -105,35 +104,25 @@ func TestAnEditThatWouldChangeTheMeaningIsRefused(t *testing.T) {
 		}
 	}
 	for _, content := range []string{`[]`, `{"hooks": []}`, `{"hooks": {"PreToolUse": {}}}`, `{"hooks": null}`, `{} {}`} {
-		if got, err := Claude.addHooks(content); err == nil {
+		if got, err := claude.addHooks(content, agentEvents); err == nil {
 			t.Errorf("%q became %q", content, got)
 		}
 	}
 }
 
-func TestAMissingAgentBinaryBlocksOnlyCommits(t *testing.T) {
-	for command, want := range map[string]int{"git commit -m a": 2, "a && git -C . commit": 2, "ls": 1} {
-		payload := `{"cwd":"/git/commit","tool_input":{"command":"` + command + `"}}`
-		result, err := proc.Run(t.Context(), proc.Command{Args: proc.Shell(beforeShell), Stdin: strings.NewReader(payload)})
-		if err != nil || result.Code != want || !strings.Contains(string(result.Stderr), "gatepost-agent is not on PATH") {
-			t.Errorf("%s: exit code %d, want %d: %s %v", command, result.Code, want, result.Stderr, err)
-		}
-	}
-}
-
 func FuzzAgentFile(f *testing.F) {
-	f.Add(usersFiles[Claude.File][0])
+	f.Add(usersFiles[claude.File][0])
 	f.Add(`{"hooks":{"PreToolUse":[1,{"hooks":[[]]}]},"hooks":{ }}`)
 	f.Fuzz(func(t *testing.T, content string) {
-		added, err := Claude.addHooks(content)
+		added, err := claude.addHooks(content, agentEvents)
 		if err != nil {
 			return
 		}
 		doc, err := parseJSON(added)
-		if again, _ := Claude.addHooks(added); err != nil || again != added {
+		if again, _ := claude.addHooks(added, agentEvents); err != nil || again != added {
 			t.Fatalf("%q became %q and then %q", content, added, again)
 		}
-		if chain := Claude.hooks()[0].findIn(doc); chain != nil {
+		if chain := findEntry(doc, "PreToolUse", eitherGuard); chain != nil {
 			if rest := doc.remove(chain); !json.Valid([]byte(rest)) {
 				t.Errorf("%q was cut to %q", added, rest)
 			}

@@ -54,7 +54,7 @@ type commands struct {
 	Auditor   auditorCmd   `cmd:"" group:"reviews" passthrough:"" help:"Ask an auditor for a verdict, as auditor-gate.sh does (FAIL exits 2)."`
 	Prompt    promptCmd    `cmd:"" group:"reviews" help:"Fence untrusted text for a prompt."`
 
-	AgentHook agentHookCmd `cmd:"" group:"agents" help:"Answer a hook of Claude Code or Codex."`
+	AgentHook agentHookCmd `cmd:"" group:"agents" help:"Answer a coding agent's hook."`
 	Worktree  worktreeCmd  `cmd:"" group:"agents" help:"Prove that a step left the working tree alone."`
 	Claims    claimsCmd    `cmd:"" group:"agents" help:"Hold a change to the paths it may touch."`
 

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"reflect"
+	"strings"
 
 	"github.com/gatepost/gatepost/internal/setup"
 	"github.com/gatepost/gatepost/internal/text/terminal"
@@ -12,14 +14,32 @@ type hookFlags struct {
 	Native   bool `xor:"manager" help:"Git hooks: scripts in git's own hooks folder."`
 	Lefthook bool `xor:"manager" help:"Git hooks: commands in lefthook's config."`
 	Husky    bool `xor:"manager" help:"Git hooks: lines in husky's scripts."`
-	Claude   bool `help:"Claude Code's hooks, in .claude/settings.json."`
-	Codex    bool `help:"Codex's hooks, in .codex/hooks.json."`
-	Shared   bool `help:"Allow a hooks folder that other repositories share."`
-	DryRun   bool `help:"Say what would be done and write nothing."`
+	agentFlags
+	Shared bool `help:"Allow a hooks folder that other repositories share."`
+	DryRun bool `help:"Say what would be done and write nothing."`
+}
+
+// agentFlags has a field for each row of protocol.All, named after its flag.
+type agentFlags struct {
+	Claude  bool `help:"Claude Code's hooks, in .claude/settings.json."`
+	Codex   bool `help:"Codex's hooks, in .codex/hooks.json."`
+	Cursor  bool `help:"Cursor's hooks, in .cursor/hooks.json."`
+	Gemini  bool `help:"Gemini CLI's hooks, in .gemini/settings.json."`
+	Copilot bool `help:"Copilot's hooks, in .github/hooks/gatepost.json."`
+}
+
+func (f agentFlags) chosen() []string {
+	var flags []string
+	for field, value := range reflect.ValueOf(f).Fields() {
+		if value.Bool() {
+			flags = append(flags, "--"+strings.ToLower(field.Name))
+		}
+	}
+	return flags
 }
 
 func (f *hookFlags) choice() setup.Choice {
-	return setup.Choice{Native: f.Native, Lefthook: f.Lefthook, Husky: f.Husky, Claude: f.Claude, Codex: f.Codex}
+	return setup.Choice{Native: f.Native, Lefthook: f.Lefthook, Husky: f.Husky, Agents: f.chosen()}
 }
 
 type installFlags struct {

@@ -1,140 +1,72 @@
-// Package event reads what a coding agent sends to its hooks: a JSON payload that names a shell
-// script about to run, or files that were just edited. Parse reduces it to an Event, which is empty
-// for the many payloads that need no check.
+// Package event sorts what coding agents send to their hooks into the few payloads that need
+// Gatepost and the many that do not. Parse reads a payload through package protocol and, before a
+// shell command, traces the script.
 //
 // The gatepost-agent binary runs before every shell command, so it links only this package. It
-// answers an empty Event itself and hands any other to `gatepost agent-hook`.
+// answers what it can alone and hands the rest to `gatepost agent-hook`.
 package event
 
 import (
-	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/gatepost/gatepost/internal/agent/protocol"
 	"github.com/gatepost/gatepost/internal/agent/shell"
-	"github.com/gatepost/gatepost/internal/proc"
-	"github.com/gatepost/gatepost/internal/text"
 )
 
 const maxSize = 64 << 20
 
-// Event is what a payload asks Gatepost to check.
+// Event is a request, with what its script would run.
 type Event struct {
-	// Commands are those of a shell script that is about to run and may commit.
+	protocol.Request
+	// Commands are those of a shell script that is about to run. It is nil unless one may need a check.
 	Commands []shell.Command
-	// Edited holds the absolute paths of files that were just written.
-	Edited []string
 }
 
-func (e Event) isEmpty() bool { return e.Commands == nil && e.Edited == nil }
-
-// ReadPayload reads a hook's standard input.
+// ReadPayload reads a hook's standard input, up to just past the size that Parse takes.
 func ReadPayload(r io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, maxSize+1))
-	if len(data) > maxSize {
-		return nil, fmt.Errorf("the hook's input is over the limit of %d MiB", maxSize>>20)
-	}
-	return data, err
+	return io.ReadAll(io.LimitReader(r, maxSize+1))
 }
 
-type payload struct {
-	Event string `json:"hook_event_name"`
-	Dir   string `json:"cwd"`
-	Tool  string `json:"tool_name"`
-	// Input differs from tool to tool, so it is decoded only for the known ones.
-	Input json.RawMessage `json:"tool_input"`
-}
-
-type toolInput struct {
-	Command  commandLine `json:"command"`
-	Workdir  string      `json:"workdir"`
-	FilePath string      `json:"file_path"`
-}
-
-// commandLine is a script, which Codex may also send as a list of arguments.
-type commandLine string
-
-func (c *commandLine) UnmarshalJSON(data []byte) error {
-	if data[0] != '[' {
-		return json.Unmarshal(data, (*string)(c))
-	}
-	var args []string
-	err := json.Unmarshal(data, &args)
-	for _, arg := range args {
-		*c += commandLine(proc.Quote(arg) + " ")
-	}
-	return err
-}
-
-// Parse reads a payload of Claude Code or Codex.
+// Parse reads a payload. With an error, the Event can still Reply.
 func Parse(data []byte) (Event, error) {
-	var p payload
-	if err := json.Unmarshal(text.Decode(data), &p); err != nil {
-		return Event{}, fmt.Errorf("standard input is not a coding agent's hook payload: %w", err)
+	if len(data) > maxSize {
+		return Event{Request: protocol.Unknown()}, fmt.Errorf("the hook's input is over the limit of %d MiB", maxSize>>20)
 	}
-	if p.Event == "" {
-		return Event{}, errors.New("the payload has no hook_event_name")
-	}
-	runsScript := p.Event == "PreToolUse" && slices.Contains([]string{"Bash", "shell", "local_shell"}, p.Tool)
-	edited := p.Event == "PostToolUse" && slices.Contains([]string{"Edit", "MultiEdit", "Write", "apply_patch"}, p.Tool)
-	if !runsScript && !edited {
-		return Event{}, nil
-	}
-	var input toolInput
-	if err := json.Unmarshal(p.Input, &input); err != nil {
-		return Event{}, fmt.Errorf("read the tool_input of %s: %w", p.Tool, err)
-	}
-	dir, err := filepath.Abs(cmp.Or(p.Dir, "."))
+	request, err := protocol.Read(data)
+	e := Event{Request: request}
 	if err != nil {
-		return Event{}, err
+		return e, err
 	}
-	dir = shell.Join(dir, input.Workdir)
-	switch {
-	case edited && input.FilePath != "":
-		return Event{Edited: []string{shell.Join(dir, input.FilePath)}}, nil
-	case input.Command == "":
-		return Event{}, fmt.Errorf("the tool_input of %s has no command or file_path", p.Tool)
-	case edited:
-		return Event{Edited: patchedFiles(string(input.Command), dir)}, nil
+	var commands []shell.Command
+	for _, script := range e.Scripts {
+		traced, err := e.trace(script)
+		if err != nil && mayNeedCheck(script) {
+			return e, fmt.Errorf("could not check: this command may commit, but its shell syntax cannot be read: %w", err)
+		}
+		commands = append(commands, traced...)
 	}
-	return beforeScript(string(input.Command), dir)
+	if slices.ContainsFunc(commands, needsCheck) {
+		e.Commands = commands
+	}
+	return e, nil
 }
 
-func beforeScript(script, dir string) (Event, error) {
-	commands, err := shell.Trace(script, dir, nil)
-	if err != nil && strings.Contains(script, "git") && strings.Contains(script, "commit") {
-		return Event{}, fmt.Errorf("could not check: this command may commit, but its shell syntax cannot be read: %w", err)
+func (e Event) trace(script string) ([]shell.Command, error) {
+	if e.IsPowerShell {
+		return shell.TracePowerShell(script, e.Dir)
 	}
-	for _, c := range commands {
-		g := c.Git()
-		if g != nil && g.MayCommit() {
-			return Event{Commands: commands}, nil
-		}
-	}
-	return Event{}, nil
+	return shell.Trace(script, e.Dir, nil)
 }
 
-// patchedFiles lists the files that exist after a Codex patch. A line of content always has a
-// prefix, so it cannot be mistaken for a heading.
-func patchedFiles(patch, dir string) []string {
-	var files []string
-	for line := range strings.Lines(patch) {
-		heading, name, _ := strings.Cut(line, ": ")
-		switch heading {
-		case "*** Move to":
-			// This is the new name of the file in the heading before.
-			if len(files) > 0 {
-				files = files[:len(files)-1]
-			}
-			fallthrough
-		case "*** Add File", "*** Update File":
-			files = append(files, shell.Join(dir, strings.TrimSpace(name)))
-		}
-	}
-	return files
+func needsCheck(c shell.Command) bool {
+	g := c.Git()
+	return g != nil && g.MayCommit()
+}
+
+// mayNeedCheck judges a script that cannot be traced by its words.
+func mayNeedCheck(script string) bool {
+	return strings.Contains(script, "git") && strings.Contains(script, "commit")
 }

@@ -9,40 +9,49 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/gatepost/gatepost/internal/agent/protocol"
 	"github.com/gatepost/gatepost/internal/proc"
-	"github.com/gatepost/gatepost/internal/text"
 )
 
-// Block is the only exit code that stops an agent. It takes any other failure for a pass.
-const Block = 2
-
-// Main is the whole of gatepost-agent. It passes a payload that needs no check, and hands any other
+// Main is the whole of gatepost-agent. It answers a payload that needs no check, and hands any other
 // to `gatepost agent-hook`.
-func Main() {
-	code, err := relay(os.Args[1:])
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "gatepost-agent:", text.Printable(err.Error()))
-	}
-	if code != 0 || err != nil {
-		os.Exit(Block)
-	}
-}
+func Main() { os.Exit(relay(os.Args[1:])) }
 
-func relay(args []string) (code int, err error) {
+func relay(args []string) int {
+	e := Event{Request: protocol.Unknown()}
+	fail := func(err error) int { return e.Reply(e.Failure(err), os.Stdout, os.Stderr) }
 	var stdin io.Reader = os.Stdin
 	// Flags, and a person at a terminal, are answered by gatepost itself.
 	if len(args) == 0 && !stdinIsDevice() {
 		data, err := ReadPayload(os.Stdin)
 		if err != nil {
-			return 0, err
+			return fail(err)
 		}
-		e, err := Parse(data)
-		if err != nil || e.isEmpty() {
-			return 0, err
+		e, err = Parse(data)
+		if err != nil {
+			return fail(err)
+		}
+		if answer, ok := answerAlone(e); ok {
+			return e.Reply(answer, os.Stdout, os.Stderr)
 		}
 		stdin = bytes.NewReader(data)
 	}
-	return runAgentHook(args, stdin)
+	code, err := runAgentHook(args, stdin)
+	if err != nil {
+		return fail(err)
+	}
+	return code
+}
+
+// answerAlone answers what needs nothing that only gatepost links. ok is false for all else.
+func answerAlone(e Event) (answer protocol.Answer, ok bool) {
+	switch e.Kind {
+	case protocol.Shell:
+		return protocol.Answer{}, e.Commands == nil
+	case protocol.Edit, protocol.Start, protocol.Stop, protocol.Compact:
+		return protocol.Answer{}, false
+	}
+	return protocol.Answer{}, true
 }
 
 func stdinIsDevice() bool {
@@ -60,7 +69,7 @@ func runAgentHook(args []string, stdin io.Reader) (code int, err error) {
 		Args: append([]string{gatepost, "agent-hook"}, args...),
 		Env:  os.Environ(), Stdin: stdin, Stdout: os.Stdout, Stderr: os.Stderr, Foreground: true,
 	})
-	if err == nil && result.Code != 0 && result.Code != Block {
+	if err == nil && result.Code != 0 && result.Code != protocol.BlockCode {
 		err = fmt.Errorf("could not check: %s ended with code %d", gatepost, result.Code)
 	}
 	return result.Code, err

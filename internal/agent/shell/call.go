@@ -115,6 +115,14 @@ func (t *tracer) run(args []string, env map[string]string, dir, input string) {
 			t.runShell(script, env, dir)
 			return
 		}
+	case name == "pwsh" || name == "powershell":
+		if script, ok := powerShellScript(args); ok {
+			t.runPowerShell(script, env, dir)
+			return
+		}
+	case name == "cmd" && len(args) > 2 && strings.EqualFold(args[1], "/c"):
+		t.runShell(strings.Join(args[2:], " "), env, dir)
+		return
 	case name == "find":
 		t.findActions(args, env, dir)
 	case name == "echo":
