@@ -23,7 +23,12 @@ type diagnostic struct {
 	// level is the tool's word for how bad it is.
 	level         string
 	rule, message string
-	url           string
+	// detail follows the message in the body, and is no part of the finding's identity.
+	detail string
+	url    string
+	// cell is the notebook's cell in which the span counts its lines, if the tool says.
+	cell int
+	stop stop
 	// subject replaces the message in the finding's identity.
 	subject string
 	// identity is the tool's own ingredients for a fingerprint.
@@ -37,7 +42,22 @@ type diagnostic struct {
 	ready *finding.Finding
 }
 
+// stop is how much a tool leaves unchecked because of a diagnostic, such as a syntax error.
+type stop uint8
+
+const (
+	goesOn stop = iota
+	stopsFile
+	stopsAll
+)
+
 func (r *Run) add(d diagnostic) {
+	// Scanners give a secret no level, or a warning's. A fix for it would quote it.
+	if d.secret {
+		d.level = "error"
+		d.fix = nil
+	}
+	r.Partial = r.Partial || d.stop != goesOn
 	_, _, known := grade(d.level)
 	if !known && r.unknownLevel == "" {
 		r.unknownLevel = d.level
@@ -55,11 +75,12 @@ func (r *Run) addFindings(findings []finding.Finding) {
 // grade maps a tool's level to ours. A diagnostic without a level is an error.
 func grade(level string) (kind finding.Kind, severity finding.Severity, known bool) {
 	switch strings.ToLower(strings.TrimSpace(level)) {
-	case "", "e", "f", "error", "fatal", "fatal error", "blocker", "critical", "high", "major":
+	case "", "e", "f", "err", "error", "failure", "fatal", "fatal error", "blocker", "critical", "high", "major":
 		return finding.Defect, finding.Major, true
-	case "w", "warn", "warning", "medium", "minor":
+	case "w", "warn", "warning", "medium", "moderate", "minor":
 		return finding.Defect, finding.Minor, true
-	case "i", "n", "h", "3", "info", "information", "note", "notice", "none", "hint", "help", "style", "low", "ignore":
+	case "i", "n", "h", "3", "info", "information", "informational", "note", "notice", "remark", "none", "hint", "help",
+		"c", "r", "convention", "refactor", "style", "low", "ignore":
 		known = true
 	}
 	return finding.Advisory, finding.Trivial, known
@@ -78,6 +99,9 @@ func (d *diagnostic) finding(message string) finding.Finding {
 	titleWasClipped := len(f.Title) < len(strings.TrimSpace(first))
 	if titleWasClipped {
 		f.Body = message
+	}
+	if d.detail != "" {
+		f.Body = text.Clip(strings.Trim(f.Body+"\n"+d.detail, "\n"), maxBody)
 	}
 	f.Kind, f.Severity, _ = grade(d.level)
 	if d.suppressed != "" {

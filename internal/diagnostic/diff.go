@@ -44,6 +44,8 @@ func parseDiff(data []byte) ([]*Run, error) {
 			inHeader = false
 		case strings.HasPrefix(line, "diff "), strings.HasPrefix(line, "--- "), strings.HasPrefix(line, "@@"):
 			inHeader = true
+		case inHeader && strings.HasPrefix(line, "index "):
+		case !run.Empty() && strings.HasPrefix(line, "would reformat "): // Black's word for the diff that it has printed
 		case strings.HasPrefix(line, "new mode "), strings.HasPrefix(line, "rename to "), strings.HasPrefix(line, "Binary files "):
 			inHeader = false
 			unread = append(unread, line)

@@ -13,6 +13,8 @@ type eslintFile struct {
 	Path       string          `json:"filePath"`
 	Messages   []eslintMessage `json:"messages"`
 	Suppressed []eslintMessage `json:"suppressedMessages"`
+	// Source is the text that ESLint read.
+	Source string `json:"source"`
 }
 
 // eslintMessage counts columns and offsets as JavaScript does, in UTF-16 units.
@@ -60,7 +62,7 @@ func parseESLint(data []byte) ([]*Run, error) {
 			return nil, fmt.Errorf(`item %d lacks "filePath" or "messages"`, i)
 		}
 		for n, m := range slices.Concat(file.Messages, file.Suppressed) {
-			if m.isIgnoreNotice() {
+			if isIgnoreNotice(m.Rule, m.Line, m.Message) {
 				continue
 			}
 			d := m.diagnostic(file.Path, report.Metadata.Rules[m.Rule].Docs.URL)
@@ -69,8 +71,10 @@ func parseESLint(data []byte) ([]*Run, error) {
 			}
 			// No rule ran on a file that does not parse.
 			if m.Fatal {
-				run.Partial = true
-				run.stoppedAt = append(run.stoppedAt, file.Path)
+				d.stop = stopsFile
+			}
+			for i := range d.fix {
+				d.fix[i].madeFor = file.Source
 			}
 			run.add(d)
 		}
@@ -78,9 +82,9 @@ func parseESLint(data []byte) ([]*Run, error) {
 	return []*Run{run}, nil
 }
 
-// isIgnoreNotice reports whether m only says that a file named on the command line is ignored.
-func (m *eslintMessage) isIgnoreNotice() bool {
-	return m.Rule == "" && m.Line == 0 && strings.HasPrefix(m.Message, "File ignored")
+// isIgnoreNotice reports whether ESLint only says that a file named on the command line is ignored.
+func isIgnoreNotice(rule string, line int, message string) bool {
+	return rule == "" && line == 0 && strings.HasPrefix(message, "File ignored")
 }
 
 // justification is the last reason given for suppressing m.

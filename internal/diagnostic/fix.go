@@ -3,6 +3,7 @@ package diagnostic
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/gatepost/gatepost/pkg/finding"
 )
@@ -17,6 +18,8 @@ type edit struct {
 	text string
 	// expect, if not nil, is the text that the span must hold.
 	expect *string
+	// madeFor is the whole file that the edit is for, if the report holds it.
+	madeFor string
 }
 
 // replaceLines is the edit that replaces whole lines, or inserts before first if count is 0.
@@ -59,6 +62,9 @@ func (s *source) splice(e edit) (splice, bool) {
 	if !startOK || !endOK || to < from {
 		return splice{}, false
 	}
+	if s.isDoubtful(e, from, to) {
+		return splice{}, false
+	}
 	if e.expect != nil && plainLines(s.text[from:to]) != plainLines(*e.expect) {
 		return splice{}, false
 	}
@@ -72,6 +78,23 @@ func (s *source) splice(e edit) (splice, bool) {
 	return splice{from, to, e.text}, true
 }
 
+// isDoubtful reports whether the tool may have meant another place for an edit than from..to.
+func (s *source) isDoubtful(e edit, from, to int) bool {
+	if s.splitsLineEnding(from) || s.splitsLineEnding(to) {
+		return true
+	}
+	if e.start.byOffset || e.expect != nil {
+		return false
+	}
+	// Those who count bytes differ on whether a byte order mark takes up columns.
+	mayCountMark := s.mark > 0 && e.start.line == 1 && (e.unit == utf8Bytes || e.unit == unstated)
+	return mayCountMark || s.oddBreak < to
+}
+
+func (s *source) splitsLineEnding(index int) bool {
+	return strings.HasSuffix(s.text[:index], "\r") && strings.HasPrefix(s.text[index:], "\n")
+}
+
 // plainLines gives text line feeds between its lines and none at its end.
 func plainLines(s string) string {
 	return strings.TrimSuffix(strings.ReplaceAll(s, "\r\n", "\n"), "\n")
@@ -80,6 +103,10 @@ func plainLines(s string) string {
 // suggest turns a fix into a replacement for f's whole lines, which it extends downwards if need
 // be. A fix that starts above f's line is dropped: a suggestion cannot reach there.
 func (s *source) suggest(f *finding.Finding, fix []edit) {
+	// A suggestion is UTF-8, and would leave a file in two encodings.
+	if !s.isUTF8 {
+		return
+	}
 	splices := s.splices(fix)
 	if len(splices) == 0 || f.Line < 1 || f.Line > len(s.starts) {
 		return
@@ -115,6 +142,9 @@ func (s *source) suggest(f *finding.Finding, fix []edit) {
 		}
 		suggestion = "\n" + next
 		last++
+	}
+	if !utf8.ValidString(suggestion) || strings.ContainsAny(suggestion, "\r\x00") {
+		return // it would not reach the file as it is
 	}
 	f.Suggestion = &suggestion
 	if last > f.Line {

@@ -3,6 +3,7 @@ package diagnostic
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"path"
 	"strings"
 )
@@ -49,18 +50,21 @@ func parseGolangci(data []byte) ([]*Run, error) {
 	}
 	for i := range report.Issues {
 		issue := &report.Issues[i]
+		if issue.FromLinter == "" && issue.Text == "" {
+			return nil, fmt.Errorf(`Issues[%d] lacks "FromLinter" and "Text"`, i)
+		}
+		d := diagnostic{
+			path: issue.Pos.Filename, at: lineSpan(issue.Pos.Line, issue.Pos.Column, issue.LineRange.To, 0, utf8Bytes),
+			level: issue.Severity, rule: issue.FromLinter, message: issue.Text, fix: issue.fix(),
+		}
 		// While the code does not compile, golangci-lint reports that and nothing else.
 		if issue.FromLinter == "typecheck" {
-			run.Partial = true
-			run.stoppedAt = []string{"."}
+			d.stop = stopsAll
 			if issue.addCompilerErrors(run) {
 				continue
 			}
 		}
-		run.add(diagnostic{
-			path: issue.Pos.Filename, at: lineSpan(issue.Pos.Line, issue.Pos.Column, issue.LineRange.To, 0, utf8Bytes),
-			level: issue.Severity, rule: issue.FromLinter, message: issue.Text, fix: issue.fix(),
-		})
+		run.add(d)
 	}
 	return []*Run{run}, nil
 }
@@ -89,6 +93,7 @@ func (issue *golangciIssue) addCompilerErrors(run *Run) (added bool) {
 		d.path = path.Join(packageDir, path.Base(slashed(d.path)))
 		d.rule = issue.FromLinter
 		d.at.unit = utf8Bytes
+		d.stop = stopsAll
 		run.add(d)
 		added = true
 	}

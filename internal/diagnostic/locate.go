@@ -1,9 +1,13 @@
 package diagnostic
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
+	"os"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -41,10 +45,13 @@ func (r *Run) Locate(ctx context.Context, origin Origin) ([]finding.Finding, err
 		}
 		*f = d.finding(paths.relativise(d.message))
 		f.File = paths.resolve(d.path)
-		if f.File != "" {
+		switch {
+		case d.isInCell(f.File):
+			f.Body = strings.TrimSpace(d.cellPlace() + "\n" + f.Body)
+		case f.File != "":
 			d.at.place(f)
 			inFile[f.File] = append(inFile[f.File], i)
-		} else if !paths.isRoot(d.path) {
+		case !paths.isRoot(d.path):
 			f.Body = strings.TrimSpace(fmt.Sprintf("In %s, outside the repository.\n%s", d.at.in(d.path), f.Body))
 			f.Subject = d.path + " " + f.Subject
 		}
@@ -55,16 +62,39 @@ func (r *Run) Locate(ctx context.Context, origin Origin) ([]finding.Finding, err
 	if paths.err != nil || origin.Snapshot == nil {
 		return findings, paths.err
 	}
-	return findings, r.refine(ctx, origin.Snapshot, findings, inFile)
+	return findings, r.refine(ctx, origin, findings, inFile)
+}
+
+// isInCell reports whether d's line is one of a notebook's code, and so none of the file's own.
+// Secret scanners read a notebook as the JSON that it is.
+func (d *diagnostic) isInCell(file string) bool {
+	return strings.EqualFold(path.Ext(file), ".ipynb") && !d.secret
+}
+
+// cellPlace says where in a notebook the tool put d.
+func (d *diagnostic) cellPlace() string {
+	switch {
+	case d.at.start.line <= 0:
+		return ""
+	case d.cell > 0:
+		return fmt.Sprintf("In cell %d, line %d.", d.cell, d.at.start.line)
+	}
+	return fmt.Sprintf("At line %d, as the tool counts in a notebook.", d.at.start.line)
 }
 
 // Unlinted lists the files on which the tool gave up because they do not parse or compile.
 // "." stands for every file.
 func (r *Run) Unlinted(ctx context.Context, origin Origin) []string {
 	paths := newResolver(ctx, origin)
-	files := make([]string, len(r.stoppedAt))
-	for i, spelled := range r.stoppedAt {
-		files[i] = cmp.Or(paths.resolve(spelled), spelled)
+	var files []string
+	for i := range r.diagnostics {
+		switch d := &r.diagnostics[i]; d.stop {
+		case stopsAll:
+			return []string{"."}
+		case stopsFile:
+			files = append(files, cmp.Or(paths.resolve(d.path), d.path))
+		case goesOn:
+		}
 	}
 	return files
 }
@@ -78,7 +108,8 @@ func (d *diagnostic) needsText() bool {
 
 // refine does the part of locating that needs the text of the files. inFile lists the indexes of
 // each file's findings.
-func (r *Run) refine(ctx context.Context, s *change.Snapshot, findings []finding.Finding, inFile map[string][]int) error {
+func (r *Run) refine(ctx context.Context, origin Origin, findings []finding.Finding, inFile map[string][]int) error {
+	s := origin.Snapshot
 	var entries []change.Entry
 	for file, indexes := range inFile {
 		needed := slices.ContainsFunc(indexes, func(i int) bool { return r.diagnostics[i].needsText() })
@@ -97,11 +128,53 @@ func (r *Run) refine(ctx context.Context, s *change.Snapshot, findings []finding
 		if content.Truncated() {
 			return nil
 		}
-		src := newSource(content.Data)
-		for _, i := range inFile[entries[n].Path] {
+		file := entries[n].Path
+		data, isCurrent := r.textSeen(origin, file, content.Data, inFile[file])
+		src := newSource(data)
+		for _, i := range inFile[file] {
 			src.place(&findings[i], r.diagnostics[i].at)
-			src.suggest(&findings[i], r.diagnostics[i].fix)
+			if isCurrent {
+				src.suggest(&findings[i], r.diagnostics[i].fix)
+			}
 		}
 		return nil
 	})
+}
+
+// textSeen returns a file as the tool read it. Git may store line feeds where the disk has CRLF,
+// which moves every offset. isCurrent is false if the tool is known to have read other text.
+func (r *Run) textSeen(origin Origin, file string, stored []byte, indexes []int) (seen []byte, isCurrent bool) {
+	hasOffsets := false
+	for _, i := range indexes {
+		d := &r.diagnostics[i]
+		hasOffsets = hasOffsets || d.at.start.byOffset
+		for _, e := range d.fix {
+			if e.madeFor != "" {
+				seen = []byte(e.madeFor)
+				return seen, sameButForLineEndings(seen, stored)
+			}
+			hasOffsets = hasOffsets || e.start.byOffset
+		}
+	}
+	if !hasOffsets || origin.Root == "" {
+		return stored, true
+	}
+	name := filepath.Join(origin.Root, file)
+	info, err := os.Lstat(name)
+	mayHaveCRLF := err == nil && info.Mode().IsRegular() && info.Size() > int64(len(stored)) && info.Size() <= 2*int64(len(stored))
+	if !mayHaveCRLF {
+		return stored, true
+	}
+	onDisk, err := os.ReadFile(name)
+	if err != nil || !sameButForLineEndings(onDisk, stored) {
+		return stored, true
+	}
+	return onDisk, true
+}
+
+func sameButForLineEndings(a, b []byte) bool {
+	withLineFeeds := func(data []byte) []byte {
+		return bytes.ReplaceAll(bytes.TrimPrefix(data, []byte(utf8Mark)), []byte("\r\n"), []byte("\n"))
+	}
+	return bytes.Equal(withLineFeeds(a), withLineFeeds(b))
 }

@@ -1,7 +1,6 @@
 package diagnostic
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -59,31 +58,62 @@ func (s *rdSeverity) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// isCleanRDJSON reports whether an object with these keys is a result whose empty list was left out.
-func isCleanRDJSON(keys []string) bool {
-	return !slices.ContainsFunc(keys, func(key string) bool { return key != "source" && key != "severity" && key != "diagnostics" })
+// The keys that the format has, in both of the spellings that protocol buffers allow.
+const (
+	rdResultKeys     = "$schema source severity diagnostics"
+	rdDiagnosticKeys = "message location severity source code suggestions original_output originalOutput related_locations relatedLocations"
+	rdLocationKeys   = "path range"
+)
+
+// foreignKey returns the first of keys that is not among the known ones, or nothing.
+func foreignKey(keys []string, known string) string {
+	own := strings.Fields(known)
+	for _, key := range keys {
+		if !slices.Contains(own, key) {
+			return key
+		}
+	}
+	return ""
+}
+
+// refuseForeign returns an error if a JSON object has a key that is not among the known ones.
+func refuseForeign(object []byte, known string) error {
+	var fields map[string]json.RawMessage
+	if err := decode(object, &fields); err != nil {
+		return err
+	}
+	key := foreignKey(slices.Sorted(maps.Keys(fields)), known)
+	if key != "" {
+		return fmt.Errorf("it has %q, so it is in another format", text.Clip(key, 40))
+	}
+	return nil
 }
 
 func parseRDJSON(data []byte) ([]*Run, error) {
-	var result struct {
-		Source      rdSource       `json:"source"`
-		Severity    rdSeverity     `json:"severity"`
-		Diagnostics []rdDiagnostic `json:"diagnostics"`
+	var result *struct {
+		Source      rdSource          `json:"source"`
+		Severity    rdSeverity        `json:"severity"`
+		Diagnostics []json.RawMessage `json:"diagnostics"`
 	}
 	if err := decode(data, &result); err != nil {
 		return nil, err
 	}
-	if result.Diagnostics == nil {
-		var fields map[string]json.RawMessage
-		err := decode(data, &fields)
-		keys := slices.Collect(maps.Keys(fields))
-		if err != nil || fields == nil || !isCleanRDJSON(keys) {
-			return nil, errors.New(`it has no "diagnostics"`)
+	if result == nil {
+		return nil, errors.New(`it has no "diagnostics"`)
+	}
+	if len(result.Diagnostics) == 0 {
+		if err := refuseForeign(data, rdResultKeys); err != nil {
+			return nil, fmt.Errorf(`it has no "diagnostics": %w`, err)
 		}
 	}
 	run := &Run{Source: result.Source.Name}
-	for i := range result.Diagnostics {
-		if err := result.Diagnostics[i].addTo(run, result.Severity); err != nil {
+	for i, raw := range result.Diagnostics {
+		var d rdDiagnostic
+		err := decode(raw, &d)
+		if err == nil {
+			err = d.addTo(run, raw, result.Severity)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("diagnostics[%d]: %w", i, err)
 		}
 	}
@@ -92,30 +122,39 @@ func parseRDJSON(data []byte) ([]*Run, error) {
 
 func parseRDJSONL(data []byte) ([]*Run, error) {
 	run := &Run{}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	end := int64(len(bytes.TrimRight(data, " \t\r\n")))
-	for decoder.InputOffset() < end {
-		var d rdDiagnostic
-		if err := decoder.Decode(&d); err != nil {
-			run.Failure = fmt.Errorf("read as rdjsonl: %w", explainJSON(data[decoder.InputOffset():], err))
-			if !errors.Is(run.Failure, errCutOff) {
-				run.Failure = fmt.Errorf("read as rdjsonl: record %d: %w", len(run.diagnostics)+1, err)
-			}
-			break
-		}
-		if err := d.addTo(run, ""); err != nil {
-			return nil, fmt.Errorf("line %d: %w", text.LineAt(data, decoder.InputOffset()), err)
-		}
+	err := eachValue(data, func(d *rdDiagnostic, raw []byte) error { return d.addTo(run, raw, "") })
+	if err != nil {
+		run.Failure = fmt.Errorf("read as rdjsonl: %w", err)
 	}
 	return []*Run{run}, nil
+}
+
+// checkPlace refuses a record that has no place in this format, and may have one in another's keys.
+func (r *rdDiagnostic) checkPlace(raw []byte) error {
+	if r.Location.Path != "" && r.Location.Range.Start.Line > 0 {
+		return nil
+	}
+	var parts struct{ Location json.RawMessage }
+	if err := decode(raw, &parts); err != nil {
+		return err
+	}
+	if parts.Location != nil {
+		if err := refuseForeign(parts.Location, rdLocationKeys); err != nil {
+			return err
+		}
+	}
+	return refuseForeign(raw, rdDiagnosticKeys)
 }
 
 // maxCompared is how many of a diagnostic's suggestions the later ones are compared with. It keeps
 // the work linear.
 const maxCompared = 100
 
-// addTo adds the diagnostic to a run. fallback is its severity if it gives none.
-func (r *rdDiagnostic) addTo(run *Run, fallback rdSeverity) error {
+// addTo adds the diagnostic to a run. raw is its JSON, and fallback its severity if it gives none.
+func (r *rdDiagnostic) addTo(run *Run, raw []byte, fallback rdSeverity) error {
+	if err := r.checkPlace(raw); err != nil {
+		return err
+	}
 	if r.Message == "" && r.Code.Value == "" && len(r.Suggestions) == 0 {
 		return errors.New(`it has no "message"`)
 	}
@@ -125,6 +164,7 @@ func (r *rdDiagnostic) addTo(run *Run, fallback rdSeverity) error {
 		path: r.Location.Path, at: lineSpan(at.Start.Line, at.Start.Column, at.End.Line, at.End.Column, u),
 		level: string(cmp.Or(r.Severity, fallback)), rule: cmp.Or(r.Code.Value, r.Source.Name), url: r.Code.URL, message: r.Message,
 	}
+	d.stop = stopOf(&d)
 	for _, s := range r.Suggestions {
 		e := s.Range.edit(s.Text, u)
 		// Suggestions for one place are alternatives; those for different places belong together.

@@ -6,12 +6,15 @@
 // columns in characters and fixes as suggestions. Parse needs only the bytes, Locate needs the
 // repository, and Read does both.
 //
+// A JSON format with one record for each diagnostic is a layout, which is data (layouts.go). All
+// plain text goes through one reader that knows several shapes (shapes.go).
+//
 // A report that is cut off or unreadable is an error or a Run with a Failure, never a clean one.
+// Lines of text that gave no finding are kept, and Run.Overlooked says whether one of them matters.
 package diagnostic
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 
@@ -41,8 +44,6 @@ type Run struct {
 	Unread string
 	// Partial means that the tool passed over some code, so its silence resolves nothing.
 	Partial bool
-	// stoppedAt lists the files that the tool could not lint, as it spelled them; "." is all.
-	stoppedAt []string
 
 	Floor        verdict.Verdict
 	Rules        []string
@@ -52,6 +53,8 @@ type Run struct {
 	Saved *Saved
 
 	diagnostics []diagnostic
+	// unreadLines are the lines of a line format that gave no finding.
+	unreadLines []string
 	// unknownLevel is the first level that grade does not know.
 	unknownLevel string
 }
@@ -101,34 +104,4 @@ func withoutBanner(data []byte) []byte {
 		}
 		data = rest
 	}
-}
-
-// Output is all that one tool reported, with repository paths.
-type Output struct {
-	// Findings have no Source yet. Suppressed holds those that the tool itself set aside.
-	Findings, Suppressed []finding.Finding
-	// Unread and Partial are as in Run.
-	Unread  string
-	Partial bool
-}
-
-// Read parses and locates the output of one tool. If the tool says that it failed, the error comes
-// with whatever it did find.
-func Read(ctx context.Context, data []byte, format string, origin Origin) (Output, error) {
-	runs, err := Parse(data, format)
-	var out Output
-	for _, run := range runs {
-		located, locateErr := run.Locate(ctx, origin)
-		err = errors.Join(err, run.Failure, locateErr)
-		for _, f := range located {
-			if f.Status == "" {
-				out.Findings = append(out.Findings, f)
-			} else {
-				out.Suppressed = append(out.Suppressed, f)
-			}
-		}
-		out.Unread = run.Unread
-		out.Partial = out.Partial || run.Partial
-	}
-	return out, err
 }

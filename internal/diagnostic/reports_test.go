@@ -129,7 +129,7 @@ func TestNoCutOffReportReadsAsComplete(t *testing.T) {
 }
 
 func TestOnlyALineFormatIsCleanWhenEmpty(t *testing.T) {
-	clean := map[string]bool{"text": true, "tsc": true, "rdjsonl": true, "diff": true, "errorformat=%f:%l: %m": true}
+	clean := map[string]bool{"text": true, "tsc": true, "rdjsonl": true, "diff": true, "mypy": true, "github": true, "stylish": true, "errorformat=%f:%l: %m": true}
 	names := []string{"", "errorformat=%f:%l: %m"}
 	for _, f := range formats() {
 		names = append(names, f.name)
@@ -214,23 +214,25 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Add(sample(f, "eslint.json"), "eslint", "\ufeff😀é\r\n\r\nvar b")
 	f.Add("a b.c:1: x\n y\n", "errorformat=%E%f:%l: %m,%C %m,%-G%.%#", "")
-	f.Fuzz(func(t *testing.T, report, format, file string) {
-		runs, err := Parse([]byte(report), format)
-		if err == nil && len(runs) == 0 {
-			t.Fatal("neither a run nor an error")
-		}
-		for _, run := range runs {
-			findings, _ := run.Locate(t.Context(), Origin{Root: "/repo"})
-			for i := range findings {
-				src, got := newSource([]byte(file)), &findings[i]
-				src.place(got, run.diagnostics[i].at)
-				src.suggest(got, run.diagnostics[i].fix)
-				if run.diagnostics[i].ready == nil && (got.Line < 0 || got.Title == "" || strings.HasPrefix(got.File, "../") || strings.HasPrefix(got.File, "/")) {
-					t.Fatalf("bad finding %s", brief(*got))
-				}
+	f.Fuzz(readsSoundly)
+}
+
+func readsSoundly(t *testing.T, report, format, file string) {
+	runs, err := Parse([]byte(report), format)
+	if err == nil && len(runs) == 0 {
+		t.Fatal("neither a run nor an error")
+	}
+	for _, run := range runs {
+		findings, _ := run.Locate(t.Context(), Origin{Root: "/repo"})
+		for i := range findings {
+			src, got := newSource([]byte(file)), &findings[i]
+			src.place(got, run.diagnostics[i].at)
+			src.suggest(got, run.diagnostics[i].fix)
+			if run.diagnostics[i].ready == nil && (got.Line < 0 || got.Title == "" || strings.HasPrefix(got.File, "../") || strings.HasPrefix(got.File, "/")) {
+				t.Fatalf("bad finding %s", brief(*got))
 			}
 		}
-	})
+	}
 }
 
 func TestAFindingWithoutALevelIsAnError(t *testing.T) {

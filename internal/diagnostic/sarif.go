@@ -33,6 +33,7 @@ func (s *sarifRun) read() *Run {
 	run := &Run{Source: s.Tool.Driver.Name, diagnostics: make([]diagnostic, 0, len(s.Results))}
 	s.noteFailures(run)
 	s.unit = s.columnUnit()
+	s.isSecretScanner = isSecretScanner(s.Tool.Driver.Name)
 	overrides := s.overrides()
 	for _, r := range s.Results {
 		if r == nil {
@@ -67,12 +68,14 @@ func (s *sarifRun) diagnostic(r *sarifResult, overrides []map[string]string) dia
 		level:      "none",
 		suppressed: r.suppression(),
 		identity:   r.identity(),
-		secret:     rule.findsSecrets(s.Tool.Driver.Name),
+		secret:     rule.findsSecrets() || s.isSecretScanner,
 	}
 	if r.Kind == "" || r.Kind == "fail" {
 		levels := r.ownOverrides(overrides)
 		d.level = cmp.Or(r.Level, levels[d.rule], levels[rule.ID], rule.Default.Level, "warning")
+		d.level = cmp.Or(r.Properties.Risk, rule.Properties.Risk).raise(d.level)
 	}
+	d.stop = stopOf(&d)
 	if len(r.Locations) > 0 {
 		at := &r.Locations[0].Physical
 		d.path = s.uri(at.Artifact)

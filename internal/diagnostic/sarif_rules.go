@@ -150,12 +150,50 @@ func withoutLinks(message string) string {
 }
 
 // findsSecrets reports whether the lines that a rule points at must not be shown.
-func (rule *sarifRule) findsSecrets(tool string) bool {
+func (rule *sarifRule) findsSecrets() bool {
 	tagged := slices.ContainsFunc(rule.Properties.Tags, func(tag string) bool {
 		return strings.EqualFold(tag, "secret") || strings.EqualFold(tag, "secrets")
 	})
-	isSecretScanner := strings.EqualFold(tool, "gitleaks") || strings.EqualFold(tool, "trufflehog")
-	return tagged || isSecretScanner
+	isSemgrepSecret := strings.Contains(rule.ID, "generic.secrets.")
+	return tagged || isSemgrepSecret
+}
+
+// isSecretScanner reports whether all that a tool finds is secrets.
+func isSecretScanner(tool string) bool {
+	scanners := []string{"gitleaks", "trufflehog", "detect-secrets", "ggshield", "secretlint"}
+	name := Slug(tool)
+	return slices.ContainsFunc(scanners, func(scanner string) bool { return strings.Contains(name, scanner) })
+}
+
+// securitySeverity is a CVSS score, as GitHub's code scanning reads it, or a word such as HIGH.
+type securitySeverity string
+
+func (s *securitySeverity) UnmarshalJSON(data []byte) error {
+	if string(data) != "null" {
+		*s = securitySeverity(strings.ToLower(strings.Trim(string(data), `"`)))
+	}
+	return nil
+}
+
+// The lowest scores of a high and of a medium risk.
+const (
+	highRisk   = 7.0
+	mediumRisk = 4.0
+)
+
+// raise returns the level that the risk calls for, if that is above the given one.
+func (s securitySeverity) raise(level string) string {
+	if s == "" {
+		return level
+	}
+	score, _ := strconv.ParseFloat(string(s), 64)
+	switch {
+	case score >= highRisk || s == "high" || s == "critical":
+		return "error"
+	case (score >= mediumRisk || s == "medium") && level != "error":
+		return "warning"
+	}
+	return level
 }
 
 // placeholder reads the {N} at the start of a template.

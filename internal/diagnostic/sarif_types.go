@@ -21,7 +21,8 @@ type sarifRun struct {
 	// Results holds pointers because the decoder copies the list each time that it grows.
 	Results []*sarifResult `json:"results"`
 
-	unit unit
+	unit            unit
+	isSecretScanner bool
 }
 
 type sarifComponent struct {
@@ -42,7 +43,8 @@ type sarifRule struct {
 	Messages   map[string]sarifMessage `json:"messageStrings"`
 	Default    sarifConfiguration      `json:"defaultConfiguration"`
 	Properties struct {
-		Tags []string `json:"tags"`
+		Tags []string         `json:"tags"`
+		Risk securitySeverity `json:"security-severity"`
 	} `json:"properties"`
 }
 
@@ -105,7 +107,10 @@ type sarifResult struct {
 	Provenance struct {
 		Invocation *int `json:"invocationIndex"`
 	} `json:"provenance"`
-	Fixes []sarifFix `json:"fixes"`
+	Fixes      []sarifFix `json:"fixes"`
+	Properties struct {
+		Risk securitySeverity `json:"security-severity"`
+	} `json:"properties"`
 }
 
 type sarifArtifact struct {

@@ -26,7 +26,7 @@ const (
 // unitOf corrects a format's unit for the tools that are known to count in another.
 func unitOf(tool string, usual unit) unit {
 	switch Slug(tool) {
-	case "ruff":
+	case "ruff", "biome":
 		return characters
 	case "golangci-lint":
 		return utf8Bytes
@@ -96,20 +96,31 @@ type source struct {
 	// starts is the index in text of each line. A final line ending starts one more.
 	starts []int
 	// mark is the length of the byte order mark, which byte offsets count.
-	mark  int
-	ascii bool
+	mark          int
+	ascii, isUTF8 bool
+	// oddBreak is the index of the first character that ends a line for some tools and not for git,
+	// or else the length of the text. Lines below it have no sure number.
+	oddBreak int
 	// counts holds, for a unit, the offset of each line's start.
 	counts map[unit][]int
 }
 
+const utf8Mark = "\ufeff"
+
 func newSource(data []byte) *source {
 	decoded := text.Decode(data)
-	s := &source{text: string(decoded), starts: []int{0}, mark: len(data) - len(decoded), ascii: true, counts: map[unit][]int{}}
-	for i, b := range decoded {
-		if b == '\n' {
+	s := &source{
+		text: string(decoded), starts: []int{0}, mark: len(data) - len(decoded),
+		ascii: true, isUTF8: utf8.Valid(data), oddBreak: len(decoded), counts: map[unit][]int{},
+	}
+	for i, r := range s.text {
+		switch {
+		case r == '\n':
 			s.starts = append(s.starts, i+1)
+		case r == '\r' && !s.splitsLineEnding(i+1), r == '\u2028', r == '\u2029':
+			s.oddBreak = min(s.oddBreak, i)
 		}
-		s.ascii = s.ascii && b < utf8.RuneSelf
+		s.ascii = s.ascii && r < utf8.RuneSelf
 	}
 	return s
 }

@@ -168,13 +168,13 @@ func (r *Reports) parse(file string, a argument) ([]*diagnostic.Run, error) {
 
 // pairBaselines gives each source its baseline, and returns a note for each that is left over.
 func pairBaselines(sources, baselines []*source) (notes []string) {
+	baselines = slices.DeleteFunc(baselines, func(b *source) bool { return b.runs[0].Reviewer != "" && b.runs[0].Empty() })
 	for _, b := range baselines {
 		i := slices.IndexFunc(sources, func(s *source) bool { return s.name == b.name && s.runs[0].Reviewer == "" })
 		first := b.runs[0]
 		switch {
 		case i >= 0:
 			sources[i].baseline = b.runs
-		case first.Reviewer != "" && first.Empty():
 		// With nothing to report, a tool may leave out its name too.
 		case len(sources) == 1 && len(baselines) == 1 && len(b.runs) == 1 && first.Empty() && sources[0].runs[0].Reviewer == "":
 			sources[0].baseline = b.runs

@@ -42,7 +42,7 @@ func (s *source) run(ctx context.Context, pass *check.Pass) (check.Outcome, erro
 	if err != nil {
 		return outcome, errors.Join(failure, err)
 	}
-	failure = errors.Join(failure, s.unlinted(ctx, pass, head))
+	failure = errors.Join(failure, s.unlinted(ctx, pass, head), overlooked(ctx, s.runs, head))
 
 	subtracting := s.baseline != nil && !slices.ContainsFunc(s.baseline, func(r *diagnostic.Run) bool { return r.Failure != nil })
 	if subtracting {
@@ -98,6 +98,14 @@ func (s *source) summarise(pass *check.Pass) (outcome check.Outcome, err error) 
 		outcome.Skipped = only.Saved.Skipped
 	}
 	return outcome, err
+}
+
+// overlooked returns an error if a report has a line that matters and gave no finding.
+func overlooked(ctx context.Context, runs []*diagnostic.Run, v *view) (err error) {
+	for _, run := range runs {
+		err = errors.Join(err, run.Overlooked(ctx, v.origin))
+	}
+	return err
 }
 
 // unlinted returns an error if the tool gave up on changed code. The error that stopped it may be
