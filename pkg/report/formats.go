@@ -22,6 +22,8 @@ func formats() []format {
 		{"sarif", uncolored(SARIF)},
 		{"rdjson", uncolored(RDJSON)},
 		{"markdown", uncolored(Markdown)},
+		{"codeclimate", uncolored(CodeClimate)},
+		{"junit", uncolored(JUnit)},
 	}
 }
 
