@@ -3,6 +3,7 @@ package diagnostic
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -89,11 +90,14 @@ func parseText(data []byte) ([]*Run, error) {
 	return []*Run{r.run}, nil
 }
 
+// ErrNoReport is the error for text with no finding in it, where a tool's own format was named.
+var ErrNoReport = errors.New("it is neither JSON nor text with findings")
+
 // parseKnownText reads text in place of a tool's JSON. Text with no finding is then no report.
 func parseKnownText(data []byte) ([]*Run, error) {
 	runs, err := parseText(data)
 	if err == nil && runs[0].Unread != "" {
-		return nil, fmt.Errorf("it is neither JSON nor text with findings: it starts %q", runs[0].Unread)
+		return nil, fmt.Errorf("%w: it starts %q", ErrNoReport, runs[0].Unread)
 	}
 	return runs, err
 }

@@ -31,6 +31,13 @@ var (
 	webAddress = lazy.Regexp(`https?://\S+`)
 )
 
+// ErrCrash is the error for an unread line that looks like a crash.
+var ErrCrash = errors.New("the tool broke down, so its findings may not be all")
+
+// HasCrash reports whether output has a line that a runtime or a shell prints for a program that
+// breaks down.
+func HasCrash(output []byte) bool { return slices.ContainsFunc(plainText(output), crash().MatchString) }
+
 // Overlooked returns an error if a line that gave no finding looks like a crash or names a file of
 // the repository. The findings may then not be all, however many there are.
 func (r *Run) Overlooked(ctx context.Context, origin Origin) error {
@@ -47,7 +54,7 @@ func complains(line string) bool {
 func overlooked(ctx context.Context, origin Origin, lines []string, matters func(line string) bool) error {
 	for _, line := range lines {
 		if crash().MatchString(line) || breakdown().MatchString(line) {
-			return fmt.Errorf("the tool broke down, so its findings may not be all: %q", firstLine(line))
+			return fmt.Errorf("%w: %q", ErrCrash, firstLine(line))
 		}
 	}
 	mentions := mentionFinder{paths: newResolver(ctx, origin)}

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gatepost/gatepost/internal/diagnostic"
 	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/text/glob"
 	"github.com/gatepost/gatepost/internal/toolrun"
@@ -116,8 +117,8 @@ func (e *entry) run(ctx context.Context, checkout *toolrun.Checkout) (toolrun.Re
 	case err != nil || out.Code == 0:
 	case len(report.Findings) == 0:
 		err = out.Unreadable()
-	case crash().Match(out.Both()):
-		err = out.Failure(fmt.Sprintf("broke down with exit code %d, so its findings may not be all", out.Code))
+	case diagnostic.HasCrash(out.Both()):
+		err = brokeDown(out)
 	default:
 		worse := out.Failure(fmt.Sprintf("exited with code %d, higher than at the base, and no new finding explains that", out.Code))
 		report.Exit = toolrun.Exit{Code: out.Code, Failure: worse.Error()}

@@ -2,7 +2,9 @@ package command
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -42,13 +44,13 @@ func (e *entry) format() string {
 func readerFor(format string) (reader, error) {
 	switch strings.ToLower(format) {
 	case "tsc":
-		return typescript.Read, nil
+		return missingNothing(typescript.Read, "text"), nil
 	case "go":
-		return golang.Read, nil
+		return missingNothing(golang.Read, "text"), nil
 	case "mypy":
-		return python.ReadMypy, nil
+		return missingNothing(python.ReadMypy, "mypy"), nil
 	case "pyright":
-		return python.ReadPyright, nil
+		return readPyright, nil
 	case "cargo":
 		return cargo.Read, nil
 	}
@@ -60,18 +62,65 @@ func readerFor(format string) (reader, error) {
 	}, nil
 }
 
-// readReport reads a linter's report from standard output. Plain lines may be on either stream.
+func originOf(checkout *toolrun.Checkout, dir string) diagnostic.Origin {
+	return diagnostic.Origin{Root: checkout.Root, Dir: dir, Snapshot: checkout.Snapshot}
+}
+
+// missingNothing adds what else a command printed to a compiler's reader, which passes over every
+// line that is not the compiler's: other findings count, and a line that matters is a failure.
+func missingNothing(read reader, format string) reader {
+	return func(ctx context.Context, checkout *toolrun.Checkout, dir string, out toolrun.Output) (toolrun.Report, error) {
+		report, err := read(ctx, checkout, dir, out)
+		if err != nil {
+			return report, err
+		}
+		all, err := diagnostic.ReadStreams(ctx, out.Stdout, out.Stderr, format, originOf(checkout, dir))
+		report.Findings = append(report.Findings, otherDefects(all.Findings, report.Findings)...)
+		err = cmp.Or(err, all.Complaint)
+		if err != nil && !errors.Is(err, diagnostic.ErrNoReport) {
+			return report, unreadFailure(out, err)
+		}
+		return report, nil
+	}
+}
+
+// otherDefects picks the defects in a file that are neither at the place of a known finding nor
+// part of its message.
+func otherDefects(all, known []finding.Finding) []finding.Finding {
+	places := map[finding.Anchor]bool{}
+	var bodies strings.Builder
+	for _, f := range known {
+		places[finding.Anchor{File: f.File, Line: f.Line}] = true
+		bodies.WriteString(f.Body)
+	}
+	return slices.DeleteFunc(all, func(f finding.Finding) bool {
+		isKnown := places[finding.Anchor{File: f.File, Line: f.Line}] || strings.Contains(bodies.String(), f.Title)
+		return isKnown || f.File == "" || f.Kind != finding.Defect
+	})
+}
+
+// readPyright adds pyright's warnings to its errors, which are all that the built-in check asks for.
+func readPyright(ctx context.Context, checkout *toolrun.Checkout, dir string, out toolrun.Output) (toolrun.Report, error) {
+	jsonOnly := out
+	jsonOnly.Stdout = out.Stdout[max(bytes.IndexByte(out.Stdout, '{'), 0):]
+	all, allErr := readReport(ctx, checkout, dir, "pyright", jsonOnly)
+	warnings := slices.DeleteFunc(all.Findings, func(f finding.Finding) bool { return f.Severity != finding.Minor })
+	// With --warnings, they alone make it exit with 1.
+	if out.Code == 1 && len(warnings) > 0 {
+		out.Code = 0
+	}
+	report, err := python.ReadPyright(ctx, checkout, dir, out)
+	report.Findings = append(report.Findings, warnings...)
+	return report, cmp.Or(err, allErr)
+}
+
+// readReport reads a linter's report.
 func readReport(ctx context.Context, checkout *toolrun.Checkout, dir, format string, out toolrun.Output) (toolrun.Report, error) {
-	data := out.Stdout
-	isLines := strings.EqualFold(format, "text") || strings.HasPrefix(strings.ToLower(format), diagnostic.PatternPrefix)
-	if format == "" && len(bytes.TrimSpace(data)) == 0 {
-		format = "text"
-		isLines = true
+	read, err := diagnostic.ReadStreams(ctx, out.Stdout, out.Stderr, format, originOf(checkout, dir))
+	// With any other code, text that holds no finding is judged by that code.
+	if out.Code == 0 {
+		err = cmp.Or(err, read.Complaint)
 	}
-	if isLines {
-		data = out.Both()
-	}
-	read, err := diagnostic.Read(ctx, data, format, diagnostic.Origin{Root: checkout.Root, Dir: dir, Snapshot: checkout.Snapshot})
 	report := toolrun.Report{Findings: read.Findings, Suppressed: read.Suppressed}
 	for _, list := range [][]finding.Finding{report.Findings, report.Suppressed} {
 		for i := range list {
@@ -82,24 +131,32 @@ func readReport(ctx context.Context, checkout *toolrun.Checkout, dir, format str
 		}
 	}
 	if err != nil {
-		return report, out.Failure(fmt.Sprintf("exited with code %d: %v", out.Code, err))
+		return report, unreadFailure(out, err)
 	}
-	if read.Partial {
-		report.Gaps = gapsOf(report.Findings)
-	}
+	report.Gaps = gapsOf(read)
 	return report, nil
 }
 
-// gapsOf finds where a linter gave up: golangci-lint on code that does not compile, and ESLint
-// on a file that does not parse.
-func gapsOf(found []finding.Finding) (gaps []toolrun.Gap) {
-	for _, f := range found {
+// unreadFailure is the error for output that could not be read to its end.
+func unreadFailure(out toolrun.Output, err error) error {
+	if errors.Is(err, diagnostic.ErrCrash) {
+		return brokeDown(out)
+	}
+	return out.Failure(fmt.Sprintf("exited with code %d: %v", out.Code, err))
+}
+
+func brokeDown(out toolrun.Output) error {
+	return out.Failure(fmt.Sprintf("broke down with exit code %d, so its findings may not be all", out.Code))
+}
+
+// gapsOf says where a linter gave up, as on a file that does not parse.
+func gapsOf(read diagnostic.Output) (gaps []toolrun.Gap) {
+	for _, stop := range read.Stops {
+		f := read.Findings[stop.Index]
 		gap := toolrun.GapOf(fmt.Sprintf("it stops at an old error in %s: %s", f.File, f.Title), []finding.Finding{f})[0]
-		if strings.HasPrefix(f.Title, "Parsing error") {
+		if !stop.Everywhere {
 			gap.Dirs = []string{f.File}
 			gap.Deep = true
-		} else if f.Rule != "typecheck" {
-			continue
 		}
 		gaps = append(gaps, gap)
 	}

@@ -6,18 +6,27 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/gatepost/gatepost/internal/diagnostic"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/internal/text/lazy"
 	"github.com/gatepost/gatepost/internal/toolrun"
 	"github.com/gatepost/gatepost/pkg/finding"
 )
 
-// ReadMypy makes a report of what mypy printed in dir.
-func ReadMypy(_ context.Context, checkout *toolrun.Checkout, dir string, out toolrun.Output) (toolrun.Report, error) {
+// ReadMypy makes a report of what mypy printed in dir, as text or with --output json.
+func ReadMypy(ctx context.Context, checkout *toolrun.Checkout, dir string, out toolrun.Output) (toolrun.Report, error) {
 	report := toolrun.Report{Findings: parseMypy(checkout, dir, out.Both())}
+	if bytes.HasPrefix(bytes.TrimSpace(out.Stdout), []byte("{")) {
+		read, err := diagnostic.Read(ctx, out.Stdout, "mypy", diagnostic.Origin{Root: checkout.Root, Dir: dir, Snapshot: checkout.Snapshot})
+		if err != nil {
+			return toolrun.Report{}, out.Failure(err.Error())
+		}
+		report.Findings = slices.DeleteFunc(read.Findings, func(f finding.Finding) bool { return f.Kind == finding.Advisory })
+	}
 	switch {
 	case out.Code != 0 && len(report.Findings) == 0:
 		return toolrun.Report{}, out.Unreadable()
