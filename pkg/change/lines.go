@@ -3,10 +3,6 @@ package change
 import (
 	"context"
 	"sort"
-	"time"
-	"unicode/utf8"
-
-	"github.com/sergi/go-diff/diffmatchpatch"
 
 	"github.com/gatepost/gatepost/internal/text"
 )
@@ -20,68 +16,6 @@ type Hunk struct {
 
 // LineMap is the difference between two versions of a file: its hunks in order, without context.
 type LineMap []Hunk
-
-// diffPatience bounds the search for a minimal diff. Past it the hunks are right but coarser.
-const diffPatience = 5 * time.Second
-
-// MapLines compares two versions of a file, given as lines without their endings.
-func MapLines(old, now []string) LineMap {
-	differ := diffmatchpatch.DiffMatchPatch{DiffTimeout: diffPatience}
-	a, b := symbols(old, now)
-	var hunks LineMap
-	oldLine := 1
-	newLine := 1
-	inHunk := false
-	for _, run := range differ.DiffMainRunes(a, b, false) {
-		n := utf8.RuneCountInString(run.Text)
-		if n == 0 {
-			continue
-		}
-		if run.Type != diffmatchpatch.DiffEqual && !inHunk {
-			hunks = append(hunks, Hunk{OldStart: oldLine, NewStart: newLine})
-		}
-		inHunk = run.Type != diffmatchpatch.DiffEqual
-		switch run.Type {
-		case diffmatchpatch.DiffEqual:
-			oldLine, newLine = oldLine+n, newLine+n
-		case diffmatchpatch.DiffDelete:
-			hunks[len(hunks)-1].OldLines += n
-			oldLine += n
-		case diffmatchpatch.DiffInsert:
-			hunks[len(hunks)-1].NewLines += n
-			newLine += n
-		}
-	}
-	return hunks
-}
-
-// symbols spells each version with one character a line, which is what the differ compares. Two
-// lines of opposite versions get the same one only if they are equal.
-func symbols(old, now []string) (a, b []rune) {
-	const onlyOld, onlyNew, surrogates, afterSurrogates = 0, 1, 0xD800, 0xE000
-	known := make(map[string]rune, len(old))
-	for _, line := range old {
-		known[line] = onlyOld
-	}
-	a, b = make([]rune, len(old)), make([]rune, len(now))
-	next := rune(onlyNew + 1)
-	for i, line := range now {
-		symbol, shared := known[line]
-		if shared && symbol == onlyOld && next <= utf8.MaxRune {
-			symbol = next
-			known[line] = next
-			next++
-			if next == surrogates {
-				next = afterSurrogates
-			}
-		}
-		b[i] = max(symbol, onlyNew)
-	}
-	for i, line := range old {
-		a[i] = known[line]
-	}
-	return a, b
-}
 
 // Carry returns the new lines that stand for an old one: the line itself if it is unchanged,
 // else those that replaced it, or 0, 0 if none did.
