@@ -79,7 +79,7 @@ func bounded(f finding.Finding) finding.Finding {
 	f.Title = clip(f.Title, 300)
 	f.Reason = clip(f.Reason, 300)
 	f.Format = finding.Format(clip(string(f.Format), 20))
-	for _, hash := range []*string{&f.Hashes.Subject, &f.Hashes.Words, &f.Hashes.Before, &f.Hashes.After} {
+	for _, hash := range []*string{&f.Hashes.Subject, &f.Hashes.Words, &f.Hashes.Before, &f.Hashes.After, &f.Hashes.Scope, &f.Hashes.Lead, &f.Hashes.Trail} {
 		*hash = clip(*hash, 64)
 	}
 	if f.Secret {

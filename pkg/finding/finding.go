@@ -94,6 +94,17 @@ type Finding struct {
 	Excerpt string `json:"-"`
 	// Hint is the next step, for a terminal.
 	Hint string `json:"-"`
+	// OwnLines is how many lines the finding itself covers, if EndLine was moved down to make room
+	// for the Suggestion.
+	OwnLines int `json:"-"`
+}
+
+// LastLine is the last line of the code at fault. A suggestion may reach further.
+func (f *Finding) LastLine() int {
+	if f.OwnLines > 0 {
+		return f.Line + f.OwnLines - 1
+	}
+	return max(f.Line, f.EndLine)
 }
 
 // Anchor is a line of a file at the head, or with Line 0 the whole file.

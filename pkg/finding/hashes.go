@@ -16,6 +16,15 @@ type Hashes struct {
 	// digit, nearest first. Bare braces are passed over: they look the same everywhere.
 	Before string `json:"before,omitempty"`
 	After  string `json:"after,omitempty"`
+
+	// The rest come from a [Hasher], and a stored finding may lack them.
+
+	// Scope is six digits for the name of the function that the finding is in, or "0" outside any.
+	Scope string `json:"scope,omitempty"`
+	// Lead and Trail are six digits each for the code up to the finding and from it on, within its
+	// function. Spacing, wrapping and the punctuation that formatters choose do not count.
+	Lead  string `json:"lead,omitempty"`
+	Trail string `json:"trail,omitempty"`
 }
 
 const (
@@ -76,15 +85,31 @@ func sketch(subject string) string {
 
 // alike reports whether two subjects share at least three fifths of their words.
 func (h Hashes) alike(other Hashes) bool {
+	shared := h.sharedDigits(other)
+	return shared > 0 && 5*2*shared >= 3*(len(h.Words)+len(other.Words))
+}
+
+// overlaps is alike for the shorter subject alone, which wrapping may have cut from the longer.
+func (h Hashes) overlaps(other Hashes) bool {
+	shared := h.sharedDigits(other)
+	return shared > 0 && 5*shared >= 3*min(len(h.Words), len(other.Words))
+}
+
+// inOtherScope reports whether two findings are known to be in different functions.
+func (h Hashes) inOtherScope(other Hashes) bool {
+	return h.Scope != "" && other.Scope != "" && h.Scope != other.Scope
+}
+
+func (h Hashes) sharedDigits(other Hashes) int {
 	shared := 0
 	for i := 0; i+wordDigits <= len(h.Words); i += wordDigits {
 		for j := 0; j+wordDigits <= len(other.Words); j += wordDigits {
 			if h.Words[i:i+wordDigits] == other.Words[j:j+wordDigits] {
-				shared += 2 * wordDigits
+				shared += wordDigits
 			}
 		}
 	}
-	return shared > 0 && 5*shared >= 3*(len(h.Words)+len(other.Words))
+	return shared
 }
 
 // nearest and farther split a Before or After value into its two lines.

@@ -14,6 +14,12 @@ func (m *matcher) pairReworded() {
 	// A reviewer who repeats a title means the same finding, wherever the anchor went.
 	m.pass(func(s *spot) (key, bool) { return s.identity(), s.Format != "" }, m.pairInOrder)
 	m.pass(func(s *spot) (key, bool) {
+		k := key{source: s.Source, rule: s.Rule, clue: flow(s)}
+		return k, k.clue != "" && s.Format == ""
+	}, m.pairReformatted)
+	m.dropPaired()
+	m.markRewritten()
+	m.pass(func(s *spot) (key, bool) {
 		k := key{source: s.Source, rule: s.Rule, file: s.Place.File}
 		if s.Format != "" {
 			k.rule = string(s.Kind) // reviewers cite rules as loosely as they word titles
@@ -22,19 +28,34 @@ func (m *matcher) pairReworded() {
 	}, m.pairClosest)
 }
 
+// pairReformatted pairs findings on the same code, whose subjects a formatter may have changed.
+func (m *matcher) pairReformatted(earlier, present []*spot) {
+	for _, now := range present {
+		earlier = skipPaired(earlier)
+		for _, was := range earlier[:min(len(earlier), maxCandidates)] {
+			mayHaveMoved := was.Place.File == now.Place.File || len(present) == 1
+			if !was.paired && mayHaveMoved && was.Hashes.overlaps(now.Hashes) {
+				m.join(was, now)
+				break
+			}
+		}
+	}
+}
+
 // pairClosest pairs in rounds of falling closeness, so that a loose match never takes the
 // partner of a tight one.
 func (m *matcher) pairClosest(earlier, present []*spot) {
 	const rounds = reviewerSlack + 2
 	// due is, for each present finding, the first round in which it may still find a partner.
 	due := make([]int, len(present))
+	nearby := indexNearby(earlier)
 	for distance := range rounds {
 		for i, now := range present {
 			if due[i] > distance {
 				continue
 			}
 			due[i] = rounds
-			for _, was := range earlier {
+			for _, was := range nearby.candidates(now) {
 				if was.paired {
 					continue
 				}
@@ -67,6 +88,11 @@ func sameNeighbours(a, b Hashes) (above, below bool) {
 	return sameLine(nearest(a.Before), nearest(b.Before)), sameLine(nearest(a.After), nearest(b.After))
 }
 
+// sharesSide reports whether more code is the same on one side than a line of boilerplate.
+func sharesSide(a, b Hashes) bool {
+	return sameLine(a.Before, b.Before) || sameLine(a.After, b.After) || sameLine(a.Lead, b.Lead)
+}
+
 // slidOneLine reports whether the line that was nearest on one side is now second, or the reverse.
 func slidOneLine(a, b Hashes) bool {
 	slid := func(x, y string) bool { return sameLine(nearest(x), farther(y)) || sameLine(farther(x), nearest(y)) }
@@ -78,10 +104,17 @@ func checksApart(was, now *spot) (distance int, ok bool) {
 	above, below := sameNeighbours(was.Hashes, now.Hashes)
 	carriedOnto := was.From == now.Line && was.To == now.Line
 	carriedAround := was.From <= now.Line && now.Line <= was.To
+	otherScope := was.Hashes.inOtherScope(now.Hashes)
 	switch {
-	case !carriedOnto && was.dismissedElsewhere(now):
+	case (!carriedOnto || otherScope) && was.dismissedElsewhere(now):
 		return 0, false
-	case above && below, carriedAround:
+	case carriedAround:
+		return 0, was.Hashes.alike(now.Hashes)
+	case otherScope:
+		return 0, false
+	case was.decided() && !sharesSide(was.Hashes, now.Hashes):
+		return 1, was.Line == now.Line && was.Hashes.alike(now.Hashes)
+	case above && below:
 		return 0, was.Hashes.alike(now.Hashes)
 	case above, below:
 		return 1, was.Hashes.alike(now.Hashes)
