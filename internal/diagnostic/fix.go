@@ -148,6 +148,7 @@ func (s *source) suggest(f *finding.Finding, fix []edit) {
 	}
 	f.Suggestion = &suggestion
 	if last > f.Line {
+		f.OwnLines = f.LastLine() - f.Line + 1
 		f.EndLine = last
 	}
 }

@@ -94,6 +94,7 @@ func Merge(head string, results []*verdict.Result) *verdict.Result {
 		merged.Dispositions = append(merged.Dispositions, r.Dispositions...)
 		merged.Notes = append(merged.Notes, r.Notes...)
 	}
+	merged.WithholdSecrets(nil)
 	merged.Finish()
 	return merged
 }

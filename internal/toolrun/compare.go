@@ -32,7 +32,7 @@ func Check(ctx context.Context, pass *check.Pass, plan Planner, idle string) (ch
 	c.Head = c.collect(head)
 	c.Base = c.collect(c.base)
 	c.collectSuppressed(head)
-	err = errors.Join(planErr, c.incompleteness())
+	err = errors.Join(planErr, c.incompleteness(ctx))
 	return c.Outcome, err
 }
 
@@ -90,9 +90,9 @@ func (c *comparison) excluded(f finding.Finding) bool {
 const maxGaps = 3
 
 // incompleteness returns why some of the head was not checked, unless a new finding is the reason.
-func (c *comparison) incompleteness() error {
-	fresh := surplus(c.Head, c.Base)
-	var errs []error
+func (c *comparison) incompleteness(ctx context.Context) error {
+	fresh, err := c.freshCauses(ctx)
+	errs := []error{err}
 	for _, t := range c.head {
 		if t.err != nil {
 			errs = append(errs, c.about(t, t.err))
@@ -110,6 +110,16 @@ func (c *comparison) incompleteness() error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// freshCauses counts the findings that will be reported as new, if a gap may need one for its cause.
+// An old error in new words is none.
+func (c *comparison) freshCauses(ctx context.Context) (map[Cause]int, error) {
+	if !slices.ContainsFunc(c.head, func(t *task) bool { return len(t.Gaps) > 0 }) {
+		return nil, nil
+	}
+	fresh, err := check.New(ctx, c.view.Change, c.Head, c.Base)
+	return surplus(fresh, nil), err
 }
 
 // oldGaps names the gaps of a task that concern the change and have no new finding for a cause.

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -15,46 +16,71 @@ const allowWord = "gatepost:allow"
 // covers one finding: on its own line if there is one, else on the next. A match in the comment's
 // own words, such as "eval" in "no-eval", is allowed without using it up.
 func applyAllows(findings []finding.Finding, lines map[string][]string) {
-	type comment struct {
-		file        string
-		line, index int
+	type place struct {
+		file string
+		line int
 	}
-	used := map[comment]bool{}
+	// Each line is read once, since thousands of findings may share it.
+	unused := map[place][]allow{}
 	for above := range 2 {
 		for i := range findings {
 			f := &findings[i]
-			line := f.Line - above
-			if f.Status != finding.Open || line < 1 || line > len(lines[f.File]) {
+			at := place{f.File, f.Line - above}
+			if f.Status != finding.Open || at.line < 1 || at.line > len(lines[f.File]) {
 				continue
 			}
-			for index, rest := range strings.Split(lines[f.File][line-1], allowWord)[1:] {
-				rule, reason := parseAllow(rest)
-				at := comment{f.File, line, index}
-				if used[at] || !names(rule, f) {
-					continue
-				}
-				used[at] = above > 0 || !insideAllow(lines[f.File][line-1], f.Column)
-				switch {
-				case bool(f.Unwaivable):
-					f.Hint = "this rule cannot be allowed inline"
-				case reason == "":
-					f.Hint = "the allow needs a reason: " + allowWord + " " + rule + " -- REASON, with your own words for REASON"
-				default:
-					f.Status = finding.Allowed
-					f.Reason = text.Clip(reason, 200)
-				}
-				break
+			allows, read := unused[at]
+			if !read {
+				allows = allowsOn(lines[f.File][at.line-1])
 			}
+			n := slices.IndexFunc(allows, func(a allow) bool { return names(a.rule, f) })
+			if n >= 0 {
+				allows[n].apply(f)
+				inOwnWords := above == 0 && allows[n].start < f.Column && f.Column <= allows[n].end
+				if !inOwnWords {
+					allows = slices.Delete(allows, n, n+1)
+				}
+			}
+			unused[at] = allows
 		}
 	}
 }
 
-// insideAllow reports whether a column lies in an allow comment that has its line to itself.
-func insideAllow(line string, column int) bool {
-	opener, rest, _ := strings.Cut(line, allowWord)
-	start := utf8.RuneCountInString(opener)
-	return !strings.ContainsFunc(opener, unicode.IsLetter) &&
-		start < column && column <= start+utf8.RuneCountInString(allowWord+beforeCloser(rest))
+// allow is one comment.
+type allow struct {
+	rule, reason string
+	// Columns after start and up to end lie in a comment that has its line to itself.
+	start, end int
+}
+
+func allowsOn(line string) []allow {
+	opener, rest, found := strings.Cut(line, allowWord)
+	if !found {
+		return nil
+	}
+	var a allow
+	if !strings.ContainsFunc(opener, unicode.IsLetter) {
+		a.start = utf8.RuneCountInString(opener)
+		a.end = a.start + utf8.RuneCountInString(allowWord+beforeCloser(rest))
+	}
+	var allows []allow
+	for comment := range strings.SplitSeq(rest, allowWord) {
+		a.rule, a.reason = parseAllow(comment)
+		allows = append(allows, a)
+	}
+	return allows
+}
+
+func (a allow) apply(f *finding.Finding) {
+	switch {
+	case bool(f.Unwaivable):
+		f.Hint = "this rule cannot be allowed inline"
+	case a.reason == "":
+		f.Hint = "the allow needs a reason: " + allowWord + " " + a.rule + " -- REASON, with your own words for REASON"
+	default:
+		f.Status = finding.Allowed
+		f.Reason = text.Clip(a.reason, 200)
+	}
 }
 
 // beforeCloser cuts text at the end of a block comment.

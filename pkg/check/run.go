@@ -49,7 +49,7 @@ func Run(ctx context.Context, pass Pass, checks []Check) *verdict.Result {
 	}
 	result.Finish()
 	finding.Identify(result.Findings, result.Suppressed)
-	withholdSecrets(result.Findings, result.Suppressed)
+	result.WithholdSecrets(secretLines(ctx, pass.Change.Head, result))
 	return result
 }
 
@@ -227,30 +227,20 @@ func (r *run) suppress(f finding.Finding, status finding.Status, reason string) 
 	r.Suppressed = append(r.Suppressed, f)
 }
 
-// withholdSecrets strips the source text from every finding that shares a line with a secret.
-func withholdSecrets(lists ...[]finding.Finding) {
-	secrets := map[string][]*finding.Finding{}
-	each := func(visit func(*finding.Finding)) {
-		for _, findings := range lists {
-			for i := range findings {
-				visit(&findings[i])
+// secretLines reads the files that have a secret. One that cannot be read has failed its check already.
+func secretLines(ctx context.Context, head *change.Snapshot, result *verdict.Result) map[string][]string {
+	var files []string
+	for _, findings := range [][]finding.Finding{result.Findings, result.Suppressed} {
+		for i := range findings {
+			if findings[i].Secret && findings[i].File != "" {
+				files = append(files, findings[i].File)
 			}
 		}
 	}
-	each(func(f *finding.Finding) {
-		if f.Secret {
-			secrets[f.File] = append(secrets[f.File], f)
-		}
-	})
-	each(func(f *finding.Finding) {
-		sharesLine := func(secret *finding.Finding) bool {
-			return f.Line <= max(secret.Line, secret.EndLine) && secret.Line <= max(f.Line, f.EndLine)
-		}
-		if slices.ContainsFunc(secrets[f.File], sharesLine) {
-			f.Secret = true
-			f.Excerpt = ""
-			f.Suggestion = nil
-			f.Hashes.Words = ""
-		}
-	})
+	if files == nil {
+		return nil
+	}
+	// A result is saved even after a signal, and must be as clean then.
+	lines, _ := head.ReadLines(context.WithoutCancel(ctx), files)
+	return lines
 }

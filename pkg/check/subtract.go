@@ -4,13 +4,24 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
+	"runtime"
 	"slices"
-	"strings"
-	"sync"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/gatepost/gatepost/internal/proc/interrupt"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/finding"
 )
+
+// New returns those of the head's findings that the base did not have, by the rules of [Run]. It
+// is for a check whose own outcome depends on that, and leaves both lists as they are.
+func New(ctx context.Context, c *change.Change, head, base []finding.Finding) ([]finding.Finding, error) {
+	r := run{Outcome: Outcome{Head: slices.Clone(head), Base: slices.Clone(base)}}
+	err := r.keepNew(ctx, c, Check{})
+	return r.Head, err
+}
 
 // keepNew completes a check's findings and moves those that do not count to Suppressed.
 func (r *run) keepNew(ctx context.Context, c *change.Change, source Check) error {
@@ -24,8 +35,14 @@ func (r *run) keepNew(ctx context.Context, c *change.Change, source Check) error
 		applyAllows(r.Base, baseLines)
 	}
 
-	head := r.Head
-	matches := finding.Subtract(r.Base, head, carrier(r.Base, c.Renames(), baseLines, headLines))
+	p := &pairing{base: r.Base, head: r.Head, baseLines: baseLines, headLines: headLines, renames: c.Renames()}
+	r.Head = nil
+	r.Base = nil
+	matches, err := p.run(ctx, c)
+	if err != nil {
+		// Nothing can be called new, and the error keeps the check from passing.
+		return cmp.Or(headErr, baseErr, err)
+	}
 	// Sizing both lists ahead spares a large report its costliest copies.
 	old := 0
 	for _, match := range matches {
@@ -33,13 +50,13 @@ func (r *run) keepNew(ctx context.Context, c *change.Change, source Check) error
 			old++
 		}
 	}
-	r.Head = make([]finding.Finding, 0, len(head)-old)
+	r.Head = make([]finding.Finding, 0, len(p.head)-old)
 	r.Suppressed = slices.Grow(r.Suppressed, old)
 	for i, match := range matches {
-		f := head[i]
+		f := p.head[i]
 		switch {
 		// Adding or removing an allow is news, even on an old line.
-		case match >= 0 && r.Base[match].Status == f.Status:
+		case match >= 0 && (p.base[match].Status == f.Status || p.wrappedAwayFromAllow(&p.base[match], &p.head[i])):
 			r.suppress(f, finding.Preexisting, "there before this change")
 		case f.Status != finding.Open && f.Status != finding.Waived:
 			r.suppress(f, f.Status, f.Reason)
@@ -47,38 +64,73 @@ func (r *run) keepNew(ctx context.Context, c *change.Change, source Check) error
 			r.Head = append(r.Head, f)
 		}
 	}
-	r.Base = nil
 	return errors.Join(headErr, baseErr)
+}
+
+// run reads what became of the changed files that only the base has findings in, and matches.
+func (p *pairing) run(ctx context.Context, c *change.Change) ([]int, error) {
+	if len(p.base) == 0 {
+		return slices.Repeat([]int{-1}, len(p.head)), nil
+	}
+	var cleaned []string
+	for _, f := range c.Files {
+		if p.baseLines[f.Old.Path] != nil && p.headLines[f.New.Path] == nil && f.New.Path != "" {
+			cleaned = append(cleaned, f.New.Path)
+		}
+	}
+	lines, err := c.Head.ReadLines(ctx, cleaned)
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(lines, p.headLines)
+	p.headLines = lines
+	return interrupt.Run(ctx, func() ([]int, error) { return p.match(), nil })
 }
 
 // describe fills in the fields that a check leaves to the runner, and returns the lines of the
 // files that it read for that.
 func describe(ctx context.Context, s *change.Snapshot, source Check, lists ...[]finding.Finding) (map[string][]string, error) {
 	var files []string
+	byFile := map[string][]*finding.Finding{}
 	for _, findings := range lists {
 		for i := range findings {
-			if findings[i].Line > 0 {
-				files = append(files, findings[i].File)
+			f := &findings[i]
+			byFile[f.File] = append(byFile[f.File], f)
+			if f.Line > 0 {
+				files = append(files, f.File)
 			}
 		}
 	}
 	lines, err := s.ReadLines(ctx, files)
-	var wg sync.WaitGroup
-	for _, findings := range lists {
-		for batch := range slices.Chunk(findings, describeBatch) {
-			wg.Go(func() {
-				for i := range batch {
-					complete(&batch[i], source, lines[batch[i].File])
-				}
-			})
-		}
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for file, findings := range byFile {
+		workers.Go(func() error { return completeAll(ctx, findings, source, lines[file]) })
 	}
-	wg.Wait()
-	return lines, err
+	interrupted := workers.Wait()
+	return lines, cmp.Or(err, interrupted)
 }
 
-// describeBatch is how many findings are worth a goroutine of their own to hash.
-const describeBatch = 1000
+// completeAll completes the findings of one file. After a signal it leaves out the hashes.
+func completeAll(ctx context.Context, findings []*finding.Finding, source Check, lines []string) error {
+	var hasher *finding.Hasher
+	var err error
+	for _, f := range findings {
+		complete(f, source, lines)
+		if f.Hashes.Subject != "" {
+			continue
+		}
+		if ctx.Err() != nil {
+			err = context.Cause(ctx)
+			continue
+		}
+		if hasher == nil {
+			hasher = finding.NewHasher(lines)
+		}
+		hasher.Hash(f)
+	}
+	return err
+}
 
 func complete(f *finding.Finding, source Check, lines []string) {
 	f.Source = source.Name
@@ -87,37 +139,7 @@ func complete(f *finding.Finding, source Check, lines []string) {
 	f.Subject = cmp.Or(f.Subject, f.Title)
 	f.Kind = cmp.Or(f.Kind, finding.Defect)
 	f.Severity = cmp.Or(f.Severity, finding.Major)
-	if f.Hashes.Subject == "" {
-		f.Hash(lines)
-	}
 	if f.Line > 0 && f.Line <= len(lines) {
 		f.Excerpt = lines[f.Line-1]
 	}
-}
-
-// carrier follows base findings through renames and line diffs in which indentation does not count.
-func carrier(base []finding.Finding, renames map[string]string, baseLines, headLines map[string][]string) finding.Carry {
-	maps := map[string]change.LineMap{}
-	return func(i int) finding.Place {
-		f := &base[i]
-		place := finding.Place{File: cmp.Or(renames[f.File], f.File)}
-		if f.Line == 0 || headLines[place.File] == nil {
-			return place
-		}
-		lineMap, ok := maps[f.File]
-		if !ok {
-			lineMap = change.MapLines(trimmed(baseLines[f.File]), trimmed(headLines[place.File]))
-			maps[f.File] = lineMap
-		}
-		place.From, place.To = lineMap.Carry(f.Line)
-		return place
-	}
-}
-
-func trimmed(lines []string) []string {
-	out := make([]string, len(lines))
-	for i, line := range lines {
-		out[i] = strings.TrimSpace(line)
-	}
-	return out
 }

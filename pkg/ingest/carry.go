@@ -161,7 +161,7 @@ func setAsideOutsideDiff(ctx context.Context, c *change.Change, findings []place
 		}
 		_, changed := oldPath[f.File]
 		onALine := f.Line > 0 && f.Line <= len(newLines[f.File])
-		onUnchangedLine := onALine && !lineMaps[f.File].Touches(f.Line, max(f.Line, f.EndLine))
+		onUnchangedLine := onALine && !lineMaps[f.File].Touches(f.Line, f.LastLine())
 		if !changed || f.presence == elsewhere || onUnchangedLine {
 			f.Status = finding.OutsideDiff
 			f.Reason = "outside the diff, not compared"

@@ -66,7 +66,8 @@ func newView(p *Page) *view {
 			statuses = append(statuses, string(f.Status))
 		}
 	}
-	v := &view{Page: p, Summary: summary(r), Counted: p.cards(r.Findings, secret), Aside: p.cards(r.Suppressed, secret)}
+	secrets := finding.FindSecrets(p.Lines, r.Findings, r.Suppressed)
+	v := &view{Page: p, Summary: summary(r), Counted: p.cards(r.Findings, secret, secrets), Aside: p.cards(r.Suppressed, secret, secrets)}
 	for i := range v.Counted {
 		v.Counted[i].Unfold = len(v.Counted) <= openAtFirst
 	}
@@ -138,7 +139,8 @@ func summary(r *verdict.Result) string {
 	return strings.Join(parts, " · ")
 }
 
-func (p *Page) cards(findings []finding.Finding, secret map[string]bool) []card {
+// cards shows no code from the files in secret, and blanks copies of the secrets in the others.
+func (p *Page) cards(findings []finding.Finding, secret map[string]bool, secrets *finding.Secrets) []card {
 	cards := make([]card, len(findings))
 	for i := range findings {
 		f := &findings[i]
@@ -151,6 +153,9 @@ func (p *Page) cards(findings []finding.Finding, secret map[string]bool) []card 
 		}
 		if !secret[f.File] {
 			c.Code = excerpt(f, p.Lines[f.File])
+			for n := range c.Code {
+				c.Code[n].Text = secrets.Redact(c.Code[n].Text)
+			}
 			c.Fix = f.Suggestion
 		}
 		cards[i] = c
