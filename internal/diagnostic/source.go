@@ -103,6 +103,8 @@ type source struct {
 	oddBreak int
 	// counts holds, for a unit, the offset of each line's start.
 	counts map[unit][]int
+	// milestones is filled for a unit when it is first needed.
+	milestones [unstated + 1][]milestone
 }
 
 const utf8Mark = "\ufeff"
@@ -156,6 +158,7 @@ func (s *source) advance(from, n, limit int, u unit) (int, bool) {
 		inRange := n >= 0 && n <= limit-from
 		return to, inRange && (to == len(s.text) || utf8.RuneStart(s.text[to]))
 	}
+	from, n = s.leap(from, n, limit, u)
 	for n > 0 && from < limit {
 		r, size := utf8.DecodeRuneInString(s.text[from:])
 		from += size
@@ -217,7 +220,7 @@ func (s *source) place(f *finding.Finding, at span) {
 		return
 	}
 	f.Line = s.lineOf(start)
-	f.Column = utf8.RuneCountInString(s.text[s.starts[f.Line-1]:start]) + 1
+	f.Column = s.countBefore(start, characters) - s.countBefore(s.starts[f.Line-1], characters) + 1
 	end, ok := s.index(at.end, at.unit, true)
 	if ok && at.end.byOffset && s.lineOf(end-1) > f.Line {
 		f.EndLine = s.lineOf(end - 1)

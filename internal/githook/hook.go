@@ -14,6 +14,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/gatepost/gatepost/internal/proc/interrupt"
 	"github.com/gatepost/gatepost/internal/text/terminal"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/check"
@@ -101,7 +102,7 @@ func (f *Flags) judge(ctx context.Context, streams terminal.Streams, c *change.C
 	if f.Quiet && f.Format == "text" && nothingToSay {
 		return nil
 	}
-	return Print(streams, f.Format, result)
+	return interrupt.Do(ctx, func() error { return Print(streams, f.Format, result) })
 }
 
 // Print writes a result in a --format and returns its exit code as an error.

@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/gatepost/gatepost/internal/diagnostic"
+	"github.com/gatepost/gatepost/internal/proc/interrupt"
 	"github.com/gatepost/gatepost/internal/text/terminal"
 	"github.com/gatepost/gatepost/pkg/report"
 	"github.com/gatepost/gatepost/pkg/report/html"
@@ -21,7 +22,7 @@ type reportCmd struct {
 }
 
 func (c *reportCmd) Run(ctx context.Context, streams terminal.Streams) error {
-	result, err := c.read(streams.In)
+	result, err := interrupt.Run(ctx, func() (*verdict.Result, error) { return c.read(streams.In) })
 	if err != nil {
 		return fmt.Errorf("read %s: %w", c.Result, err)
 	}
@@ -46,11 +47,11 @@ func (c *reportCmd) read(stdin io.Reader) (*verdict.Result, error) {
 
 func (c *reportCmd) write(ctx context.Context, streams terminal.Streams, result *verdict.Result) error {
 	if c.Format != "html" {
-		return report.Write(streams.Out, c.Format, result, streams.Color())
+		return interrupt.Do(ctx, func() error { return report.Write(streams.Out, c.Format, result, streams.Color()) })
 	}
 	lines, err := html.SourceLines(ctx, "", result)
 	if err != nil {
 		streams.Warnf("gatepost: the page shows no code: %v\n", err)
 	}
-	return html.Write(streams.Out, html.Page{Result: result, Lines: lines})
+	return interrupt.Do(ctx, func() error { return html.Write(streams.Out, html.Page{Result: result, Lines: lines}) })
 }

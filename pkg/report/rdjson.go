@@ -3,6 +3,7 @@ package report
 import (
 	"io"
 
+	"github.com/gatepost/gatepost/internal/text/code"
 	"github.com/gatepost/gatepost/pkg/finding"
 	"github.com/gatepost/gatepost/pkg/verdict"
 )
@@ -54,6 +55,7 @@ type rdSuggestion struct {
 // check that could not run, so each is an error without a place.
 func RDJSON(w io.Writer, r *verdict.Result) error {
 	out := rdResult{rdSource{"gatepost"}, []rdDiagnostic{}}
+	var cursor code.Cursor
 	for i := range r.Findings {
 		f := &r.Findings[i]
 		if f.Status == finding.Waived {
@@ -64,7 +66,7 @@ func RDJSON(w io.Writer, r *verdict.Result) error {
 			Source: rdSource{f.Source}, Code: rdCode{f.Rule, webAddress(f.URL)},
 		}
 		if f.Line > 0 {
-			d.Location.Range = rdRange{rdPosition{f.Line, byteColumn(f)}, rdPosition{Line: f.EndLine}}
+			d.Location.Range = rdRange{rdPosition{f.Line, byteColumn(f, &cursor)}, rdPosition{Line: f.EndLine}}
 		}
 		if suggests(f) {
 			d.Suggestions = []rdSuggestion{{rdRange{rdPosition{Line: f.Line}, rdPosition{Line: max(f.Line, f.EndLine)}}, *f.Suggestion}}
@@ -80,16 +82,12 @@ func RDJSON(w io.Writer, r *verdict.Result) error {
 }
 
 // byteColumn counts f's column in bytes, if its line is at hand.
-func byteColumn(f *finding.Finding) int {
+func byteColumn(f *finding.Finding, cursor *code.Cursor) int {
 	if f.Column <= 1 {
 		return max(f.Column, 0)
 	}
-	column := 0
-	for index := range f.Excerpt {
-		column++
-		if column == f.Column {
-			return index + 1
-		}
+	if offset, ok := cursor.Offset(f.Excerpt, f.Column); ok {
+		return offset + 1
 	}
 	return f.Column
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/internal/text/code"
 	"github.com/gatepost/gatepost/pkg/finding"
 	"github.com/gatepost/gatepost/pkg/verdict"
 )
@@ -18,7 +19,7 @@ const excerptWidth = 120
 // Text writes the result for a terminal: each finding with its source line and a hint, then the
 // verdict. When all is well that is one line.
 func Text(w io.Writer, r *verdict.Result, color bool) error {
-	t := terminal{bufio.NewWriter(w), color}
+	t := terminal{bufio.NewWriter(w), color, &code.Cursor{}}
 	for i := range r.Findings {
 		t.finding(&r.Findings[i], r.FailOn)
 	}
@@ -49,7 +50,8 @@ const (
 // terminal buffers its output and keeps the first write error for Flush.
 type terminal struct {
 	*bufio.Writer
-	color bool
+	color  bool
+	cursor *code.Cursor
 }
 
 // printf writes at most one line. A workflow's log is one of the places where it may end up.
@@ -97,7 +99,7 @@ func (t terminal) finding(f *finding.Finding, failOn finding.Severity) {
 	}
 	t.headline(f, style)
 	if strings.TrimSpace(f.Excerpt) != "" {
-		line, caret := excerpt(f.Excerpt, f.Column)
+		line, caret := t.excerpt(f.Excerpt, f.Column)
 		t.printf("    %s\n", line)
 		if f.Column > 0 {
 			t.printf("    %s%s\n", caret, t.paint(style, "^"))
@@ -114,9 +116,13 @@ func (t terminal) finding(f *finding.Finding, failOn finding.Severity) {
 }
 
 // excerpt returns the part of a line around a column, and the blanks that lead up to that column.
-func excerpt(line string, column int) (shown, lead string) {
-	runes := []rune(line)
-	at := min(max(column-1, 0), len(runes))
+func (t terminal) excerpt(line string, column int) (shown, lead string) {
+	// Only this much of a minified line is read.
+	const reach = 5 * excerptWidth
+	offset, _ := t.cursor.Offset(line, column)
+	left := []rune(line[max(offset-reach, 0):offset])
+	at := len(left)
+	runes := append(left, []rune(line[offset:min(offset+reach, len(line))])...)
 	before := []rune(strings.TrimLeft(string(runes[:at]), " \t"))
 	keep := excerptWidth / 3
 	if len(before) > keep && len(runes) > excerptWidth {
