@@ -24,6 +24,8 @@ func (s *step) withoutProjectCode(checks []check.Check, members []suite.Member) 
 		switch {
 		case onlyReads:
 			kept = append(kept, c)
+		case c.Applies != nil:
+			// Only its parent is sure to be in a result, and answers for it.
 		case len(s.in.results) > 0:
 			s.in.expect = append(s.in.expect, c.Name)
 		default:

@@ -123,7 +123,7 @@ func withSkips(checks []check.Check, cfg *config.Config) []check.Check {
 	}
 	checks = slices.Clone(checks)
 	for i, c := range checks {
-		if slices.Contains(skipped, strings.ToLower(c.Name)) {
+		if slices.Contains(skipped, strings.ToLower(c.Name)) || slices.Contains(skipped, c.Parent) {
 			checks[i].Run = func(context.Context, *check.Pass) (check.Outcome, error) {
 				return check.Outcome{Skipped: "GATEPOST_SKIP", Partial: true, Notes: []string{c.Name + " skipped by GATEPOST_SKIP"}}, nil
 			}

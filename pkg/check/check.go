@@ -35,6 +35,12 @@ type Check struct {
 	// only when commits are compared, as for a pull request. An error becomes a note.
 	Anchor func(context.Context, *Pass, []finding.Finding) error
 
+	// Parent names a check that stands for this one and its kin, as "linters" does. This one inherits
+	// its tuning, and is skipped with it.
+	Parent string
+	// Applies, if not nil, is asked first. A check that does not apply is left out of the result.
+	Applies func(context.Context, *Pass) bool
+
 	// SnapshotOnly promises that Run only reads the change's snapshots, and starts no program that
 	// the repository controls. Only such a check may judge a fork's code in a job that has secrets.
 	SnapshotOnly bool

@@ -41,6 +41,9 @@ func Run(ctx context.Context, pass Pass, checks []Check) *verdict.Result {
 
 	result := newResult(&pass)
 	for i, r := range runs {
+		if r.absent {
+			continue
+		}
 		result.Checks = append(result.Checks, r.row(checks[i]))
 		result.Findings = joined(result.Findings, r.Head)
 		result.Suppressed = joined(result.Suppressed, r.Suppressed)
@@ -91,6 +94,8 @@ func newResult(pass *Pass) *verdict.Result {
 type run struct {
 	Outcome
 	err error
+	// absent is set for a check that does not apply.
+	absent bool
 }
 
 // row says how the check fared.
@@ -113,6 +118,9 @@ func (r *run) row(c Check) verdict.Check {
 // runOnAllParents blames a merge only for what is new against every one of its parents.
 func runOnAllParents(ctx context.Context, pass Pass, c Check) run {
 	pass = pass.tunedFor(c)
+	if c.Applies != nil && !c.Applies(ctx, &pass) {
+		return run{absent: true}
+	}
 	if outcome, ok := pass.heldBack(c); ok {
 		return run{Outcome: outcome}
 	}

@@ -17,6 +17,9 @@ func (p Pass) tunedFor(c Check) Pass {
 		p.Config = p.Config.Governing(c.Name)
 	}
 	p.tuning = p.Config.TuningOf(c.Name)
+	if c.Parent != "" {
+		p.tuning = p.tuning.Inheriting(p.Config.TuningOf(c.Parent))
+	}
 	return p.excluding(p.tuning.Exclude)
 }
 

@@ -44,6 +44,7 @@ type Config struct {
 	// Hygiene and Weakening run only where the config has their keys.
 	Hygiene   Hygiene   `yaml:"hygiene" tunes:"hygiene" optin:"true"`
 	Weakening Weakening `yaml:"weakening" tunes:"weakening" optin:"true" short:"mode"`
+	Linters   Linters   `yaml:"linters" tunes:"linters" optin:"true"`
 
 	// Base is the config from before the change, if Load found that the change edits it.
 	Base *Config

@@ -290,6 +290,8 @@ func setScalar(into reflect.Value, value, rule string) (err error) {
 		*target, err = parseBool(value)
 	case *Stage:
 		*target = Stage(strings.ToLower(value))
+	case *Scope:
+		*target = Scope(strings.ToLower(value))
 	case *finding.Severity:
 		*target, err = finding.ParseSeverity(value)
 	case *int:

@@ -27,7 +27,7 @@ type schemaNode struct {
 	Items                *schemaNode
 	AnyOf                []*schemaNode
 	Properties           map[string]*schemaNode
-	AdditionalProperties *bool
+	AdditionalProperties json.RawMessage
 	Definitions          map[string]*schemaNode
 }
 
@@ -86,7 +86,7 @@ func TestSchemaHasTheKeysAndDefaultsOfTheCode(t *testing.T) {
 		if diff := cmp.Diff(slices.Sorted(maps.Keys(keys)), slices.Sorted(maps.Keys(node.Properties))); diff != "" {
 			t.Fatalf("%s: the keys under %q differ (-code +schema):\n%s", schemaPath, path, diff)
 		}
-		if node.AdditionalProperties == nil || *node.AdditionalProperties {
+		if string(node.AdditionalProperties) != "false" && path != ".linters" {
 			t.Errorf("%q takes unknown keys", path)
 		}
 		for _, s := range slots {
@@ -133,7 +133,9 @@ func TestSchemaAndParserAgree(t *testing.T) {
 		"bans: {severity: minor, paths: a, exclude: [b], rules: [{id: a, text: x}]}", "cycles: {off: true, tangle_severity: minor}",
 		"tools: [{name: a, run: b, off: true, severity: minor, exclude: c, stage: ci}]", "format: {formatters: [{use: ruff}]}",
 		"presets: secrets", "bans: [{id: a, text: x, in: code}, {id: b, pattern: x, in: [comments, strings]}, {id: c, syntax: f($A), replace: g($A)}]",
+		"linters: auto", "linters: [a, b: off, {name: c, args: [x]}]", "linters: {auto: true, stage: ci, a: null, b: {args: x, scope: file, timeout: 1m}}",
 	}, false: {
+		"linters: ruff", "linters: {a: {scope: all}}", "linters: {a: {arg: x}}", "linters: {a: x}",
 		"cycles: {stage: merge}", "cycles: {severity: none}", "cycles: minor", "typecheck: [{name: a, run: b, stage: ci}]", "bans: {rules: off}",
 		"bans: [{id: a, text: x, in: prose}]", "bans: [{id: a, syntax: x, in: code}]", "bans: [{id: a, syntax: x, text: y}]", "bans: [{id: a, syntax: ''}]",
 		"words", "exclud: []", "version: 2", "fail_on: high", "approvals: {self: maybe}", "approvals: {who: a}",

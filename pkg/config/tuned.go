@@ -11,6 +11,9 @@ import (
 // and the check's own. Where the check's settings are a list, the list may stand alone, or in the
 // mapping under the key that the field's list tag gives.
 func (d *decoder) decodeTuned(node ast.Node, into reflect.Value, f field) error {
+	if into.Type() == reflect.TypeFor[Linters]() {
+		return d.decodeLinters(node, into, f)
+	}
 	node, err := d.resolve(node)
 	if err != nil || node.Type() == ast.NullType {
 		return err

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -29,6 +30,18 @@ func (t Tuning) Covers(file string) bool {
 	return included && !glob.Any(t.Exclude, file)
 }
 
+// Inheriting fills what t leaves out from the tuning of the check's group. The exclusions of both hold.
+func (t Tuning) Inheriting(group Tuning) Tuning {
+	t.Off = t.Off || group.Off
+	t.Severity = cmp.Or(t.Severity, group.Severity)
+	t.Stage = cmp.Or(t.Stage, group.Stage)
+	t.Exclude = slices.Concat(t.Exclude, group.Exclude)
+	if len(t.Paths) == 0 {
+		t.Paths = group.Paths
+	}
+	return t
+}
+
 // Stage is a place on a change's way to being merged.
 type Stage string
 
@@ -54,6 +67,9 @@ func (c *Config) TuningOf(check string) Tuning {
 		if tool.Name == check {
 			return tool.Tuning
 		}
+	}
+	if linter, ok := c.Linters.Of(check); ok {
+		return linter.Tuning
 	}
 	return c.Tunings[check]
 }

@@ -50,6 +50,10 @@ func checkValue(rule, value string) error {
 		if !slices.Contains(stages, Stage(strings.ToLower(value))) {
 			return fmt.Errorf("unknown stage %q: choose from commit, push, ci", value)
 		}
+	case "scope":
+		if !slices.Contains(scopes, Scope(strings.ToLower(value))) {
+			return fmt.Errorf("unknown scope %q: choose from file, package, project", value)
+		}
 	case "in":
 		if !slices.Contains(regions, value) {
 			return fmt.Errorf("%q is no part of a file: choose from %s", value, strings.Join(regions, ", "))
