@@ -125,6 +125,13 @@ func (s *session) prepare(job *Job, previous error) (c call, prompt []byte, err 
 	if s.needsBox(job) {
 		c.schema = boxed(job.Schema)
 	}
+	c.checkout, err = filepath.Abs(s.Dir)
+	if err != nil {
+		return c, nil, err
+	}
+	if s.protocol.rewritePrompt != nil {
+		prompt = s.protocol.rewritePrompt(prompt, c.checkout)
+	}
 	c.outputFile, err = filepath.Abs(job.Output)
 	if err != nil {
 		return c, nil, err
@@ -150,8 +157,16 @@ func (s *session) start(ctx context.Context, job *Job, c call) (code int, err er
 	if err := errors.Join(inErr, outErr, errErr); err != nil {
 		return 0, err
 	}
+	dir := s.Dir
+	if s.protocol.startsApart {
+		dir, err = os.MkdirTemp("", "gatepost-reviewer-")
+		if err != nil {
+			return 0, err
+		}
+		defer os.RemoveAll(dir)
+	}
 	result, err := proc.Run(ctx, proc.Command{
-		Args: s.protocol.args(c), Dir: s.Dir, Stdin: stdin, Stdout: stdout, Stderr: stderr,
+		Args: s.protocol.args(c), Dir: dir, Stdin: stdin, Stdout: stdout, Stderr: stderr,
 		Timeout: cmp.Or(s.Timeout, DefaultTimeout),
 	})
 	return result.Code, err

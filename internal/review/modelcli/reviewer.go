@@ -1,12 +1,9 @@
 package modelcli
 
 import (
-	"encoding/json"
+	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"os"
-	"slices"
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/proc"
@@ -44,6 +41,8 @@ type call struct {
 	schema     []byte
 	// These are absolute paths.
 	promptFile, schemaFile, outputFile string
+	// checkout is the folder under review.
+	checkout string
 }
 
 // protocol is how one kind of reviewer is started and read.
@@ -54,6 +53,12 @@ type protocol struct {
 	fromStdout func(stdout []byte, model string) ([]byte, error)
 	// objectsOnly is true if the root of its schema must be an object.
 	objectsOnly bool
+	// probe, if set, is tried once before the first job. Its error makes the reviewer unavailable.
+	probe func(ctx context.Context, dir string) error
+	// rewritePrompt, if set, adapts the prompt to the CLI.
+	rewritePrompt func(prompt []byte, checkout string) []byte
+	// startsApart makes it start in an empty folder, since it would obey settings in the checkout.
+	startsApart bool
 }
 
 func (r Reviewer) protocol() (protocol, error) {
@@ -73,9 +78,9 @@ func (r Reviewer) protocol() (protocol, error) {
 	case cli == "claude":
 		return protocol{args: claudeArgs, fromStdout: claudeAnswer, objectsOnly: true}, nil
 	case cli == "codex":
-		return protocol{args: codexArgs, objectsOnly: true}, nil
+		return protocol{args: codexArgs, objectsOnly: true, probe: probeCodexSandbox}, nil
 	case cli == "gemini":
-		return protocol{args: geminiArgs, fromStdout: geminiAnswer}, nil
+		return protocol{args: geminiArgs, fromStdout: geminiAnswer, rewritePrompt: geminiPrompt, startsApart: true}, nil
 	}
 	return protocol{}, fmt.Errorf("unknown reviewer %q: use claude, codex or gemini", r.CLI)
 }
@@ -109,94 +114,7 @@ func (c call) withModel(args ...string) []string {
 	return args
 }
 
-func claudeArgs(c call) []string {
-	// The checkout is under review, so its settings, hooks and MCP servers must not load.
-	args := c.withModel("claude", "-p", "--output-format", "json", "--json-schema", string(c.schema),
-		"--no-session-persistence", "--tools", "Read,Grep,Glob", "--setting-sources", "user", "--strict-mcp-config")
-	if os.Getenv("ANTHROPIC_API_KEY") != "" {
-		args = append(args, "--bare")
-	}
-	return args
-}
-
-func codexArgs(c call) []string {
-	args := c.withModel("codex", "exec", "--sandbox", "read-only", "--ephemeral", "--output-schema", c.schemaFile, "-o", c.outputFile)
-	return append(args, "-")
-}
-
-func geminiArgs(c call) []string {
-	return c.withModel("gemini", "-p", "Do the task above. Change no file. Reply with the JSON alone.", "--output-format", "json")
-}
-
 // refusal is a failure that a CLI reports in place of an answer.
 type refusal string
 
 func (r refusal) Error() string { return string(r) }
-
-func claudeAnswer(stdout []byte, _ string) ([]byte, error) {
-	var envelope struct {
-		IsError    bool            `json:"is_error"`
-		Subtype    string          `json:"subtype"`
-		Result     string          `json:"result"`
-		Structured json.RawMessage `json:"structured_output"`
-	}
-	if err := readEnvelope(stdout, &envelope); err != nil {
-		return nil, err
-	}
-	switch {
-	case envelope.IsError && envelope.Result == "":
-		return nil, refusal("claude reports an error: " + envelope.Subtype)
-	case envelope.IsError:
-		return nil, refusal(envelope.Result)
-	case len(envelope.Structured) == 0 || string(envelope.Structured) == "null":
-		return nil, errors.New("structured_output is missing: the answer must be JSON, not prose")
-	}
-	return envelope.Structured, nil
-}
-
-func geminiAnswer(stdout []byte, model string) ([]byte, error) {
-	var envelope struct {
-		Response string          `json:"response"`
-		Error    json.RawMessage `json:"error"`
-		Stats    struct {
-			Models map[string]json.RawMessage `json:"models"`
-		} `json:"stats"`
-	}
-	if err := readEnvelope(stdout, &envelope); err != nil {
-		return nil, err
-	}
-	if len(envelope.Error) > 0 && string(envelope.Error) != "null" {
-		return nil, refusal(strings.Join(strings.Fields(string(envelope.Error)), " "))
-	}
-	used := slices.Collect(maps.Keys(envelope.Stats.Models))
-	if fellBack(model, used) {
-		return nil, refusal("the model " + model + " is unavailable: another one answered")
-	}
-	return unfenced(envelope.Response), nil
-}
-
-// fellBack reports whether gemini answered without the model that was asked for, as it may under
-// load. An alias such as "pro" names no single model, so for one it cannot be told.
-func fellBack(wanted string, used []string) bool {
-	isAlias := !strings.HasPrefix(wanted, "gemini-")
-	if isAlias || len(used) == 0 {
-		return false
-	}
-	return !slices.ContainsFunc(used, func(model string) bool {
-		// A suffix is a version of the same model, except for -lite.
-		suffix, sameFamily := strings.CutPrefix(model, wanted)
-		return sameFamily && !strings.HasPrefix(suffix, "-lite")
-	})
-}
-
-// unfenced returns the code block in a reply that is not JSON itself.
-func unfenced(reply string) []byte {
-	_, rest, opened := strings.Cut(reply, "```")
-	_, rest, _ = strings.Cut(rest, "\n")
-	end := strings.LastIndex(rest, "```")
-	hasBlock := opened && end >= 0
-	if hasBlock && !json.Valid([]byte(reply)) {
-		return []byte(rest[:end])
-	}
-	return []byte(reply)
-}

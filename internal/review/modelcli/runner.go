@@ -162,6 +162,11 @@ func (s *session) runAll(ctx context.Context) {
 	if len(earlier) > 0 {
 		s.verifyAndAccept(ctx, earlier)
 	}
+	if len(pending) > 0 && s.protocol.probe != nil {
+		if err := s.protocol.probe(ctx, s.Dir); err != nil {
+			s.stopped = fmt.Errorf("%w: %w", ErrUnavailable, err)
+		}
+	}
 	var workers sync.WaitGroup
 	for range cmp.Or(s.Parallel, DefaultParallel) {
 		workers.Go(func() {

@@ -55,9 +55,14 @@ func (f *fixture) read(name string) string {
 	return string(data)
 }
 
-// standIn puts a script on PATH under a CLI's name. It records its arguments and its input.
+// standIn puts a script on PATH under a CLI's name. It records its arguments, its input and its
+// folder. As codex it has a sandbox, which the file "sandbox" may stand for.
 func (f *fixture) standIn(name, script string) {
-	f.write("bin/"+name, "#!/bin/sh\nprintf '%s\\n' \"$*\" >args; cat >stdin\n"+script)
+	f.write("bin/"+name, `#!/bin/sh
+started=$PWD; cd "$(dirname "$0")/.."; echo "$started" >folder
+if [ "$1" = sandbox ]; then [ ! -f sandbox ] || . ./sandbox; exit; fi
+printf '%s\n' "$*" >args; cat >stdin
+`+script)
 	f.Setenv("PATH", filepath.Join(f.dir, "bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
 }
 
@@ -94,7 +99,7 @@ func TestPresets(t *testing.T) {
 			if args := f.read("args"); !strings.HasPrefix(args, c.args) || !strings.Contains(args, "--model m1") {
 				t.Errorf("arguments %s", args)
 			}
-			if _, err := f.jobs[0].Answer(); err != nil || f.read("stdin") != f.read("prompt.md") {
+			if _, err := f.jobs[0].Answer(); err != nil || !strings.HasSuffix(f.read("stdin"), f.read("prompt.md")) {
 				t.Errorf("output file: %v; input %q", err, f.read("stdin"))
 			}
 		})
