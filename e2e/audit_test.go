@@ -56,14 +56,16 @@ func cmdAuditRefused(ts *testscript.TestScript, _ bool, args []string) {
 // openAudit returns a repository with an open audit, and a file that reports so many findings.
 func openAudit(t *testing.T, findings int) (r *testenv.Repo, report string) {
 	r = testenv.NewRepo(t)
-	r.Commit(nil)
+	files := map[string]string{}
 	items := make([]evidence.Item, findings)
 	for i := range items {
 		items[i] = evidence.Item{
 			File: fmt.Sprintf("f%d.go", i), Severity: "S3-minor", Summary: "Wrong \x1b[2J", Confidence: 1,
 			Scenario: evidence.Scenario{Inputs: "i", Expected: "e", Actual: "a"},
 		}
+		files[items[i].File] = ""
 	}
+	r.Commit(files)
 	data, _ := json.Marshal(items)
 	r.Write(map[string]string{"report.json": string(data)})
 	if result := r.Run("gatepost", "audit", "open", "."); result.Code != 0 {

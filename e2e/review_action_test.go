@@ -67,7 +67,7 @@ func TestActionReviewsThreeRoundsThroughKills(t *testing.T) {
 	h.wantThreads("cart.js:12", "cart.js:32")
 
 	h.push(map[string]string{"cart.js": cart + "settle();\n"})
-	s.Write(map[string]string{"hunks-01.defects": "", "resolved": "settle() mends it"})
+	s.Write(map[string]string{"hunks-01.defects": "", "resolved": "settle() in cart.js mends it"})
 	round("gemini", 0, "PASS")
 	s.wantRan(t, "hunks-01 recheck-01")
 	h.wantThreads("fixed", "fixed")
@@ -109,7 +109,7 @@ func TestActionReviewThatCannotRun(t *testing.T) {
 	s.Write(map[string]string{"all.sh": "echo 'usage limit reached' >&2; exit 1"})
 	wantParts(t, s.reviews(h.onPullRequest(), "codex").run(2, "INCOMPLETE").summary, "usage limit")
 	s.Write(map[string]string{"all.sh": "echo mended >>cart.js"})
-	wantParts(t, s.reviews(h.onPullRequest(), "gemini").run(2, "INCOMPLETE").summary, "void")
+	wantParts(t, s.reviews(h.onPullRequest(), "claude").run(2, "INCOMPLETE").summary, "void")
 	s.Write(map[string]string{"all.sh": ""})
 	s.reviews(h.onPullRequest(), "gemini").run(0, "PASS")
 	s.wantRan(t, "hunks-01 hunks-01 hunks-01")

@@ -102,7 +102,7 @@ func TestReviewSurvivesKills(t *testing.T) {
 			"codex", "hunks-01", "FAIL", map[string]string{"a.js": "start();\n" + numberedLines("a", 400)},
 			map[string]string{"hunks-01.defects": testenv.Defect("a.js", 11, "", "The ninth step is repeated")},
 		},
-		{"gemini", "recheck-01", "PASS", nil, map[string]string{"resolved": "the step is guarded"}},
+		{"gemini", "recheck-01", "PASS", nil, map[string]string{"resolved": "a.js:1 guards the step"}},
 	} {
 		r.Commit(round.files)
 		s.Write(round.script)

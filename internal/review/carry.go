@@ -15,6 +15,14 @@ import (
 // carry returns a function that finds where a row's code is at the head of a change. It finds no
 // place for a row that came from uncommitted work, or whose commit no longer exists.
 func carry(ctx context.Context, c *change.Change, rows []ledger.Row) (ledger.Carry, error) {
+	mappings, err := mapRows(ctx, c, rows)
+	return mappings.locate, err
+}
+
+// fileMappings holds the mapping of each row's file, by the row's commit and path.
+type fileMappings map[string]map[string]fileMapping
+
+func mapRows(ctx context.Context, c *change.Change, rows []ledger.Row) (fileMappings, error) {
 	filesByCommit := map[string][]string{}
 	for i := range rows {
 		row := &rows[i]
@@ -22,7 +30,7 @@ func carry(ctx context.Context, c *change.Change, rows []ledger.Row) (ledger.Car
 			filesByCommit[row.Head] = append(filesByCommit[row.Head], row.File)
 		}
 	}
-	mappings := map[string]map[string]fileMapping{}
+	mappings := fileMappings{}
 	for commit, files := range filesByCommit {
 		byFile, err := mapFiles(ctx, c, commit, files)
 		if err != nil && !errors.Is(err, git.ErrUnknownRevision) {
@@ -30,14 +38,16 @@ func carry(ctx context.Context, c *change.Change, rows []ledger.Row) (ledger.Car
 		}
 		mappings[commit] = byFile
 	}
-	return func(row *ledger.Row) (finding.Place, bool) {
-		mapping, ok := mappings[row.Head][row.File]
-		place := finding.Place{File: mapping.path}
-		if row.Line > 0 {
-			place.From, place.To = mapping.lines.Carry(row.Line)
-		}
-		return place, ok
-	}, nil
+	return mappings, nil
+}
+
+func (m fileMappings) locate(row *ledger.Row) (finding.Place, bool) {
+	mapping, ok := m[row.Head][row.File]
+	place := finding.Place{File: mapping.path}
+	if row.Line > 0 {
+		place.From, place.To = mapping.lines.Carry(row.Line)
+	}
+	return place, ok
 }
 
 // fileMapping gives the path and the line numbers that an earlier version of a file has now.
@@ -97,16 +107,17 @@ func pathsAtHead(ctx context.Context, c *change.Change, commit string, paths []s
 
 // priorFindings returns the open findings that this round's reviewers must check again, at their
 // present places. It leaves out those whose file has left the change: the ledger resolves them.
-func priorFindings(ctx context.Context, c *change.Change, l ledger.Ledger) ([]finding.Finding, error) {
+// It also returns those that block and whose code is not known to have changed.
+func priorFindings(ctx context.Context, c *change.Change, l ledger.Ledger, failOn finding.Severity) ([]finding.Finding, []Blocker, error) {
 	var rows []ledger.Row
 	for _, row := range l.Open() {
 		if row.Source == Source && row.Format == finding.FormatReview {
 			rows = append(rows, row)
 		}
 	}
-	locate, err := carry(ctx, c, rows)
+	mappings, err := mapRows(ctx, c, rows)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	changed := map[string]bool{}
 	for _, f := range c.Files {
@@ -114,9 +125,10 @@ func priorFindings(ctx context.Context, c *change.Change, l ledger.Ledger) ([]fi
 	}
 	renames := c.Renames()
 	var open []finding.Finding
+	var blockers []Blocker
 	for _, row := range rows {
 		f := row.Finding
-		if place, ok := locate(&row); ok {
+		if place, ok := mappings.locate(&row); ok {
 			f.File = place.File
 			f.Line = cmp.Or(place.From, f.Line)
 		} else if !changed[f.File] {
@@ -128,10 +140,15 @@ func priorFindings(ctx context.Context, c *change.Change, l ledger.Ledger) ([]fi
 			f.File = row.Origin
 		}
 		leftChange := c.Comparison == change.Commits && row.InChange && !changed[f.File]
-		if !leftChange {
-			open = append(open, f)
+		if leftChange {
+			continue
+		}
+		open = append(open, f)
+		edits := mappings.editsOf(&row)
+		if f.Blocks(failOn) && edits != editedNearby {
+			blockers = append(blockers, Blocker{Fingerprint: f.Fingerprint, File: f.File, Title: f.Title, Edits: edits})
 		}
 	}
 	finding.Sort(open)
-	return open, nil
+	return open, blockers, nil
 }

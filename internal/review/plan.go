@@ -46,6 +46,8 @@ type Plan struct {
 	Ignored  []string          `json:"ignored,omitempty"`
 	TooLarge []string          `json:"too_large,omitempty"`
 	Jobs     []*Job            `json:"jobs"`
+	// Blockers take more than a reviewer's word to resolve.
+	Blockers []Blocker `json:"blockers,omitempty"`
 
 	folder Folder
 	// verified and combined wait for what inspect started.

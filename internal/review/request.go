@@ -102,10 +102,11 @@ func (r *Request) newPlan(ctx context.Context) (*Plan, error) {
 
 // writeJobs fills in the plan's jobs, and writes every file of the round but the plan itself.
 func (r *Request) writeJobs(ctx context.Context, p *Plan) error {
-	open, err := priorFindings(ctx, r.Change, r.Ledger)
+	open, blockers, err := priorFindings(ctx, r.Change, r.Ledger, r.Config.FailOn)
 	if err != nil {
 		return err
 	}
+	p.Blockers = blockers
 	since, unreviewed, err := r.unreviewed(ctx)
 	if err != nil {
 		return err

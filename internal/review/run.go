@@ -207,6 +207,7 @@ func pendingError(pending []Answer, total int) error {
 // outcome is a report as the round's outcome. The error is for files that no job could hold.
 func (p *Plan) outcome(report *answer.Review) (check.Outcome, error) {
 	outcome := report.Outcome(Source)
+	p.questionResolutions(&outcome)
 	if len(p.Jobs) == 0 {
 		outcome.Skipped = "nothing to review"
 	}

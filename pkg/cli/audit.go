@@ -17,6 +17,8 @@ type auditCmd struct {
 	Open        auditOpenCmd        `cmd:"" help:"Start an audit of HEAD in a worktree of its own."`
 	Run         auditRunCmd         `cmd:"" set:"jobs=4" help:"Have a model review the four axes, and record its answers."`
 	Record      auditRecordCmd      `cmd:"" help:"Record one axis's report."`
+	Status      auditStatusCmd      `cmd:"" help:"Say whether an audit is open, and count the findings."`
+	List        auditListCmd        `cmd:"" help:"List the findings, with what was decided."`
 	Consolidate auditConsolidateCmd `cmd:"" set:"formats=text,json,html" help:"Rank the undecided findings by file."`
 	Decide      auditDecideCmd      `cmd:"" help:"Accept, decline or merge a finding; without flags, go through them all."`
 	Cut         auditCutCmd         `cmd:"" help:"Turn the accepted findings into an epic, and print its milestone and spec."`
@@ -80,6 +82,25 @@ func (c *auditRecordCmd) Run(ctx context.Context, streams terminal.Streams) erro
 	}
 	return audit.Invoke(ctx, c.invocation(streams), func(p *audit.Project) (*audit.Recorded, error) {
 		return p.Record(ctx, c.Axis, read)
+	})
+}
+
+type auditStatusCmd struct{ auditFlags }
+
+func (c *auditStatusCmd) Run(ctx context.Context, streams terminal.Streams) error {
+	return audit.Invoke(ctx, c.invocation(streams), func(p *audit.Project) (*audit.Overview, error) {
+		return p.Status(ctx)
+	})
+}
+
+type auditListCmd struct {
+	auditFlags
+	Status string `help:"Only those that are raised, merged, accepted, declined or fixed."`
+}
+
+func (c *auditListCmd) Run(ctx context.Context, streams terminal.Streams) error {
+	return audit.Invoke(ctx, c.invocation(streams), func(p *audit.Project) (*audit.Listing, error) {
+		return p.List(ctx, c.Status)
 	})
 }
 

@@ -32,7 +32,7 @@ type fixture struct {
 func openAudit(t *testing.T) *fixture {
 	t.Helper()
 	f := &fixture{t: t, repo: testenv.NewRepo(t), clock: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)}
-	f.repo.Commit(map[string]string{"db.js": "query()\n"})
+	f.repo.Commit(map[string]string{"db.js": "query()\n", "a.js": "", "b.js": "", "c.js": ""})
 	p, err := Find(t.Context(), f.repo.Dir)
 	if err != nil {
 		t.Fatal(err)

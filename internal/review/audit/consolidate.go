@@ -47,13 +47,9 @@ func (p *Project) Consolidate(ctx context.Context) (*Consolidated, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Consolidated{Counts: map[Status]int{}, Clusters: []*Cluster{}, project: filepath.Base(p.repo.Root)}
-	for _, status := range statuses() {
-		c.Counts[status] = 0
-	}
+	c := &Consolidated{Counts: h.counts(), Clusters: []*Cluster{}, project: filepath.Base(p.repo.Root)}
 	byFile := map[string]*Cluster{}
 	for _, f := range h.findings {
-		c.Counts[f.Status]++
 		if f.Status != Raised {
 			c.decided = append(c.decided, f)
 			continue

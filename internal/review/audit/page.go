@@ -13,7 +13,7 @@ import (
 // Page is the consolidation for the HTML report. It has no verdict. Undecided and accepted
 // findings are open there, and the ranking of files takes the place of coverage.
 func (c *Consolidated) Page() html.Page {
-	result := &verdict.Result{Version: verdict.Version, FailOn: finding.None, Notes: []string{c.tally()}}
+	result := &verdict.Result{Version: verdict.Version, FailOn: finding.None, Notes: []string{tally(c.Counts)}}
 	page := html.Page{Result: result, Title: "Audit of " + c.project}
 	for i, cluster := range c.Clusters {
 		sameAs := map[string]string{}

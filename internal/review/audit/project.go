@@ -39,6 +39,8 @@ const (
 	unknownSurvivor      evidence.Code = "audit.unknown-survivor"
 	nothingAccepted      evidence.Code = "audit.nothing-accepted"
 	unknownEpic          evidence.Code = "audit.unknown-epic"
+	unknownFile          evidence.Code = "audit.unknown-file"
+	unknownStatus        evidence.Code = "audit.unknown-status"
 	worktreeMoved        evidence.Code = "audit.worktree-moved"
 )
 

@@ -2,10 +2,12 @@ package audit
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/gatepost/gatepost/internal/diagnostic/evidence"
+	"github.com/gatepost/gatepost/internal/text"
 )
 
 // Recorded is the outcome of Record. Its lists hold fingerprints.
@@ -38,8 +40,7 @@ func (p *Project) Record(ctx context.Context, axisName string, readReport func()
 }
 
 func (p *Project) record(ctx context.Context, m *manifest, axis evidence.Axis, report []byte) (*Recorded, error) {
-	resolved, _ := filepath.EvalSymlinks(m.Worktree)
-	items, err := evidence.Read(report, m.Worktree, resolved, p.repo.Root)
+	items, err := p.readReport(m, report)
 	if err != nil {
 		return nil, err
 	}
@@ -66,6 +67,22 @@ func (p *Project) record(ctx context.Context, m *manifest, axis evidence.Axis, r
 		return nil, err
 	}
 	return recorded, nil
+}
+
+// readReport refuses a report with a finding in a file that the audited commit does not hold.
+func (p *Project) readReport(m *manifest, report []byte) ([]evidence.Item, error) {
+	resolved, _ := filepath.EvalSymlinks(m.Worktree)
+	items, err := evidence.Read(report, m.Worktree, resolved, p.repo.Root)
+	if err != nil {
+		return nil, err
+	}
+	for i, item := range items {
+		_, err := os.Lstat(filepath.Join(m.Worktree, item.File))
+		if err != nil || !filepath.IsLocal(item.File) {
+			return nil, unknownFile.Refuse("evidence[%d].file_path is %q, and the audited commit has no such file", i, text.Clip(item.File, 200))
+		}
+	}
+	return items, nil
 }
 
 // stillOpen reads the manifest again, and refuses if it is no longer that of the same audit.

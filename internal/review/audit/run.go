@@ -115,7 +115,7 @@ func (p *Project) pendingJobs(m *manifest) []modelcli.Job {
 		jobs = append(jobs, modelcli.Job{
 			ID: string(axis), Prompt: stem + ".md", Output: stem + ".json", Schema: strictjson.Schema[[]evidence.Item](),
 			Validate: func(answer []byte) error {
-				_, err := evidence.Read(answer)
+				_, err := p.readReport(m, answer)
 				return err
 			},
 		})

@@ -70,16 +70,38 @@ func (c *Consolidated) String() string {
 			s.linef("   one fault? --fingerprint %s --decision merge --same-as %s", m.Fingerprint, m.SameAs)
 		}
 	}
-	s.linef("%s", c.tally())
+	s.linef("%s", tally(c.Counts))
 	return s.String()
 }
 
-func (c *Consolidated) tally() string {
-	var counts []string
+func tally(counts map[Status]int) string {
+	var parts []string
 	for _, status := range statuses() {
-		counts = append(counts, fmt.Sprintf("%d %s", c.Counts[status], status))
+		parts = append(parts, fmt.Sprintf("%d %s", counts[status], status))
 	}
-	return strings.Join(counts, ", ")
+	return strings.Join(parts, ", ")
+}
+
+func (o *Overview) String() string {
+	var s screen
+	if o.Open == nil {
+		s.linef("No audit is open.")
+	} else {
+		s.linef("Audit %s of %.12s is open.", o.Open.AuditID, o.Open.Head)
+		s.linef("worktree: %s", o.Open.Worktree)
+		s.linef("axes that `audit run` would still ask about: %v", o.Open.Pending)
+	}
+	s.linef("%s", tally(o.Counts))
+	return s.String()
+}
+
+func (l *Listing) String() string {
+	var s screen
+	for _, f := range l.Findings {
+		s.linef("%s %-8s %s [%s] %s: %s", f.Fingerprint, f.Status, f.Severity, f.Axis, f.File, f.Summary)
+	}
+	s.linef("%s", text.Count(len(l.Findings), "finding"))
+	return s.String()
 }
 
 func (d *Decided) String() string {

@@ -37,7 +37,7 @@ func (p *Project) Walk(ctx context.Context, streams terminal.Streams) error {
 	if err != nil {
 		return err
 	}
-	streams.Printf("\n%s\n", after.tally())
+	streams.Printf("\n%s\n", tally(after.Counts))
 	return nil
 }
 

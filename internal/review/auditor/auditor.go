@@ -66,16 +66,18 @@ func Run(ctx context.Context, args []string, getenv func(string) string) (Outcom
 	return g.review(ctx)
 }
 
-// newRunner sets up the model CLI that the environment names.
+// newRunner sets up the command of the call, or else the model CLI that the environment names.
 func (g *gate) newRunner() (*modelcli.Runner, error) {
-	cli := strings.ToLower(strings.TrimSpace(g.getenv("AUDITOR_CLI")))
-	if cli == "none" {
+	reviewer := modelcli.Reviewer{Command: g.command, Model: g.getenv("AUDITOR_MODEL_ID")}
+	if g.command == "" {
+		reviewer.CLI = cmp.Or(strings.ToLower(strings.TrimSpace(g.getenv("AUDITOR_CLI"))), "codex")
+	} else if !strings.Contains(g.command, "{model}") {
+		reviewer.Model = "" // the variable may well be set for the usual CLI
+	}
+	if reviewer.CLI == "none" {
 		return nil, errors.New("AUDITOR_CLI is none, and nothing passes unaudited: set it to codex, claude or gemini")
 	}
-	runner := &modelcli.Runner{
-		Reviewer: modelcli.Reviewer{CLI: cmp.Or(cli, "codex"), Model: g.getenv("AUDITOR_MODEL_ID")},
-		Timeout:  g.timeout, Retries: modelcli.DefaultRetries, Verify: g.verifyTarget,
-	}
+	runner := &modelcli.Runner{Reviewer: reviewer, Timeout: g.timeout, Retries: modelcli.DefaultRetries, Verify: g.verifyTarget}
 	if err := runner.Validate(); err != nil {
 		return nil, fmt.Errorf("AUDITOR_CLI or AUDITOR_MODEL_ID: %w", err)
 	}
@@ -110,7 +112,7 @@ func ask[T any](ctx context.Context, g *gate, parse func([]byte) (*T, error)) (*
 	}
 	results, runErr := runner.Run(ctx, []modelcli.Job{job})
 	if err := cmp.Or(runErr, results[0].Err); err != nil {
-		return nil, fmt.Errorf("%s gave no valid answer: %w", runner.Reviewer.CLI, err)
+		return nil, fmt.Errorf("%s gave no valid answer: %w", cmp.Or(runner.Reviewer.CLI, "the command"), err)
 	}
 	return parse(results[0].Answer)
 }

@@ -11,8 +11,8 @@ import (
 	"unicode"
 )
 
-const usage = `usage: gatepost auditor review FEATURE STAGE FOCUS [TARGET] [--waive REASON] [--timeout DURATION]
-       gatepost auditor diagnostic FEATURE FOCUS [ATTEMPTS_FILE] [--timeout DURATION]
+const usage = `usage: gatepost auditor review FEATURE STAGE FOCUS [TARGET] [--waive REASON] [--command LINE] [--timeout DURATION]
+       gatepost auditor diagnostic FEATURE FOCUS [ATTEMPTS_FILE] [--command LINE] [--timeout DURATION]
 environment: AUDITOR_CLI, AUDITOR_MODEL_ID, AUDITOR_GATE_PRESET, AUDITOR_GATE_TARGET_LABEL, AUDITOR_GATE_TARGET_MODE
 exit code: 0 for PASS, CONCERNS and WAIVED; 2 for FAIL; 1 for an error`
 
@@ -28,6 +28,8 @@ type call struct {
 	// waive is nil unless a person passed it.
 	waive   *string
 	timeout time.Duration
+	// command is a shell line that answers in place of AUDITOR_CLI.
+	command string
 }
 
 // parseCall reads the arguments. Even beside an error it returns the feature and the stage, if they
@@ -73,7 +75,7 @@ func parseCall(args []string) (call, error) {
 func (c *call) takeFlags(args []string) (words []string, err error) {
 	for i := 0; i < len(args); i++ {
 		name, value, joined := strings.Cut(args[i], "=")
-		takesValue := name == "--waive" || name == "--timeout"
+		takesValue := name == "--waive" || name == "--timeout" || name == "--command"
 		if takesValue && !joined && i+1 < len(args) {
 			i++
 			value = args[i]
@@ -89,6 +91,11 @@ func (c *call) takeFlags(args []string) (words []string, err error) {
 			c.waive = new(strings.TrimSpace(value))
 			if *c.waive == "" {
 				err = errors.New("--waive needs a reason")
+			}
+		case "--command":
+			c.command = strings.TrimSpace(value)
+			if c.command == "" {
+				err = errors.New("--command needs a shell line")
 			}
 		case "--timeout":
 			c.timeout, _ = time.ParseDuration(value) // 0 if it is no duration
