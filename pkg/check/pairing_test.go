@@ -50,6 +50,10 @@ func TestWhatABanCallsNew(t *testing.T) {
 			files{"a": "function f() {\n  z()\n  a()\n  b()\n  console.log(1)\n  c()\n  d()\n  e()\n}\n"},
 			files{"a": "function f() {\n  z()\n  g()\n  e()\n}\n", "b": "function g() {\n  a()\n  b()\n  console.log(1)\n  c()\n  d()\n}\n"}, nil,
 		},
+		"body under another name": {
+			files{"a": "function f() {\n  a()\n  console.log(1)\n  b()\n  c()\n}\n"},
+			files{"a": "", "b": "function g() {\n  a()\n  console.log(1)\n  b()\n  c()\n  more()\n}\n"}, nil,
+		},
 		"first line of another main": {
 			files{"a": "function main() {\n  console.log(1)\n  a()\n}\n", "b": "function main() {\n  b()\n}\n"},
 			files{"a": "function main() {\n  a()\n}\n", "b": "function main() {\n  console.log(1)\n  b()\n}\n"}, []string{"b:2:log"},

@@ -119,5 +119,10 @@ func movedTies() []tie {
 // extractedTies hold for the least code that can move to another function or file. Boilerplate
 // can look the same, so they are for a caller who has the files and can see that it really moved.
 func extractedTies() []tie {
-	return []tie{by(anyFile|weak, surroundings), by(anyFile|weak, scope, lineAbove)}
+	return []tie{
+		by(anyFile|weak, surroundings),
+		by(anyFile|weak, linesAbove, lineBelow),
+		by(anyFile|weak, lineAbove, linesBelow),
+		by(anyFile|weak, scope, lineAbove),
+	}
 }
