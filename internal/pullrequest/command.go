@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/gatepost/gatepost/internal/pullrequest/github"
+	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/internal/text/lazy"
 )
 
@@ -123,7 +124,7 @@ func (c *command) misuse() string {
 		return "the commands are `/gatepost dismiss REASON`, `/gatepost reopen` and `/gatepost waive REASON`"
 	case c.Verb != waive && c.Target == "":
 		return fmt.Sprintf("reply in the finding's thread, or name it: `/gatepost %s FINGERPRINT%s`", c.Verb, map[verb]string{dismiss: " REASON"}[c.Verb])
-	case c.Verb != reopen && c.Reason == "":
+	case c.Verb != reopen && !text.IsReason(c.Reason):
 		return fmt.Sprintf("give a reason: `/gatepost %s REASON`", c.Verb)
 	}
 	return ""

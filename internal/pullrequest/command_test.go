@@ -160,6 +160,7 @@ func TestRefusalIsAnsweredOnceAndChangesNothing(t *testing.T) {
 		plain                    bool
 	}{
 		"no reason":           {by: maintainer, body: "dismiss", answer: "give a reason"},
+		"a placeholder":       {by: maintainer, body: "waive REASON", answer: "give a reason", plain: true},
 		"no reason to waive":  {by: maintainer, body: "waive", answer: "give a reason", plain: true},
 		"no right":            {by: stranger, body: "dismiss no", answer: "write access"},
 		"no right to waive":   {by: stranger, body: "waive no", answer: "write access", plain: true},

@@ -11,6 +11,7 @@ import (
 	"github.com/gatepost/gatepost/internal/diagnostic/answer"
 	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/review/learnings"
+	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/internal/text/glob"
 	"github.com/gatepost/gatepost/pkg/finding"
 	"github.com/gatepost/gatepost/pkg/ledger"
@@ -61,6 +62,9 @@ type Dismissal struct {
 
 // Dismiss sets aside the finding whose fingerprint starts with prefix, and returns it.
 func (f Folder) Dismiss(ctx context.Context, prefix string, d Dismissal) (finding.Finding, error) {
+	if strings.TrimSpace(d.Why) != "" && !text.IsReason(d.Why) {
+		return finding.Finding{}, fmt.Errorf("%w, and %q is a placeholder: say why in your own words", ledger.ErrNoReason, d.Why)
+	}
 	return f.decide(ctx, prefix, func(s *State, row *ledger.Row) error {
 		if err := row.Dismiss(d.By, d.Why); err != nil {
 			return fmt.Errorf("dismiss %s: %w", row.Fingerprint, err)

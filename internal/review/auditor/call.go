@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/gatepost/gatepost/internal/text"
 )
 
 const usage = `usage: gatepost auditor review FEATURE STAGE FOCUS [TARGET] [--waive REASON] [--command LINE] [--timeout DURATION]
@@ -89,7 +91,7 @@ func (c *call) takeFlags(args []string) (words []string, err error) {
 			err = errors.New(usage)
 		case "--waive":
 			c.waive = new(strings.TrimSpace(value))
-			if *c.waive == "" {
+			if !text.IsReason(*c.waive) {
 				err = errors.New("--waive needs a reason")
 			}
 		case "--command":
