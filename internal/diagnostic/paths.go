@@ -175,7 +175,7 @@ func (r *resolver) candidates(name string) []string {
 			files = append(files, rest)
 		}
 	}
-	return slices.DeleteFunc(files, func(file string) bool { return !fs.ValidPath(file) || file == "." })
+	return slices.DeleteFunc(files, func(file string) bool { return !fs.ValidPath(strings.ToValidUTF8(file, "?")) || file == "." })
 }
 
 // throughSymlinks returns the path from the root of what an absolute path leads to on this disk.

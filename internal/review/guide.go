@@ -85,7 +85,7 @@ func foldersAbove(paths []string) []string {
 	folders := []string{"."}
 	seen := map[string]bool{".": true}
 	for _, file := range paths {
-		for dir := path.Dir(file); fs.ValidPath(dir) && !seen[dir]; dir = path.Dir(dir) {
+		for dir := path.Dir(file); fs.ValidPath(strings.ToValidUTF8(dir, "?")) && !seen[dir]; dir = path.Dir(dir) {
 			folders = append(folders, dir)
 			seen[dir] = true
 		}

@@ -103,7 +103,7 @@ func (s *Snapshot) edited(committed []Entry, inScope func(path string) bool) []E
 // Lookup returns the entry at a path, or the zero Entry if no file, symlink or submodule is there.
 func (s *Snapshot) Lookup(ctx context.Context, file string) (Entry, error) {
 	entry, changed := s.edits()[file]
-	if changed || !fs.ValidPath(file) {
+	if changed || !fs.ValidPath(strings.ToValidUTF8(file, "?")) {
 		return entry, nil
 	}
 	children, err := s.tree.children(ctx, path.Dir(file))

@@ -117,10 +117,11 @@ func hints(m moves.Move, r *moves.Report) []string {
 	return hints
 }
 
-// printDiff escapes control characters for a terminal. Anywhere else the patch stays exact.
+// printDiff escapes control characters for a terminal. Anywhere else, such as a pager or a log, it
+// keeps the tabs and line endings that a patch needs. The JSON has the exact text.
 func printDiff(streams terminal.Streams, diff string) {
 	if !terminal.IsTerminal(streams.Out) {
-		streams.Printf("%s", diff)
+		streams.Printf("%s", text.Inert(diff))
 		return
 	}
 	for line := range strings.Lines(diff) {

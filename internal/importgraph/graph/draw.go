@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+
+	"github.com/gatepost/gatepost/internal/text"
 )
 
 // Picture is a graph to draw.
@@ -62,7 +64,8 @@ func mermaidText(text string) string {
 
 // DOT writes the picture for Graphviz.
 func (p Picture) DOT() string {
-	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;", "\n", `\n`).Replace
+	escapes := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;", "\n", `\n`)
+	quote := func(name string) string { return escapes.Replace(text.Inert(name)) }
 	var b strings.Builder
 	b.WriteString("digraph imports {\n  rankdir=LR;\n  node [shape=box];\n")
 	for _, name := range p.Nodes {

@@ -115,6 +115,7 @@ func run[G any](ctx context.Context, name, description string, grammar *G, strea
 		kong.Vars{"version": name + " " + Version()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, WrapUpperBound: 100}),
 		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(streams),
+		kong.KindMapper(reflect.String, kong.MapperFunc(decodeString)),
 	}
 	if g, ok := any(grammar).(configured); ok {
 		options = append(options, g.ParserOptions()...)
@@ -128,6 +129,17 @@ func run[G any](ctx context.Context, name, description string, grammar *G, strea
 		return fmt.Errorf("%w\nrun `%s --help` for the usage", err, name)
 	}
 	return command.Run()
+}
+
+// decodeString keeps an argument's bytes. kong's own decoder goes through JSON, which spoils a file
+// name that is not UTF-8.
+func decodeString(ctx *kong.DecodeContext, target reflect.Value) error {
+	token, err := ctx.Scan.PopValue("string")
+	if err != nil {
+		return err
+	}
+	target.SetString(token.String())
+	return nil
 }
 
 func exitCode(name string, streams Streams, err error) int {
