@@ -6,12 +6,12 @@ import (
 	"maps"
 	"runtime"
 	"runtime/debug"
-	"strings"
 	"sync"
 
 	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/importgraph/imports"
 	"github.com/gatepost/gatepost/internal/importgraph/jsparse"
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/store/cache"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/pkg/change"
@@ -176,6 +176,9 @@ func (p *batcher) add(index int, language imports.Language, content change.Conte
 	case language == imports.TypeScript && isOtherTS(decoded):
 		p.records[index] = encodeRecord(imports.File{})
 		return
+	case !text.IsMostlyText(decoded):
+		p.records[index] = encodeRecord(imports.File{Problem: "full of NULs, like UTF-16 without a byte order mark: save it as UTF-8"})
+		return
 	case content.Truncated():
 		p.records[index] = encodeRecord(imports.File{Problem: fmt.Sprintf("over the limit of %d MiB", change.MaxFileSize>>20)})
 		return
@@ -204,5 +207,5 @@ func (p *batcher) parse(b batch) {
 // isOtherTS recognises the other files named .ts: MPEG transport streams and Qt's translations.
 func isOtherTS(content []byte) bool {
 	start := string(content[:min(len(content), len("<?xml"))])
-	return start == "<?xml" || strings.HasPrefix(start, "G") && text.IsBinary(content)
+	return start == "<?xml" || project.IsVideo(".ts", content)
 }

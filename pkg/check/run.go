@@ -38,6 +38,7 @@ func Run(ctx context.Context, pass Pass, checks []Check) *verdict.Result {
 		wg.Go(func() { runs[i] = runOnAllParents(ctx, pass, c) })
 	}
 	wg.Wait()
+	quietAboutConflicts(ctx, pass, checks, runs)
 
 	result := newResult(&pass)
 	for i, r := range runs {
@@ -249,6 +250,6 @@ func secretLines(ctx context.Context, head *change.Snapshot, result *verdict.Res
 		return nil
 	}
 	// A result is saved even after a signal, and must be as clean then.
-	lines, _ := head.ReadLines(context.WithoutCancel(ctx), files)
+	lines, _ := readLines(context.WithoutCancel(ctx), head, files)
 	return lines
 }

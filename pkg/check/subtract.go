@@ -101,7 +101,7 @@ func describe(ctx context.Context, s *change.Snapshot, source Check, lists ...[]
 			}
 		}
 	}
-	lines, err := s.ReadLines(ctx, files)
+	lines, err := readLines(ctx, s, files)
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for file, findings := range byFile {

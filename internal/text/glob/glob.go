@@ -45,6 +45,11 @@ func Match(pattern, path string) bool {
 	return doublestar.MatchUnvalidated(pattern, path)
 }
 
+// Quote returns a pattern that matches just this path.
+func Quote(path string) string {
+	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace(path)
+}
+
 // Any reports whether one of the patterns matches path.
 func Any(patterns []string, path string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool { return Match(pattern, path) })

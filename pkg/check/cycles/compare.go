@@ -19,7 +19,9 @@ type comparison struct {
 	base, head *importgraph.Project
 	moves      moves
 	touched    map[string]bool
-	layers     map[string]int
+	// edited leaves out the touched files that only moved, and are read as they were before.
+	edited map[string]bool
+	layers map[string]int
 
 	// The new links, in order of file and line. Those in edges count towards cycles.
 	edges, upward, unresolved []importgraph.Link
@@ -40,9 +42,10 @@ func compare(ctx context.Context, ch *change.Change, cfg *config.Config, store *
 	if err != nil {
 		return nil, err
 	}
-	c := &comparison{change: ch, config: cfg, base: base, head: head, touched: map[string]bool{}, layers: map[string]int{}}
+	c := &comparison{change: ch, config: cfg, base: base, head: head, touched: map[string]bool{}, edited: map[string]bool{}, layers: map[string]int{}}
 	for _, f := range ch.Files {
 		c.touched[f.New.Path] = true
+		c.edited[f.New.Path] = f.New.ID != f.Old.ID || imports.LanguageOf(f.New.Path) != imports.LanguageOf(f.Old.Path) || cfg.Excludes(f.Old.Path)
 	}
 	files, added, err := c.suspects(ctx)
 	if err != nil {

@@ -81,7 +81,7 @@ func run(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
 func (c *comparison) unreadable() (changed, unchanged []string) {
 	problems := c.head.Unreadable()
 	for _, file := range slices.Sorted(maps.Keys(problems)) {
-		if c.touched[file] && c.config.TuningOf(name).Covers(file) {
+		if c.edited[file] && c.config.TuningOf(name).Covers(file) {
 			changed = append(changed, file+": "+text.Clip(problems[file], 200))
 		} else {
 			unchanged = append(unchanged, file)
