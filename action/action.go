@@ -72,6 +72,8 @@ type step struct {
 	client *github.Client
 	// reported names the sources that were taken from a fork's result file.
 	reported []string
+	// syntaxBans are the ids of the bans whose findings must come from that file too.
+	syntaxBans []string
 	// configured means that the checks ran, here or in an earlier job, and that the config alone chose them.
 	configured bool
 	// sensitive holds the config's sensitive globs that the change overlaps.

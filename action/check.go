@@ -90,7 +90,7 @@ func (s *step) selectChecks(pass *check.Pass) ([]check.Check, error) {
 	case len(s.in.findings) > 0:
 		return nil, fmt.Errorf("input findings: under %s the checkout is not the change: read the reports under pull_request, and pass its result", s.event.name)
 	}
-	return s.withoutProjectCode(checks, suite.Members(pass.Config)), nil
+	return s.withoutProjectCode(checks, pass.Config), nil
 }
 
 // progress logs what slow checks are doing. They call it from several goroutines.

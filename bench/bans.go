@@ -55,6 +55,12 @@ func benchBans(b *bench) {
 	small := contest(b.fiveStaged(700))
 	faster("5 staged of 700 files", small[0], small[1], 1.5)
 	faster("the same, the installed hook with every check", small[3], small[1], 1)
+	write(b.dir, "secrets.yml", oneBan+"presets: [conflict-markers, private-keys, focused-tests, debuggers, secrets]\n")
+	write(b.dir, "no-secrets.yml", oneBan)
+	secrets := race(41,
+		job{dir: b.fiveStaged(700), args: []string{"gatepost-bans", "--config", filepath.Join(b.dir, "secrets.yml")}},
+		job{name: "without", dir: b.fiveStaged(700), args: []string{"gatepost-bans", "--config", filepath.Join(b.dir, "no-secrets.yml")}})
+	within("the same, with the preset `secrets`", secrets[0], secrets[1], 1.2)
 	large := contest(b.fiveStaged(100_000))
 	faster("5 staged of 100,000 files", large[0], large[1], 5)
 	within("the same", large[0], large[2], 2)

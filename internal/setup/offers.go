@@ -28,5 +28,12 @@ func offersFor(cfg *config.Config) []Observation {
 			found = append(found, Observation{Tip, o.check, "not on. " + o.does, "add `" + o.check + ": " + o.value + "` to " + config.FileName})
 		}
 	}
+	// A config that has turned every preset off has decided.
+	if len(cfg.Presets) > 0 && !slices.Contains(cfg.Presets, "secrets") {
+		found = append(found, Observation{
+			Tip, "secrets", "not on. Stops providers' tokens and passwords in URLs",
+			"add `presets: [" + strings.Join(cfg.Presets, ", ") + ", secrets]` to " + config.FileName,
+		})
+	}
 	return found
 }

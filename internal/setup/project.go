@@ -75,6 +75,9 @@ version: 1
 # The severity that blocks: critical, major, minor, trivial, or none to only report.
 fail_on: major
 
+# The built-in bans. The last stops providers' tokens and passwords in URLs.
+presets: [conflict-markers, private-keys, focused-tests, debuggers, secrets]
+
 # Paths that are not scanned.
 `)
 	globs := p.excluded()

@@ -36,7 +36,7 @@ type Member struct {
 // earlier's place, so that a new built-in check disturbs no one who already uses its name.
 func Members(cfg *config.Config) []Member {
 	members := []Member{
-		{Check: bans.Check},
+		{Check: bansUnder(cfg)},
 		{Check: typecheck.Check},
 		{Check: cycles.Check},
 		{Check: move.Check},
@@ -53,6 +53,13 @@ func Members(cfg *config.Config) []Member {
 		members[i].RunsCode = !members[i].SnapshotOnly
 	}
 	return members
+}
+
+// bansUnder is the bans check, which starts no program unless the config has a ban by syntax.
+func bansUnder(cfg *config.Config) check.Check {
+	c := bans.Check
+	c.SnapshotOnly = len(bans.SyntaxRules(cfg)) == 0
+	return c
 }
 
 // optIn is the row of a check that runs by default only where the config has its key.

@@ -79,7 +79,7 @@ type Ban struct {
 	// In keeps Pattern or Text to some of code, comments and strings. Empty is everywhere.
 	In []string `yaml:"in" check:"in"`
 	// Syntax is a pattern for ast-grep, such as `console.log($$$ARGS)`.
-	Syntax string `yaml:"syntax" check:"filled"`
+	Syntax string `yaml:"syntax" check:"syntax"`
 }
 
 // Tool is a compiler or a linter to run on the snapshot.

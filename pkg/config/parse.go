@@ -34,6 +34,9 @@ func Parse(name string, data []byte) (*Config, error) {
 	if i := slices.IndexFunc(lines, func(line string) bool { return !utf8.ValidString(line) }); i >= 0 {
 		return nil, fmt.Errorf("%s:%d: not UTF-8: save the file as UTF-8", name, i+1)
 	}
+	if i := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "<<<<<<< ") }); i >= 0 {
+		return nil, fmt.Errorf("%s:%d: resolve the merge conflict first", name, i+1)
+	}
 	file, err := parser.ParseBytes([]byte(strings.Join(lines, "\n")+"\n"), 0)
 	if err != nil {
 		return nil, syntaxError(name, lines, err)

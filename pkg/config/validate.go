@@ -70,10 +70,8 @@ func checkValue(rule, value string) error {
 		if !strings.EqualFold(value, "report") && !strings.EqualFold(value, "block") {
 			return fmt.Errorf("unknown mode %q: choose report or block", value)
 		}
-	case "filled":
-		if strings.TrimSpace(value) == "" {
-			return errors.New("it cannot be empty")
-		}
+	case "syntax":
+		return checkSyntax(value)
 	case "severity":
 		if strings.EqualFold(value, string(finding.None)) {
 			return errors.New("a finding is critical, major, minor or trivial")
@@ -131,6 +129,20 @@ func checkReplace(ban Ban) error {
 		number, err := strconv.Atoi(group)
 		if group != "" && re.SubexpIndex(group) < 0 && (err != nil || number > re.NumSubexp()) {
 			return fmt.Errorf("ban %q: %s in `replace` is no group of the pattern: write ${1} for the first, and $$ for a dollar sign", ban.ID, match[0])
+		}
+	}
+	return nil
+}
+
+// checkSyntax refuses the slips that ast-grep takes for a pattern that never matches.
+func checkSyntax(pattern string) error {
+	if strings.TrimSpace(pattern) == "" {
+		return errors.New("it cannot be empty")
+	}
+	code := regexp.MustCompile(`"(?:\\.|[^"])*"|'(?:\\.|[^'])*'`).ReplaceAllString(pattern, "")
+	for _, pair := range []string{"()", "[]", "{}"} {
+		if strings.Count(code, pair[:1]) != strings.Count(code, pair[1:]) {
+			return fmt.Errorf("its %s do not pair up: write whole code, such as console.log($$$ARGS)", pair)
 		}
 	}
 	return nil

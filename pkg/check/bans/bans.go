@@ -1,26 +1,48 @@
-// Package bans finds forbidden lines and paths: the config's own rules, and the presets.
+// Package bans finds forbidden lines, code and paths: the config's own rules, and the presets.
 //
 // Each ban compiles to a rule with literals, one of which is on any line that it can match. One
 // pass over a file finds the lines that hold any rule's literal, and only those lines meet the
-// rule's pattern, so many rules cost little more than one. The changed files are scanned in the
-// head and, if that finds anything, in the base too, so that old findings can be subtracted.
+// rule's pattern, so many rules cost little more than one. Likewise only the files that hold the
+// literal of a ban by syntax go to ast-grep. The changed files are scanned in the head and, if that
+// finds anything, in the base too, so that old findings can be subtracted.
 package bans
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/internal/toolrun/astgrep"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/check"
-	"github.com/gatepost/gatepost/pkg/finding"
 )
 
-// Check is the bans check.
-var Check = check.Check{Name: "bans", Summary: "Stop banned lines and paths.", Run: run, SnapshotOnly: true, KeepsSeverities: true}
+// Check is the bans check. It starts a program only for the bans that SyntaxRules lists.
+var Check = check.Check{
+	Name: "bans", Summary: "Stop banned lines and paths.", KeepsSeverities: true,
+	Run: func(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
+		return run(ctx, pass, func() (astgrep.Program, error) { return astgrep.Find(pass.Change.Root) })
+	},
+}
 
-func run(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
+// WithoutSyntax is Check for a job that must start no program. It leaves out the bans by syntax. If
+// one of them covers a changed file, it fails with refusal, which is nil if another job runs them.
+func WithoutSyntax(refusal error) check.Check {
+	c := Check
+	c.SnapshotOnly = true
+	c.Run = func(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
+		return run(ctx, pass, func() (astgrep.Program, error) { return astgrep.Program{}, refusal })
+	}
+	return c
+}
+
+// maxListed is how many files a message names.
+const maxListed = 10
+
+func run(ctx context.Context, pass *check.Pass, findAstGrep func() (astgrep.Program, error)) (check.Outcome, error) {
 	rules, err := compile(pass.Config)
 	if err != nil {
 		return check.Outcome{}, err
@@ -29,29 +51,42 @@ func run(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
 	for _, r := range rules {
 		out.Rules = append(out.Rules, r.ID)
 	}
-	head, base := filesToScan(pass)
-	if len(rules) == 0 || len(head) == 0 {
+	headFiles, baseFiles := filesToScan(pass)
+	if len(rules) == 0 || len(headFiles) == 0 {
 		out.Skipped = "no file to scan"
 		return out, nil
 	}
 
-	s := scanner{rules, newPrefilter(rules)}
-	var tooLarge []string
-	out.Head, tooLarge, err = s.scan(ctx, pass.Change.Head, head)
+	s := scanner{rules: rules}
+	var syntaxErr error
+	if s.needsAstGrep(headFiles) {
+		s.astGrep, syntaxErr = findAstGrep()
+	}
+	if s.astGrep == (astgrep.Program{}) {
+		s.rules = slices.DeleteFunc(rules, func(r rule) bool { return r.Syntax != "" })
+	}
+	s.prefilter = newPrefilter(s.rules)
+
+	head, err := s.scan(ctx, pass.Change.Head, headFiles)
 	if err != nil {
 		return out, err
 	}
-	if len(out.Head) > 0 {
-		out.Base, _, err = s.scan(ctx, pass.Change.Base, base)
+	byLine := len(head.findings)
+	syntaxErr = errors.Join(syntaxErr, s.searchSyntax(ctx, head.toParse, &head))
+	if len(head.findings) > 0 {
+		base, err := s.scan(ctx, pass.Change.Base, baseFiles)
+		if err == nil && len(head.findings) > byLine {
+			err = s.searchSyntax(ctx, base.toParse, &base)
+		}
 		if err != nil {
 			return check.Outcome{}, err
 		}
+		out.Base = base.findings
 	}
-	if len(tooLarge) > 0 {
-		return out, fmt.Errorf("too large to scan (the limit is %d MiB): %s: list it under `exclude` to let it through",
-			change.MaxFileSize>>20, text.List(tooLarge, 10))
-	}
-	return out, nil
+	out.Head = head.findings
+	notes, unread := s.describeUnread(pass, head)
+	out.Notes = append(head.notes, notes...)
+	return out, errors.Join(syntaxErr, unread)
 }
 
 func filesToScan(pass *check.Pass) (head, base []change.Entry) {
@@ -67,73 +102,61 @@ func filesToScan(pass *check.Pass) (head, base []change.Entry) {
 	return head, base
 }
 
-type scanner struct {
-	rules     []rule
-	prefilter *prefilter
-}
-
-// scan returns the findings in some files, and the text files that were too large to read.
-func (s scanner) scan(ctx context.Context, snapshot *change.Snapshot, entries []change.Entry) ([]finding.Finding, []string, error) {
-	var findings []finding.Finding
-	var files []change.Entry
-	for _, entry := range entries {
-		findings = append(findings, s.scanPath(entry.Path)...)
-		if entry.Mode.IsFile() && s.needsContent(entry.Path) {
-			files = append(files, entry)
-		}
-	}
-
-	// Files are read in parallel, so each has a slot of its own.
-	perFile := make([][]finding.Finding, len(files))
-	truncated := make([]bool, len(files))
-	err := snapshot.Read(ctx, files, func(i int, c change.Content) error {
-		content := text.Decode(c.Data)
-		switch {
-		case text.IsBinary(content):
-		case c.Truncated():
-			truncated[i] = true
-		default:
-			perFile[i] = s.scanFile(files[i].Path, content)
-		}
-		return nil
+func (s scanner) needsAstGrep(files []change.Entry) bool {
+	return slices.ContainsFunc(s.rules, func(r rule) bool {
+		return r.Syntax != "" && slices.ContainsFunc(files, func(f change.Entry) bool { return f.Mode.IsFile() && r.covers(f.Path) })
 	})
-	var tooLarge []string
-	for i, file := range files {
-		findings = append(findings, perFile[i]...)
-		if truncated[i] {
-			tooLarge = append(tooLarge, file.Path)
-		}
-	}
-	return findings, tooLarge, err
 }
 
-// scanPath returns a finding for each rule that bans the path itself.
-func (s scanner) scanPath(path string) []finding.Finding {
-	var findings []finding.Finding
-	for i := range s.rules {
-		r := &s.rules[i]
-		if r.bansPaths() && r.covers(path) {
-			findings = append(findings, r.finding(path, hit{subject: "path"}))
+// describeUnread names the files that a scan left out: in an error where the user would take them for
+// checked, and otherwise in a note.
+func (s scanner) describeUnread(pass *check.Pass, head scanned) (notes []string, err error) {
+	if len(head.undecided) > 0 {
+		notes = append(notes, "bans with `in` left out these files, whose language is not known: "+text.List(head.undecided, maxListed))
+	}
+	if len(head.tooLarge)+len(head.notText) == 0 {
+		return notes, nil
+	}
+	unchanged := s.unchangedFiles(pass)
+	var tooLarge, source, other []string
+	for _, file := range head.tooLarge {
+		if !unchanged[file] {
+			tooLarge = append(tooLarge, file)
 		}
 	}
-	return findings
-}
-
-// needsContent reports whether any rule looks at a file's lines.
-func (s scanner) needsContent(path string) bool {
-	return slices.ContainsFunc(s.rules, func(r rule) bool { return !r.bansPaths() && r.covers(path) })
-}
-
-func (s scanner) scanFile(path string, content []byte) []finding.Finding {
-	var findings []finding.Finding
-	for _, c := range s.prefilter.candidates(content) {
-		r := &s.rules[c.rule]
-		if !r.covers(path) {
-			continue
-		}
-		for _, h := range r.find(source{path, content, c.lines}) {
-			findings = append(findings, r.finding(path, h))
+	for _, file := range head.notText {
+		switch {
+		case unchanged[file]:
+		case project.LanguageOf(file) != "":
+			source = append(source, file)
+		default:
+			other = append(other, file)
 		}
 	}
-	return findings
+	if len(other) > 0 {
+		notes = append(notes, "bans took these files for binary: "+text.List(other, maxListed))
+	}
+	if len(tooLarge) > 0 {
+		err = fmt.Errorf("too large to scan (the limit is %d MiB): %s: list it under `exclude` to let it through",
+			change.MaxFileSize>>20, text.List(tooLarge, maxListed))
+	}
+	if len(source) > 0 {
+		err = errors.Join(err, fmt.Errorf("full of NULs, like UTF-16 without a byte order mark: %s: save it as UTF-8, or list it under `exclude`",
+			text.List(source, maxListed)))
+	}
+	return notes, err
+}
+
+// unchangedFiles holds the files that only moved or changed their mode, and came under no new rule.
+// Nothing in them can be new, so they need not be read.
+func (s scanner) unchangedFiles(pass *check.Pass) map[string]bool {
+	tuning := pass.Config.TuningOf("bans")
+	unchanged := map[string]bool{}
+	for _, f := range pass.Change.Files {
+		newlyCovers := func(r rule) bool { return !r.bansPaths() && r.covers(f.New.Path) && !r.covers(f.Old.Path) }
+		wasScanned := !pass.Config.Excludes(f.Old.Path) && tuning.Covers(f.Old.Path)
+		sameLanguage := project.LanguageOf(f.Old.Path) == project.LanguageOf(f.New.Path)
+		unchanged[f.New.Path] = f.New.ID == f.Old.ID && wasScanned && sameLanguage && !slices.ContainsFunc(s.rules, newlyCovers)
+	}
+	return unchanged
 }

@@ -72,33 +72,3 @@ func TestRulesOnAStagedChange(t *testing.T) {
 		t.Errorf("the base has %q", base)
 	}
 }
-
-func TestLanguageOf(t *testing.T) {
-	for want, files := range map[*language][]string{
-		javaScript: {"a.mjs", "a.TSX", "a.d.ts", "a.vue", "a.astro"},
-		python:     {"a.py", "a.pyw"},
-		ruby:       {"a.rb", "a.rake"},
-		golang:     {"a_test.go", "A_TEST.GO"},
-		nil:        {"a.MIN.js", "a.pyi", "a.go", "a.rs", "js"},
-	} {
-		for _, file := range files {
-			if languageOf(file) != want {
-				t.Errorf("%s has the wrong syntax", file)
-			}
-		}
-	}
-}
-
-func TestBlankKeepsOffsets(t *testing.T) {
-	for code, want := range map[string]string{
-		`a("b\"") // c`:  `a("   ")     `,
-		`a /* b */ c`:    `a         c`,
-		`a = /'/; b / c`: `a = / /; b / c`,
-		"it's\nb":        "it' \nb",
-	} {
-		got := string(javaScript.blank([]byte(code)))
-		if got != want {
-			t.Errorf("%q became %q, want %q", code, got, want)
-		}
-	}
-}

@@ -32,14 +32,18 @@ type candidate struct {
 
 func newPrefilter(rules []rule) *prefilter {
 	p := &prefilter{width: 1}
+	states := 1
 	for i, r := range rules {
 		if !r.bansPaths() && r.literals == nil {
 			p.always = append(p.always, i)
 		}
 		for _, literal := range r.literals {
 			p.addClasses(literal)
+			states += min(len(literal), maxLiteral)
 		}
 	}
+	p.next = make([]int32, 0, states*p.width)
+	p.ends = make([][]int, 0, states)
 	p.addState()
 	for i, r := range rules {
 		for _, literal := range r.literals {
@@ -105,8 +109,12 @@ func (p *prefilter) link() {
 			}
 		}
 	}
+	isEnd := make([]bool, len(p.next))
+	for row, rules := range p.ends {
+		isEnd[row*p.width] = len(rules) > 0
+	}
 	for i, state := range p.next {
-		if len(p.ends[int(state)/p.width]) > 0 {
+		if isEnd[state] {
 			p.next[i] = ^state
 		}
 	}

@@ -24,7 +24,7 @@ func FuzzPrefilter(f *testing.F) {
 			return
 		}
 		var got, want []string
-		for _, found := range (scanner{rules, newPrefilter(rules)}).scanFile("a", []byte(content)) {
+		for _, found := range (scanner{rules: rules, prefilter: newPrefilter(rules)}).scanFile("a", []byte(content)).findings {
 			got = append(got, fmt.Sprint(found.Rule, ":", found.Line))
 		}
 		for _, ban := range cfg.Bans {

@@ -3,61 +3,79 @@ package bans
 import (
 	"bytes"
 	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
 
+	"github.com/gatepost/gatepost/internal/project"
+	"github.com/gatepost/gatepost/internal/project/lexer"
 	"github.com/gatepost/gatepost/internal/text/lazy"
+	"github.com/gatepost/gatepost/pkg/check"
+	"github.com/gatepost/gatepost/pkg/check/bans/internal/secrets"
 	"github.com/gatepost/gatepost/pkg/config"
 	"github.com/gatepost/gatepost/pkg/finding"
 )
 
-// presets are on by default, so each would rather miss an odd case than raise a false alarm.
-var presets = []rule{
-	{
-		Ban:      config.Ban{ID: "conflict-markers", Message: "Unresolved merge conflict"},
-		advice:   "Keep the side you want and remove the markers.",
-		literals: []string{"<<<<<<< ", ">>>>>>> "},
-		find:     findConflicts,
-	},
-	{
-		Ban:      config.Ban{ID: "private-keys", Message: "Private key", Severity: finding.Critical},
-		advice:   "Anyone who can read the history can use it. Remove it, and replace the key if it was pushed.",
-		secret:   true,
-		literals: []string{"PRIVATE KEY-----", "PRIVATE KEY BLOCK-----"},
-		find:     findPrivateKeys,
-	},
-	{
-		Ban:      config.Ban{ID: "focused-tests", Message: "Focused test"},
-		advice:   "The other tests are skipped while it is there.",
-		literals: []string{".only", "fit", "fdescribe", "fcontext", "focus"},
-		find: findInCode(map[*language]pattern{
-			javaScript: lazy.Regexp(`^\s*((?:describe|it|test|context|suite|specify)(?:\.\w+)*\.only\s*[.(]|f(?:describe|it)\(\s*["'` + "`])"),
-			ruby:       lazy.Regexp(`^\s*((?:RSpec\.)?f(?:describe|context|it)[ (]+["'].*\bdo\b|(?:RSpec\.)?(?:describe|context|it)\b.*, (?::focus|focus: true)\b.*\bdo\b)`),
-			golang:     lazy.Regexp(`^\s*(?:var _ = )?((?:ginkgo\.)?F(?:Describe|Context|It|DescribeTable)\(\s*".*func\()`),
-		}),
-	},
-	{
-		Ban:      config.Ban{ID: "debuggers", Message: "Debugger left in the code"},
-		advice:   "It stops the program when this line runs.",
-		literals: []string{"debugger", "breakpoint(", ".set_trace(", "binding.pry", "binding.irb", "byebug"},
-		find: findInCode(map[*language]pattern{
-			javaScript: lazy.Regexp(`(?:^|[;{}]|\)|\belse\s)\s*(debugger)\s*(?:;|$)|(?:[;)>]\s*\{|;)\s*(debugger)\s*\}`),
-			python:     lazy.Regexp(`(?:^|[;:])\s*(breakpoint\(\)|(?:i?pdb|pudb)\.set_trace\(\))\s*(?:;|$)`),
-			ruby:       lazy.Regexp(`(?:^|;)\s*(binding\.(?:pry|irb)|byebug)\s*(?:;|$|if\s|unless\s)`),
-		}),
-	},
-}
+// presets need no setting up, so each would rather miss an odd case than raise a false alarm.
+var presets = sync.OnceValue(func() []rule {
+	return []rule{
+		{
+			Ban:      config.Ban{ID: check.ConflictRule, Message: "Unresolved merge conflict"},
+			advice:   "Keep the side you want and remove the markers.",
+			literals: []string{"<<<<<<< ", "||||||| ", ">>>>>>> "},
+			find:     findConflicts,
+		},
+		{
+			Ban:      config.Ban{ID: "private-keys", Message: "Private key", Severity: finding.Critical},
+			advice:   "Anyone who can read the history can use it. Remove it, and replace the key if it was pushed.",
+			secret:   true,
+			literals: []string{"PRIVATE KEY-----", "PRIVATE KEY BLOCK-----"},
+			find:     findPrivateKeys,
+		},
+		{
+			Ban:      config.Ban{ID: "focused-tests", Message: "Focused test"},
+			advice:   "The other tests are skipped while it is there.",
+			literals: []string{".only", "fit", "fdescribe", "fcontext", "focus"},
+			find: findInCode(map[project.Ecosystem]pattern{
+				project.NPM:       lazy.Regexp(`^\s*((?:describe|it|test|context|suite|specify)(?:\.\w+)*\.only\s*[.(]|f(?:describe|it)\(\s*["'` + "`])"),
+				project.RubyGems:  lazy.Regexp(`^\s*((?:RSpec\.)?f(?:describe|context|it)[ (]+["'].*\bdo\b|(?:RSpec\.)?(?:describe|context|it)\b.*, (?::focus|focus: true)\b.*\bdo\b)`),
+				project.GoModules: lazy.Regexp(`^\s*(?:var _ = )?((?:ginkgo\.)?F(?:Describe|Context|It|DescribeTable)\(\s*".*func\()`),
+			}),
+		},
+		{
+			Ban:      config.Ban{ID: "debuggers", Message: "Debugger left in the code"},
+			advice:   "It stops the program when this line runs.",
+			literals: []string{"debugger", "breakpoint(", ".set_trace(", "binding.pry", "binding.irb", "byebug"},
+			find: findInCode(map[project.Ecosystem]pattern{
+				project.NPM:      lazy.Regexp(`(?:^|[;{}]|\)|\belse\s)\s*(debugger)\s*(?:;|$)|(?:[;)>]\s*\{|;)\s*(debugger)\s*\}`),
+				project.PyPI:     lazy.Regexp(`(?:^|[;:])\s*(breakpoint\(\)|(?:i?pdb|pudb)\.set_trace\(\))\s*(?:;|$)`),
+				project.RubyGems: lazy.Regexp(`(?:^|;)\s*(binding\.(?:pry|irb)|byebug)\s*(?:;|$|if\s|unless\s)`),
+			}),
+		},
+		{
+			Ban:      config.Ban{ID: "secrets", Severity: finding.Critical},
+			advice:   "Anyone who can read the history can use it. Revoke it, and read its replacement from the environment or a secret store.",
+			hint:     "revoke it and take it out of the change: deleting it in a later commit leaves it in the history",
+			secret:   true,
+			literals: secrets.Literals(),
+			find:     findSecrets,
+		},
+	}
+})
 
 // pattern is compiled on first use: most commits never need it.
 type pattern func() *regexp.Regexp
 
 // findInCode matches a language's pattern outside comments and strings. The first group that
 // matched is the place.
-func findInCode(patterns map[*language]pattern) func(source) []hit {
+func findInCode(patterns map[project.Ecosystem]pattern) func(source) []hit {
 	return func(s source) []hit {
-		lang := languageOf(s.path)
-		if patterns[lang] == nil {
+		lang := project.LanguageOf(s.path).Ecosystem()
+		if patterns[lang] == nil || !isWorthReading(s.path) {
 			return nil
 		}
-		code := lang.blank(s.content)
+		code := lexer.For(s.path).Keep(s.content, lexer.Code)
 		var hits []hit
 		for _, l := range s.candidates {
 			match := patterns[lang]().FindSubmatchIndex(code[l.start:l.end])
@@ -72,8 +90,36 @@ func findInCode(patterns map[*language]pattern) func(source) []hit {
 	}
 }
 
+// isWorthReading leaves out minified scripts, Python stubs, which never run, and Go files other than tests.
+func isWorthReading(file string) bool {
+	switch project.LanguageOf(file) {
+	case project.Python:
+		return !project.IsDeclaration(file)
+	case project.Go:
+		return project.IsGoTest(strings.ToLower(file))
+	}
+	return !project.IsMinified(file)
+}
+
+func findSecrets(s source) []hit {
+	inTest := project.IsTest(s.path) || project.InTestFolder(s.path) || project.IsFixture(s.path)
+	var hits []hit
+	for _, l := range s.candidates {
+		code := s.content[l.start:l.end]
+		column := 1
+		counted := 0
+		for _, secret := range secrets.Find(code, inTest) {
+			column += utf8.RuneCount(code[counted:secret.Start])
+			counted = secret.Start
+			// The secret alone is the subject, so that an edit beside an old one makes nothing new.
+			hits = append(hits, hit{line: l.number, column: column, title: secret.Kind, subject: string(code[secret.Start:secret.End])})
+		}
+	}
+	return hits
+}
+
 // gitLabel is what git writes after a marker: a ref, a commit with its subject, or a stash's words.
-var gitLabel = lazy.Regexp(`^(?:[\w./:@^~-]+|(?:parent of )?[0-9a-f]{7,64}(?:\.\.\.)? .*|Updated upstream|Stashed changes)$`)
+var gitLabel = lazy.Regexp(`^(?:[\w./:@^~-]+|(?:parent of )?[0-9a-f]{7,64}(?:\.\.\.)? .*|Updated upstream|Stashed changes|Stash base|merged common ancestors|constructed (?:merge base|fake ancestor)|empty tree|Temporary merge branch \d+)$`)
 
 // findConflicts reports a conflict once, at its opening marker, and a marker that was left behind
 // alone. A row of equals signs proves nothing: it also underlines headings.
@@ -84,28 +130,31 @@ func findConflicts(s source) []hit {
 		code := s.content[l.start:l.end]
 		opens := bytes.HasPrefix(code, []byte("<<<<<<< "))
 		closes := bytes.HasPrefix(code, []byte(">>>>>>> "))
-		if !opens && !closes {
+		startsBase := bytes.HasPrefix(code, []byte("||||||| "))
+		if !opens && !closes && !startsBase {
 			continue
 		}
-		if closes && inConflict {
-			inConflict = false
+		if !opens && inConflict {
+			inConflict = startsBase
 			continue
 		}
 		label := bytes.TrimSpace(code[len("<<<<<<< "):])
 		if opens && s.hasDividerAfter(i) || gitLabel().Match(label) {
 			hits = append(hits, s.hitAt(l, 0))
-			inConflict = opens
+			inConflict = !closes
 		}
 	}
 	return hits
 }
 
-// hasDividerAfter reports whether a ======= line lies between a candidate and the next one.
+// hasDividerAfter reports whether a ======= line lies between a candidate and the next one that is not a base's marker.
 func (s source) hasDividerAfter(i int) bool {
-	if i+1 == len(s.candidates) {
+	later := s.candidates[i+1:]
+	next := slices.IndexFunc(later, func(l line) bool { return s.content[l.start] != '|' })
+	if next < 0 {
 		return false
 	}
-	between := s.content[s.candidates[i].end:s.candidates[i+1].start]
+	between := s.content[s.candidates[i].end:later[next].start]
 	return bytes.Contains(between, []byte("\n======="))
 }
 

@@ -22,6 +22,10 @@ var presetFixtures = map[string][]string{
 		"  <<<<<<< indented", `x = "<<<<<<< HEAD"`, "<<<<<<<< eight", ">>>>>>> seven levels of quoting",
 		"!>>>>>>> 1a2b3c4 (Left behind)", "!<<<<<<< any label at all", "=======", ">>>>>>> other label",
 	},
+	"diff3.txt": {
+		"!<<<<<<< any label at all", "ours", "||||||| 1a2b3c4", "base", "=======", "theirs", ">>>>>>> topic",
+		"||||||| a | table |", "!||||||| merged common ancestors", "=======", ">>>>>>> topic", "!||||||| 1a2b3c4",
+	},
 	"keys.txt": {
 		"!" + keyHeader, keyMaterial, keyFooter,
 		`!{"private_key": "` + keyHeader + `\n` + keyMaterial + `\n` + keyFooter + `"}`,
@@ -50,7 +54,7 @@ func TestPresets(t *testing.T) {
 	if err != nil || len(rules) != len(config.Default().Presets) {
 		t.Fatalf("%d rules, %v", len(rules), err)
 	}
-	s := scanner{rules, newPrefilter(rules)}
+	s := scanner{rules: rules, prefilter: newPrefilter(rules)}
 	for path, fixture := range presetFixtures {
 		var lines []string
 		var want []int
@@ -62,7 +66,7 @@ func TestPresets(t *testing.T) {
 		}
 		for _, ending := range []string{"\n", "\r\n"} {
 			var got []int
-			for _, f := range s.scanFile(path, []byte(strings.Join(lines, ending))) {
+			for _, f := range s.scanFile(path, []byte(strings.Join(lines, ending))).findings {
 				got = append(got, f.Line)
 			}
 			if slices.Sort(got); !slices.Equal(got, want) {
@@ -76,9 +80,9 @@ func FuzzPresets(f *testing.F) {
 	for path, fixture := range presetFixtures {
 		f.Add(path, strings.Join(fixture, "\n"))
 	}
-	s := scanner{presets, newPrefilter(presets)}
+	s := scanner{rules: presets(), prefilter: newPrefilter(presets())}
 	f.Fuzz(func(t *testing.T, path, content string) {
-		for _, found := range s.scanFile(path, []byte(content)) {
+		for _, found := range s.scanFile(path, []byte(content)).findings {
 			if last := strings.Count(content, "\n") + 1; found.Line < 1 || max(found.Line, found.EndLine) > last {
 				t.Errorf("lines %d-%d in a file of %d", found.Line, found.EndLine, last)
 			}
