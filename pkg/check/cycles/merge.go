@@ -11,7 +11,7 @@ import (
 // excuse drops what another parent of a merge brought along. An edge is excused only if it was on a cycle
 // there already: two branches can each hold a harmless half of one.
 func (c *comparison) excuse(ctx context.Context, other *comparison) error {
-	maps.DeleteFunc(c.touched, func(file string, _ bool) bool { return !other.touched[file] })
+	maps.DeleteFunc(c.edited, func(file string, _ bool) bool { return !other.edited[file] })
 	c.upward = slices.DeleteFunc(c.upward, notAmong(other.upward))
 	c.unresolved = slices.DeleteFunc(c.unresolved, notAmong(other.unresolved))
 
