@@ -2,6 +2,7 @@ package diagnostic
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/text/lazy"
@@ -11,7 +12,7 @@ import (
 // reader's next lines and returns how many of them it took, which is 0 if they have another shape.
 
 var (
-	annotation    = lazy.Regexp(`^::(error|warning|notice|debug|group|endgroup)(?: +(.*?))?::(.*)$`)
+	annotation    = lazy.Regexp(`^(?i)::(error|warning|notice|debug|group|endgroup)(?: +(.*?))?::(.*)$`)
 	ruleInTitle   = lazy.Regexp(`^(?:\S+ \((\S+)\)|(\S+))$`)
 	trufflehogHit = lazy.Regexp(`^Found (?:un)?verified .* result`)
 )
@@ -26,7 +27,7 @@ func (r *textReader) annotation(lines []string) int {
 	switch {
 	case m == nil:
 		return 0
-	case m[1] == "debug" || strings.HasSuffix(m[1], "group"):
+	case slices.Contains([]string{"debug", "group", "endgroup"}, strings.ToLower(m[1])):
 		return 1
 	}
 	property := map[string]string{}

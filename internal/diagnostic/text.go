@@ -42,9 +42,11 @@ var patterns = sync.OnceValue(func() *linePatterns {
 	}
 })
 
-// plainText splits a tool's output into lines without colours.
+// plainText splits a tool's output into lines without colours. A carriage return ends a line too,
+// since a progress meter may leave one before a finding.
 func plainText(data []byte) []string {
-	lines := text.Lines(data)
+	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+	lines := text.Lines(bytes.ReplaceAll(data, []byte("\r"), []byte("\n")))
 	for i, line := range lines {
 		line = line[:min(len(line), maxLine)]
 		if strings.Contains(line, "\x1b") {

@@ -23,7 +23,7 @@ var (
 		`|(?i:^\W*(?:[\w.-]+: )?(?:fatal|panic)(?: error)?[:\]!]|\bout of memory\b|\binternal (?:compiler )?error\b|\bstack overflow\b` +
 		`|\bsegmentation fault\b|\bcore dumped\b|\bcrashed\b|\btimed out\b|\bcommand not found\b|\bno space left\b|\d+ Killed\b)`)
 	// complaint matches the words with which a line says that something is wrong.
-	complaint = lazy.Regexp(`(?i)\b(?:errors?|warn(?:ing)?|problems?|fail(?:ed|ure|s)?|cannot|can't|could not|unable|invalid|denied|does not exist|no such|line \d+)\b`)
+	complaint = lazy.Regexp(`(?i)\b(?:errors?|warn(?:ing)?|problems?|fail(?:ed|ure|s)?|cannot|can't|could not|unable|invalid|denied|does not exist|no such|not checked|skipping|line \d+)\b`)
 	// aside matches what tools say about a file that is no fault of it: a command that a package
 	// manager echoes, where the next finding is, a tally, or advice on a setting.
 	aside = lazy.Regexp(`^(?:[>$] |g?make(?:\[\d+\])?: \*\*\* \[|\S+: (?:note: |In (?:\w+ )*\w+ .*:$|At top level:)|In file included from |\s+from \S+:\d+[,:]$` +
