@@ -1,6 +1,7 @@
 package diagnostic
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -33,9 +34,25 @@ func ReadFile(file string, stdin io.Reader) ([]byte, error) {
 	if from == nil {
 		return nil, errors.New("there is none here: name a file")
 	}
-	data, err := io.ReadAll(io.LimitReader(from, maxSize+1))
+	data, err := readAll(from)
 	if len(data) > maxSize {
 		return nil, errTooLarge
 	}
 	return data, err
+}
+
+// readAll reads a little more than maxSize at most. A file's size spares it the copies of a growing buffer.
+func readAll(from io.Reader) ([]byte, error) {
+	limited := io.LimitReader(from, maxSize+1)
+	file, isFile := from.(*os.File)
+	if !isFile {
+		return io.ReadAll(limited)
+	}
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return io.ReadAll(limited)
+	}
+	buffer := bytes.NewBuffer(make([]byte, 0, min(info.Size(), maxSize)+bytes.MinRead))
+	_, err = buffer.ReadFrom(limited)
+	return buffer.Bytes(), err
 }

@@ -8,6 +8,9 @@ import (
 	"io"
 	"reflect"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/gatepost/gatepost/internal/text"
 )
 
@@ -19,6 +22,17 @@ func decode[T any](data []byte, into *T) error {
 		return explainJSON(data, err)
 	}
 	return nil
+}
+
+// decodeLarge is decode for a report that may have a hundred thousand records. It reads the bytes
+// once where encoding/json does twice, and leaves it to decode to word what is wrong with them.
+func decodeLarge[T any](data []byte, into *T) error {
+	asLenient := jsonv2.JoinOptions(jsonv2.MatchCaseInsensitiveNames(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	if jsonv2.Unmarshal(data, into, asLenient) == nil {
+		return nil
+	}
+	*into = *new(T)
+	return decode(data, into)
 }
 
 // explainJSON words an error of encoding/json for the person who has the file.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -13,7 +12,7 @@ import (
 
 func parseSARIF(data []byte) ([]*Run, error) {
 	var log sarifLog
-	if err := decode(withoutCounts(data), &log); err != nil {
+	if err := decodeLarge(withoutCounts(data), &log); err != nil {
 		return nil, err
 	}
 	switch {
@@ -142,8 +141,14 @@ func (r *sarifResult) identity() string {
 	if len(r.Partial) == 0 {
 		return ""
 	}
-	var parts []string
-	for _, key := range slices.Sorted(maps.Keys(r.Partial)) {
+	// With room for the usual few, neither list is allocated.
+	keys := make([]string, 0, 4)
+	parts := make([]string, 0, 8)
+	for key := range r.Partial {
+		keys = append(keys, key)
+	}
+	slices.Sort(keys)
+	for _, key := range keys {
 		value := r.Partial[key]
 		if value != "" {
 			parts = append(parts, key, value)

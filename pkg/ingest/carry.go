@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gatepost/gatepost/pkg/change"
@@ -25,6 +26,56 @@ const (
 type placed struct {
 	*finding.Finding
 	presence presence
+}
+
+// located is a source's findings, run by run, and what is known of each one's place.
+type located struct {
+	runs   [][]finding.Finding
+	placed []placed
+}
+
+// add takes over a run's findings, and returns them as placed.
+func (l *located) add(findings []finding.Finding) []placed {
+	from := len(l.placed)
+	l.runs = append(l.runs, findings)
+	l.placed = slices.Grow(l.placed, len(findings))
+	for i := range findings {
+		l.placed = append(l.placed, placed{Finding: &findings[i]})
+	}
+	return l.placed[from:]
+}
+
+// split parts the findings that count from those that are set aside, and uses l up: the larger
+// part stays in the list that it is in, since a report's can be huge.
+func (l *located) split() (open, aside []finding.Finding) {
+	var all []finding.Finding
+	if len(l.runs) == 1 {
+		all = l.runs[0]
+	} else {
+		all = slices.Concat(l.runs...)
+	}
+	openCount := 0
+	for i := range all {
+		if all[i].Status == "" {
+			openCount++
+		}
+	}
+	asideCount := len(all) - openCount
+	if openCount > asideCount {
+		open = all[:0]
+		aside = make([]finding.Finding, 0, asideCount)
+	} else {
+		open = make([]finding.Finding, 0, openCount)
+		aside = all[:0]
+	}
+	for i := range all {
+		if all[i].Status == "" {
+			open = append(open, all[i])
+		} else {
+			aside = append(aside, all[i])
+		}
+	}
+	return open, aside
 }
 
 // carry moves findings from the lines that the tool saw to the target's.
@@ -128,7 +179,7 @@ func (f *placed) move(forth, back change.LineMap) {
 
 // setAsideOutsideDiff stands in for a baseline: it keeps the findings on changed lines, and those
 // that cannot be shown to lie anywhere else.
-func setAsideOutsideDiff(ctx context.Context, c *change.Change, findings []placed) error {
+func (v *view) setAsideOutsideDiff(ctx context.Context, c *change.Change, findings []placed) error {
 	oldPath := map[string]string{}
 	for _, f := range c.Files {
 		if f.New.Path != "" && f.New.ID != f.Old.ID {
@@ -136,9 +187,11 @@ func setAsideOutsideDiff(ctx context.Context, c *change.Change, findings []place
 		}
 	}
 	var oldPaths, newPaths []string
+	listed := map[string]bool{}
 	for _, f := range findings {
 		old := oldPath[f.File]
-		if old != "" && f.Line > 0 {
+		if old != "" && f.Line > 0 && !listed[f.File] {
+			listed[f.File] = true
 			oldPaths = append(oldPaths, old)
 			newPaths = append(newPaths, f.File)
 		}
@@ -147,7 +200,7 @@ func setAsideOutsideDiff(ctx context.Context, c *change.Change, findings []place
 	if err != nil {
 		return err
 	}
-	newLines, err := c.Head.ReadLines(ctx, newPaths)
+	newLines, err := v.targetLines(ctx, newPaths)
 	if err != nil {
 		return err
 	}

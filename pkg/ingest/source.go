@@ -38,17 +38,22 @@ func (s *source) run(ctx context.Context, pass *check.Pass) (check.Outcome, erro
 		outcome.Partial = true
 		outcome.Notes = append(outcome.Notes, s.name+" "+note)
 	}
-	all, err := head.gather(ctx, s.runs)
+	subtracting := s.baseline != nil && !slices.ContainsFunc(s.baseline, func(r *diagnostic.Run) bool { return r.Failure != nil })
+	byDiff := !subtracting && !s.alreadyJudged(pass)
+	if byDiff {
+		head.keepWhatIsRead()
+	}
+	found, err := head.gather(ctx, s.runs)
 	if err != nil {
 		return outcome, errors.Join(failure, err)
 	}
 	failure = errors.Join(failure, s.unlinted(ctx, pass, head), overlooked(ctx, s.runs, head))
 
-	subtracting := s.baseline != nil && !slices.ContainsFunc(s.baseline, func(r *diagnostic.Run) bool { return r.Failure != nil })
+	all := found.placed
 	if subtracting {
 		outcome.Base, err = s.baseFindings(ctx, pass, head, all)
-	} else if !s.alreadyJudged(pass) {
-		err = setAsideOutsideDiff(ctx, pass.Change, all)
+	} else if byDiff {
+		err = head.setAsideOutsideDiff(ctx, pass.Change, all)
 	}
 	for i := range all {
 		f := &all[i]
@@ -58,11 +63,11 @@ func (s *source) run(ctx context.Context, pass *check.Pass) (check.Outcome, erro
 			f.Reason = "not staged"
 		}
 	}
-	outcome.Head, outcome.Suppressed = split(all)
+	outcome.Notes = append(outcome.Notes, s.noteUnknownFiles(all, pass)...)
+	outcome.Head, outcome.Suppressed = found.split()
 	if s.runs[0].Reviewer != "" {
 		outcome.Head = answer.MergeEqual(outcome.Head)
 	}
-	outcome.Notes = append(outcome.Notes, s.noteUnknownFiles(all, pass)...)
 	return outcome, errors.Join(failure, err)
 }
 
@@ -142,7 +147,8 @@ func (s *source) baseFindings(ctx context.Context, pass *check.Pass, head *view,
 	if err != nil {
 		return nil, err
 	}
-	all, err := base.gather(ctx, s.baseline)
+	found, err := base.gather(ctx, s.baseline)
+	all := found.placed
 	// A tool's own fingerprint ties two findings together even if it words them differently.
 	subjects := map[string]string{}
 	for i := range present {
@@ -161,28 +167,8 @@ func (s *source) baseFindings(ctx context.Context, pass *check.Pass, head *view,
 			f.Status = ""
 		}
 	}
-	findings, _ := split(all)
+	findings, _ := found.split()
 	return findings, err
-}
-
-// split parts the findings that count from those that are set aside.
-func split(all []placed) (open, aside []finding.Finding) {
-	count := 0
-	for i := range all {
-		if all[i].Status == "" {
-			count++
-		}
-	}
-	open = make([]finding.Finding, 0, count)
-	aside = make([]finding.Finding, 0, len(all)-count)
-	for _, f := range all {
-		if f.Status == "" {
-			open = append(open, *f.Finding)
-		} else {
-			aside = append(aside, *f.Finding)
-		}
-	}
-	return open, aside
 }
 
 // noteUnknownFiles explains findings whose path leads nowhere, most often because the tool ran

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/gatepost/gatepost/internal/diagnostic"
 	"github.com/gatepost/gatepost/internal/git"
@@ -23,6 +24,10 @@ type view struct {
 	// isDisk is true if the tool saw the files on disk, and the target is the index.
 	isDisk bool
 	close  func()
+
+	// read holds the files of origin.Snapshot that locating has read. mu guards it.
+	read map[string][]byte
+	mu   sync.Mutex
 }
 
 func (r *Reports) newView(c *change.Change, target *change.Snapshot) *view {
@@ -32,6 +37,38 @@ func (r *Reports) newView(c *change.Change, target *change.Snapshot) *view {
 		dir = resolved
 	}
 	return &view{origin: diagnostic.Origin{Root: c.Root, Dir: dir, Snapshot: target}, target: target, close: func() {}}
+}
+
+// keepWhatIsRead makes the view remember the files that locating reads, for targetLines.
+func (v *view) keepWhatIsRead() {
+	if v.origin.Snapshot != v.target {
+		return
+	}
+	v.read = map[string][]byte{}
+	v.origin.OnRead = func(file string, data []byte) {
+		v.mu.Lock()
+		defer v.mu.Unlock()
+		v.read[file] = data
+	}
+}
+
+// targetLines is the target's ReadLines, which asks git only for the files that are not at hand.
+func (v *view) targetLines(ctx context.Context, files []string) (map[string][]string, error) {
+	missing := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return v.read[file] != nil })
+	lines, err := v.target.ReadLines(ctx, missing)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range files {
+		if v.read[file] == nil {
+			continue
+		}
+		decoded := text.Decode(v.read[file])
+		if !text.IsBinary(decoded) {
+			lines[file] = text.Lines(decoded)
+		}
+	}
+	return lines, nil
 }
 
 // described returns the view of the reports on the head. The caller must close it.
@@ -107,26 +144,24 @@ func (v *view) unstaged(ctx context.Context, c *change.Change) string {
 
 // gather locates the findings of a source's runs on the target. What a second report repeats,
 // as the jobs of a build matrix do, counts once.
-func (v *view) gather(ctx context.Context, runs []*diagnostic.Run) ([]placed, error) {
+func (v *view) gather(ctx context.Context, runs []*diagnostic.Run) (located, error) {
 	type sameness struct {
 		file, rule, title, subject string
 		line, column               int
 		severity                   finding.Severity
 		status                     finding.Status
 	}
-	var all []placed
+	var all located
 	firstIn := map[sameness]int{}
 	var taken finding.Fingerprints
 	for n, run := range runs {
 		findings, err := run.Locate(ctx, v.origin)
 		if err != nil {
-			return nil, err
+			return located{}, err
 		}
-		from := len(all)
-		all = slices.Grow(all, len(findings))
-		for i := range findings {
-			f := &findings[i]
-			if len(runs) > 1 && run.Reviewer == "" {
+		if len(runs) > 1 && run.Reviewer == "" {
+			fresh := findings[:0]
+			for _, f := range findings {
 				key := sameness{f.File, f.Rule, f.Title, cmp.Or(f.Subject, f.Hashes.Subject), f.Line, f.Column, f.Severity, f.Status}
 				first, seen := firstIn[key]
 				if seen && first != n {
@@ -136,13 +171,15 @@ func (v *view) gather(ctx context.Context, runs []*diagnostic.Run) ([]placed, er
 				if f.Fingerprint != "" {
 					f.Fingerprint = taken.Claim(f.Fingerprint)
 				}
+				fresh = append(fresh, f)
 			}
-			all = append(all, placed{Finding: f})
+			findings = fresh
 		}
+		added := all.add(findings)
 		// One of our results has the lines of the head already.
 		if run.Saved == nil {
-			if err := v.carry(ctx, all[from:]); err != nil {
-				return nil, err
+			if err := v.carry(ctx, added); err != nil {
+				return located{}, err
 			}
 		}
 	}
