@@ -51,7 +51,7 @@ func parseGolangci(data []byte) ([]*Run, error) {
 	for i := range report.Issues {
 		issue := &report.Issues[i]
 		if issue.FromLinter == "" && issue.Text == "" {
-			return nil, fmt.Errorf(`Issues[%d] lacks "FromLinter" and "Text"`, i)
+			return nil, fmt.Errorf(`issue %d lacks "FromLinter" and "Text"`, i+1)
 		}
 		d := diagnostic{
 			path: issue.Pos.Filename, at: lineSpan(issue.Pos.Line, issue.Pos.Column, issue.LineRange.To, 0, utf8Bytes),

@@ -17,7 +17,8 @@ type Output struct {
 	Findings, Suppressed []finding.Finding
 	// Stops are the findings after which the tool gave up.
 	Stops []Stop
-	// Unread and Partial are as in Run.
+	// Notes, Unread and Partial are as in Run.
+	Notes   []string
 	Unread  string
 	Partial bool
 	// Complaint is set, with Unread, if the text looks like a crash or finds fault with a file of
@@ -35,6 +36,10 @@ type Stop struct {
 // Read parses and locates the output of one tool. If the tool says that it failed, or a line that
 // matters cannot be read, the error comes with whatever it did find.
 func Read(ctx context.Context, data []byte, format string, origin Origin) (Output, error) {
+	// Which tool wrote [] matters only to those who name a check after it.
+	if format == "" && isEmptyList(bytes.TrimSpace(withoutBanner(text.Decode(data)))) {
+		return Output{}, nil
+	}
 	runs, err := Parse(data, format)
 	var out Output
 	for _, run := range runs {
@@ -56,6 +61,7 @@ func Read(ctx context.Context, data []byte, format string, origin Origin) (Outpu
 		} else {
 			out.Complaint = overlooked(ctx, origin, run.unreadLines, complains)
 		}
+		out.Notes = append(out.Notes, run.Notes...)
 		out.Unread = run.Unread
 		out.Partial = out.Partial || run.Partial
 	}

@@ -104,6 +104,9 @@ func (c *comparison) incompleteness(ctx context.Context) error {
 		if err := oldGaps(t, fresh); err != nil {
 			errs = append(errs, c.about(t, err))
 		}
+		for _, note := range t.Notes {
+			c.note("%s", note)
+		}
 		skipped := slices.DeleteFunc(slices.Clone(t.Skipped), func(file string) bool { return !c.view.Touches(file) })
 		if len(skipped) > 0 {
 			c.note("%s does not build %s %s", t.Name, text.List(skipped, 3), t.SkippedWhy)

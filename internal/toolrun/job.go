@@ -53,6 +53,8 @@ type Report struct {
 	// Suppressed are findings that the tool itself set aside.
 	Suppressed []finding.Finding
 	Gaps       []Gap
+	// Notes are what the tool said apart from findings, such as an error of its own that it survived.
+	Notes []string
 	// Skipped are source files that the tool passes over by design, and SkippedWhy ends the note that names them.
 	Skipped    []string
 	SkippedWhy string

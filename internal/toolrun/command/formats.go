@@ -122,6 +122,9 @@ func readReport(ctx context.Context, checkout *toolrun.Checkout, dir, format str
 		err = cmp.Or(err, read.Complaint)
 	}
 	report := toolrun.Report{Findings: read.Findings, Suppressed: read.Suppressed}
+	for _, note := range read.Notes {
+		report.Notes = append(report.Notes, checkout.Scrub(note))
+	}
 	for _, list := range [][]finding.Finding{report.Findings, report.Suppressed} {
 		for i := range list {
 			f := &list[i]
