@@ -18,8 +18,7 @@ type comparison struct {
 	config     *config.Config
 	base, head *importgraph.Project
 	moves      moves
-	touched    map[string]bool
-	// edited leaves out the touched files that only moved, and are read as they were before.
+	// edited holds the changed files, less those that only moved, and are read as they were before.
 	edited map[string]bool
 	layers map[string]int
 
@@ -42,10 +41,10 @@ func compare(ctx context.Context, ch *change.Change, cfg *config.Config, store *
 	if err != nil {
 		return nil, err
 	}
-	c := &comparison{change: ch, config: cfg, base: base, head: head, touched: map[string]bool{}, edited: map[string]bool{}, layers: map[string]int{}}
+	c := &comparison{change: ch, config: cfg, base: base, head: head, edited: map[string]bool{}, layers: map[string]int{}}
 	for _, f := range ch.Files {
-		c.touched[f.New.Path] = true
-		c.edited[f.New.Path] = f.New.ID != f.Old.ID || imports.LanguageOf(f.New.Path) != imports.LanguageOf(f.Old.Path) || cfg.Excludes(f.Old.Path)
+		readAsBefore := imports.LanguageOf(f.New.Path) == imports.LanguageOf(f.Old.Path) && !cfg.Excludes(f.Old.Path)
+		c.edited[f.New.Path] = f.New.ID != f.Old.ID || !readAsBefore
 	}
 	files, added, err := c.suspects(ctx)
 	if err != nil {
