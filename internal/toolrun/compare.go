@@ -83,7 +83,7 @@ func (c *comparison) collectSuppressed(tasks []*task) {
 }
 
 func (c *comparison) excluded(f finding.Finding) bool {
-	return f.File != "" && c.view.Config.Excludes(f.File)
+	return f.File != "" && !c.view.pass.Covers(f.File)
 }
 
 // maxGaps is how many of a job's gaps are named.

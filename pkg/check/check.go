@@ -75,9 +75,13 @@ type Pass struct {
 	tuning config.Tuning
 }
 
+// Covers reports whether a finding in a file can count: the file is within the check's own paths, and
+// not excluded.
+func (p *Pass) Covers(path string) bool { return !p.Config.Excludes(path) && p.tuning.Covers(path) }
+
 // Selects reports whether a path is within Paths and the check's own paths, and not excluded.
 func (p *Pass) Selects(path string) bool {
-	if p.Config.Excludes(path) || !p.tuning.Covers(path) {
+	if !p.Covers(path) {
 		return false
 	}
 	return len(p.Paths) == 0 || slices.ContainsFunc(p.Paths, func(named string) bool {
