@@ -15,6 +15,7 @@ import (
 	"github.com/gatepost/gatepost/pkg/check/cycles"
 	"github.com/gatepost/gatepost/pkg/check/format"
 	"github.com/gatepost/gatepost/pkg/check/hygiene"
+	"github.com/gatepost/gatepost/pkg/check/linters"
 	"github.com/gatepost/gatepost/pkg/check/move"
 	"github.com/gatepost/gatepost/pkg/check/tools"
 	"github.com/gatepost/gatepost/pkg/check/typecheck"
@@ -42,6 +43,7 @@ func Members(cfg *config.Config) []Member {
 		{Check: move.Check},
 		{Check: format.Check, OnRequest: cfg.Format == nil},
 		optIn(cfg, hygiene.Check),
+		optIn(cfg, linters.Check),
 	}
 	for _, c := range own {
 		members = append(without(members, c.Name), Member{Check: c})
@@ -88,11 +90,34 @@ func Select(cfg *config.Config, names []string) ([]check.Check, error) {
 	}
 	for _, name := range names {
 		exists := slices.ContainsFunc(members, func(m Member) bool { return m.answersTo(name) })
-		if !exists && !strings.EqualFold(name, "none") {
+		_, isLinter := linters.Named(strings.ToLower(name))
+		if !exists && !isLinter && !strings.EqualFold(name, "none") {
 			return nil, fmt.Errorf("unknown check %q: choose from %s, or none", name, strings.Join(known, ", "))
 		}
 	}
-	return checks, nil
+	return withLinters(cfg, members, checks, names), nil
+}
+
+// withLinters adds the check of each linter that is named, and of all that may run if their parent is among the checks.
+func withLinters(cfg *config.Config, members []Member, checks []check.Check, names []string) []check.Check {
+	var all []check.Check
+	for _, name := range names {
+		if c, ok := linters.Named(strings.ToLower(name)); ok {
+			all = append(all, c)
+		}
+	}
+	isParent := func(c check.Check) bool { return c.Name == linters.Check.Name && c.Summary == linters.Check.Summary }
+	if slices.ContainsFunc(checks, isParent) {
+		all = append(all, linters.Checks(cfg)[1:]...)
+	}
+	for _, c := range all {
+		isReplaced := slices.ContainsFunc(members, func(m Member) bool { return m.answersTo(c.Name) })
+		isListed := slices.ContainsFunc(checks, func(other check.Check) bool { return other.Name == c.Name })
+		if !isReplaced && !isListed {
+			checks = append(checks, c)
+		}
+	}
+	return checks
 }
 
 func (m Member) answersTo(name string) bool {

@@ -20,6 +20,8 @@ type Checkout struct {
 	Root string
 	// EnvironmentKey changes when the tool, the installed packages or the ignored files do.
 	EnvironmentKey string
+	// Given are the files of the job's FileSet that are still to be checked.
+	Given []string
 
 	// step is the name of the step that it was made for.
 	step   string
@@ -124,6 +126,15 @@ func (c *Checkout) Run(ctx context.Context, dir string, env []string, args ...st
 	return out, err
 }
 
+// ProjectPath is the variable PATH with the programs of the project in dir first.
+func (c *Checkout) ProjectPath(dir string) string {
+	var search []string
+	for _, bin := range proc.ProjectBins(c.Change.Root, dir) {
+		search = append(search, c.Reroot(bin))
+	}
+	return "PATH=" + strings.Join(append(search, os.Getenv("PATH")), string(os.PathListSeparator))
+}
+
 // cacheVariables name the folders in which well-known tools keep their caches. Each step has its
 // own, because golangci-lint's answers with the paths of whichever tree it saw first.
 var cacheVariables = [][2]string{
@@ -145,11 +156,7 @@ func (c *Checkout) Shell(ctx context.Context, dir, line string, args ...string) 
 	if err != nil {
 		return Output{}, err
 	}
-	var search []string
-	for _, bin := range proc.ProjectBins(c.Change.Root, dir) {
-		search = append(search, c.Reroot(bin))
-	}
-	env := []string{"PATH=" + strings.Join(append(search, os.Getenv("PATH")), string(os.PathListSeparator))}
+	env := []string{c.ProjectPath(dir)}
 	for _, variable := range cacheVariables {
 		env = append(env, variable[0]+"="+filepath.Join(caches, variable[1]))
 	}

@@ -45,6 +45,11 @@ type Job struct {
 	Caches  []string
 	Timeout time.Duration
 	Run     func(context.Context, *Checkout) (Report, error)
+
+	// Files, if not nil, has the result cached file by file.
+	Files *FileSet
+	// Observe, if not nil, is shown the report before the base is planned, be it new or from the cache.
+	Observe func(Report)
 }
 
 // Report is what a tool said about one snapshot.
@@ -60,6 +65,10 @@ type Report struct {
 	SkippedWhy string
 	// BuiltFromHead names a file from the disk that was built from the head, so that the base would see it too.
 	BuiltFromHead string
+	// Ignored are files or folders that the tool was given, and that its settings make it leave out.
+	Ignored []string `json:",omitempty"`
+	// Alone says that the findings in each file of a FileSet depend on no other file's content.
+	Alone bool `json:",omitempty"`
 	// Exit is set for a command whose exit codes have no known meaning.
 	Exit Exit
 }

@@ -117,12 +117,6 @@ func (v *View) setKeys(ctx context.Context, t *task) error {
 		return errors.Join(err, diskErr)
 	}
 	parts = append(parts, t.Name)
-	for _, extra := range d.extras {
-		isRead := extra.Kind == mirror.Copied && (t.Reads == nil || t.Reads(extra.Path))
-		if isRead || extra.Kind == mirror.Linked {
-			parts = append(parts, extra.Path, extra.Version)
-		}
-	}
 	if t.Untrusted {
 		conversion, err := v.session.conversion()
 		if err != nil {
@@ -130,8 +124,19 @@ func (v *View) setKeys(ctx context.Context, t *task) error {
 		}
 		parts = append(parts, fmt.Sprint(conversion))
 	}
+	toolKey := v.Key(parts...)
+	parts = []string{toolKey}
+	for _, extra := range d.extras {
+		isRead := extra.Kind == mirror.Copied && (t.Reads == nil || t.Reads(extra.Path))
+		if isRead || extra.Kind == mirror.Linked {
+			parts = append(parts, extra.Path, extra.Version)
+		}
+	}
 	t.environmentKey = v.Key(parts...)
 	key := cache.Key(t.environmentKey, content)
+	if t.Files != nil {
+		return v.setFileKeys(ctx, t, toolKey, key)
+	}
 	t.keys = []string{key}
 	if t.UsesGit && v.IsHead() {
 		// Its verdict holds only against this base. Its findings are old ones for any later change.
@@ -142,6 +147,9 @@ func (v *View) setKeys(ctx context.Context, t *task) error {
 
 // recallReport reports whether the cache had the task's report.
 func (v *View) recallReport(t *task) (found bool) {
+	if t.Files != nil {
+		return v.recallFiles(t)
+	}
 	if len(t.keys) > 0 {
 		t.Report, found = v.Recall(t.keys[0])
 	}
@@ -149,6 +157,9 @@ func (v *View) recallReport(t *task) (found bool) {
 }
 
 func (v *View) rememberReport(t *task) {
+	if t.Files != nil {
+		v.rememberFiles(t)
+	}
 	if t.err != nil {
 		return
 	}

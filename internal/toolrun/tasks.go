@@ -16,6 +16,11 @@ type task struct {
 	keys []string
 	// environmentKey is the part of the keys that does not come from the snapshot.
 	environmentKey string
+
+	// A task with Files has fileKeys in place of keys. recalled is what the cache had, and given the other files.
+	fileKeys map[string]fileKeys
+	recalled Report
+	given    []string
 }
 
 func (t *task) step() Step {
@@ -24,6 +29,7 @@ func (t *task) step() Step {
 
 func (t *task) work(ctx context.Context, checkout *Checkout) (err error) {
 	checkout.EnvironmentKey = t.environmentKey
+	checkout.Given = t.given
 	t.Report, err = t.Run(ctx, checkout)
 	return err
 }
@@ -49,6 +55,12 @@ func (v *View) execute(ctx context.Context, jobs []Job) ([]*task, error) {
 	runEach(left, func(t *task) error { return v.InMirror(ctx, t.step(), t.work) })
 	for _, t := range pending {
 		v.rememberReport(t)
+	}
+	v.addImporters(ctx, tasks)
+	for _, t := range tasks {
+		if t.Observe != nil {
+			t.Observe(t.Report)
+		}
 	}
 	return tasks, nil
 }

@@ -109,7 +109,7 @@ func (e *entry) run(ctx context.Context, checkout *toolrun.Checkout) (toolrun.Re
 	if err != nil {
 		return toolrun.Report{}, err
 	}
-	if err := refuseRewrites(ctx, checkout); err != nil {
+	if err := RefuseRewrites(ctx, checkout, "make the command only check, without --fix or the like"); err != nil {
 		return toolrun.Report{}, err
 	}
 	report, err := e.read(ctx, checkout, e.Dir, out)

@@ -155,13 +155,7 @@ func brokeDown(out toolrun.Output) error {
 // gapsOf says where a linter gave up, as on a file that does not parse.
 func gapsOf(read diagnostic.Output) (gaps []toolrun.Gap) {
 	for _, stop := range read.Stops {
-		f := read.Findings[stop.Index]
-		gap := toolrun.GapOf(fmt.Sprintf("it stops at an old error in %s: %s", f.File, f.Title), []finding.Finding{f})[0]
-		if !stop.Everywhere {
-			gap.Dirs = []string{f.File}
-			gap.Deep = true
-		}
-		gaps = append(gaps, gap)
+		gaps = append(gaps, toolrun.StopAt(read.Findings[stop.Index], stop.Everywhere))
 	}
 	return gaps
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gatepost/gatepost/internal/proc"
 	"github.com/gatepost/gatepost/internal/project"
@@ -124,9 +125,36 @@ func (e *entry) knownVersion(ctx context.Context, v *toolrun.View) []string {
 	if !answersForItself && isWrapper(file, name) {
 		return nil
 	}
+	return known.identify(ctx, v, e.Dir, file)
+}
+
+// Identify returns what tells one installation of a linter from another, or nil if nothing does. file is
+// its program, which runs in dir. One that is not known is taken for the usual kind in its ecosystem.
+func Identify(ctx context.Context, v *toolrun.View, dir, file string, ecosystem project.Ecosystem) []string {
+	name := strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
+	known, ok := programs[name]
+	if !ok {
+		known = usualIn[ecosystem]
+		known.variables = append([]string{strings.ToUpper(strings.ReplaceAll(name, "-", "_")) + "_"}, known.variables...)
+	}
+	parts := known.identify(ctx, v, dir, file)
+	answersForItself := known.toolchain != nil && known.toolchain[0] == name
+	if parts == nil || answersForItself || !isWrapper(file, name) {
+		return parts
+	}
+	result, err := proc.Run(ctx, proc.Command{Args: []string{file, "--version"}, Dir: v.OnDisk(dir), Timeout: time.Minute})
+	if err != nil || result.Code != 0 {
+		return nil
+	}
+	return append(parts, string(result.Stdout))
+}
+
+// identify names a program's files, helpers, variables and toolchain. It is nil if the toolchain does not answer.
+func (known program) identify(ctx context.Context, v *toolrun.View, dir, file string) []string {
 	parts := installation(v, file)
 	for _, helper := range known.helpers {
-		parts = append(parts, installation(v, e.find(v, helper))...)
+		found, _ := proc.LookInProject(v.Change.Root, dir, helper)
+		parts = append(parts, installation(v, found)...)
 	}
 	for _, variable := range slices.Sorted(slices.Values(os.Environ())) {
 		if slices.ContainsFunc(known.variables, func(prefix string) bool { return strings.HasPrefix(variable, prefix) }) {
@@ -137,7 +165,7 @@ func (e *entry) knownVersion(ctx context.Context, v *toolrun.View) []string {
 		return parts
 	}
 	env := append(proc.ToolEnv(), "GOTOOLCHAIN=local", "RUSTUP_AUTO_INSTALL=0")
-	result, err := proc.Run(ctx, proc.Command{Args: known.toolchain, Dir: v.OnDisk(e.Dir), Env: env})
+	result, err := proc.Run(ctx, proc.Command{Args: known.toolchain, Dir: v.OnDisk(dir), Env: env})
 	if err != nil || result.Code != 0 {
 		return nil
 	}

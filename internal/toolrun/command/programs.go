@@ -1,5 +1,7 @@
 package command
 
+import "github.com/gatepost/gatepost/internal/project"
+
 // program is a checker whose inputs we can name: the snapshot, the installed packages, its own
 // files and what is listed here.
 type program struct {
@@ -21,6 +23,13 @@ var (
 	goToolchain     = []string{"go", "env", "GOVERSION", "GOOS", "GOARCH", "GOFLAGS", "GOEXPERIMENT", "CGO_ENABLED", "CGO_CFLAGS", "CC"}
 	goVariables     = []string{"GOTOOLCHAIN", "GOWORK"}
 )
+
+// usualIn is what a linter of an ecosystem reads, if it is not among the programs.
+var usualIn = map[project.Ecosystem]program{
+	project.NPM:       {variables: nodeVariables},
+	project.PyPI:      {variables: pythonVariables},
+	project.GoModules: {variables: goVariables, toolchain: goToolchain},
+}
 
 // programs are the known ones, by name.
 var programs = map[string]program{

@@ -43,9 +43,9 @@ func (e *entry) caches() (places []string) {
 	return places
 }
 
-// refuseRewrites fails if a file of the change no longer holds the head's content, since a tool
+// RefuseRewrites fails if a file of the change no longer holds the head's content, since a tool
 // does not report what it has mended.
-func refuseRewrites(ctx context.Context, checkout *toolrun.Checkout) error {
+func RefuseRewrites(ctx context.Context, checkout *toolrun.Checkout, advice string) error {
 	if !checkout.IsHead() {
 		return nil
 	}
@@ -54,6 +54,5 @@ func refuseRewrites(ctx context.Context, checkout *toolrun.Checkout) error {
 	if err != nil || len(rewritten) == 0 {
 		return err
 	}
-	return fmt.Errorf("it rewrites %s, so its report is not about what is being committed: make the command only check, without --fix or the like",
-		text.List(rewritten, 3))
+	return fmt.Errorf("it rewrites %s, so its report is not about what is being committed: %s", text.List(rewritten, 3), advice)
 }

@@ -1,0 +1,255 @@
+// Package catalog knows the common linters, and finds those that a project uses.
+//
+// A Linter is a file in the folder linters, and nothing but data: how to tell that a project uses it,
+// how to call it, how to read it, and how to fix or silence a finding. A Finder looks at one snapshot
+// and gives each file its Use of a linter: the nearest config, the folder to run in and the project's
+// own copy of the program.
+//
+//	finder, err := catalog.NewFinder(ctx, c.Head, c.Root, cfg)
+//	uses, err := finder.Find(ctx, []string{"web/app.ts"})
+//	for _, use := range uses {
+//		commands := use.FixCommands(c.Root, cacheDir) // each to be run in use.Dir
+//	}
+//
+// Nothing here starts a program. Package linter makes jobs of uses.
+package catalog
+
+import (
+	"bytes"
+	"embed"
+	"fmt"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/gatepost/gatepost/internal/project"
+	"github.com/gatepost/gatepost/internal/text/glob"
+	"github.com/gatepost/gatepost/pkg/config"
+)
+
+//go:embed linters
+var entries embed.FS
+
+// Linter is an entry of the catalog. Its TOML keys are the tags.
+type Linter struct {
+	// Name is that of its file, and of its check.
+	Name string `toml:"-"`
+	// Language says for people what it checks.
+	Language string `toml:"language"`
+
+	// Files are globs for what it checks, in any folder, and Exclude for what it cannot, from the root.
+	Files   []string `toml:"files"`
+	Exclude []string `toml:"exclude"`
+	// Shebang matches the #! line of a file without an ending that it checks too.
+	Shebang Pattern `toml:"shebang"`
+
+	// Configs configure it for their folder and those below. Of two in a folder, the first counts.
+	Configs []Source `toml:"configs"`
+	// SharedConfigs are Configs that other programs read too, so it need not be installed.
+	SharedConfigs []Source `toml:"shared-configs"`
+	// Manifests show that a project uses it, and hold none of its settings.
+	Manifests []Source `toml:"manifests"`
+	// Unless names a linter that does its work too. Beside that one's config, Manifests show nothing.
+	Unless string `toml:"unless"`
+	// Settings name more files that it reads in a file's folder or above, such as lists of ignored files.
+	Settings []string `toml:"settings"`
+	// NeedsConfig is set if it cannot run without one.
+	NeedsConfig bool `toml:"needs-config"`
+	// ConfigFolders is set if a folder that its config names holds more of the config.
+	ConfigFolders bool `toml:"config-folders"`
+	// Hooks are its ids in the pre-commit framework, and Actions the GitHub Actions that run it.
+	Hooks   []string `toml:"hooks"`
+	Actions []string `toml:"actions"`
+	// Install is the line that installs it.
+	Install string `toml:"install"`
+
+	// Ecosystem is where it or its plugins come from. Packages are globs for the installed packages that
+	// it reads, if any, and ReadsImportedPackages is set if it also reads those that a file imports.
+	Ecosystem             project.Ecosystem `toml:"ecosystem"`
+	Packages              []string          `toml:"packages"`
+	ReadsImportedPackages bool              `toml:"reads-imported-packages"`
+
+	// Run is the command that checks, without colour or fixes. In it and the other commands, {files} is what
+	// it is given, {config} the config, {cache} a folder of its own, and {helper} the file NAME.cjs.
+	Run []string `toml:"run"`
+	// Uncap are the flags that make it report every finding. A `tools:` entry that calls it gets them too.
+	Uncap []string `toml:"uncap"`
+	// ConfigArgs point it to a config, by the config's name or "*".
+	ConfigArgs map[string][]string `toml:"config-args"`
+	// Each is how one {file} is given, if not by its name alone. Globs is set if it takes names for patterns.
+	Each  []string `toml:"each"`
+	Globs bool     `toml:"globs"`
+	// Drop are flags that are taken out of a project's own arguments. One that ends in = has a value.
+	Drop []string          `toml:"drop"`
+	Env  map[string]string `toml:"env"`
+	// Root marks the folder where it runs, by the first of these that is found upward. Without it,
+	// that is the folder of the nearest config or, with Outermost, of the farthest.
+	Root      []Source `toml:"root"`
+	Outermost bool     `toml:"outermost"`
+	// Scope is the least that it can be given. By package, {files} are folders; if Run has no {files},
+	// it runs in each of them.
+	Scope config.Scope `toml:"scope"`
+	// Harmless is set if it runs none of the project's code, and no config can make it write.
+	Harmless bool `toml:"harmless"`
+
+	// Reads is what a file's findings depend on.
+	Reads Reads `toml:"reads"`
+	// ReadsMore matches a config, arguments or installed packages with which it may read any file.
+	ReadsMore Pattern `toml:"reads-more"`
+	// Alone matches the output of a run that has read only each file itself, despite Reads.
+	Alone Pattern `toml:"alone"`
+
+	// Format is the report on its standard output. Without one, Lines read both streams.
+	Format string `toml:"format"`
+	Lines  []Line `toml:"lines"`
+	// Exits are the codes other than 0 that mean "there are findings".
+	Exits []int `toml:"exits"`
+	// Warns is set if its warnings do not fail it, unless Strict matches the arguments.
+	Warns  bool    `toml:"warns"`
+	Strict Pattern `toml:"strict"`
+	// Stops matches "RULE MESSAGE" of a finding after which it checks no more of that file or, with
+	// StopsAll, of any.
+	Stops    Pattern `toml:"stops"`
+	StopsAll bool    `toml:"stops-all"`
+	// Fails matches output that says that it did not do its work, whatever the exit code.
+	Fails Pattern `toml:"fails"`
+	// Ignored captures, in its output, a file or package that it leaves out by design.
+	Ignored Pattern `toml:"ignored"`
+
+	// Fix is the command that applies the fixes which it calls safe. FixDeletes is set if those can
+	// remove or reword code, as with an unused import.
+	Fix        []string `toml:"fix"`
+	FixDeletes bool     `toml:"fix-deletes"`
+	// Silence is its own way to let a finding through, and Link the page of a rule that matches Linked.
+	// In both, {rule} is the rule, {lower} that in lower case, and {name} its part after the last colon.
+	Silence string  `toml:"silence"`
+	Link    string  `toml:"link"`
+	Linked  Pattern `toml:"linked"`
+}
+
+// Reads is what a file's findings depend on beside the linter's settings. Left out, it is any file.
+type Reads string
+
+// What a linter can read.
+const (
+	ReadsFile    Reads = "file"    // the file alone
+	ReadsNames   Reads = "names"   // also the names of the other files
+	ReadsTree    Reads = "tree"    // any file
+	ReadsImports Reads = "imports" // any file, and above all those that it imports
+)
+
+// Line reads one kind of finding from a linter's text.
+type Line struct {
+	// Match has the groups file, line, column, level, rule, url and message. Several groups named rule are
+	// joined by slashes. A match without a message is a heading, whose rule holds for what follows.
+	Match Pattern `toml:"match"`
+	// Rule is the findings' rule, in which {rule} stands for the group.
+	Rule string `toml:"rule"`
+	// JSON is set if the groups are the insides of JSON strings.
+	JSON bool `toml:"json"`
+}
+
+// Pattern is a regular expression in which ^ and $ are the ends of a line. The empty one matches nothing.
+type Pattern string
+
+var compiled sync.Map
+
+// Regexp compiles the pattern at its first use.
+func (p Pattern) Regexp() *regexp.Regexp {
+	known, ok := compiled.Load(p)
+	if !ok {
+		known, _ = compiled.LoadOrStore(p, regexp.MustCompile("(?m)"+string(p)))
+	}
+	return known.(*regexp.Regexp)
+}
+
+// Matches reports whether the pattern occurs in s.
+func (p Pattern) Matches(s string) bool { return p != "" && p.Regexp().MatchString(s) }
+
+// Names lists the linters, sorted. It reads no entry.
+func Names() []string {
+	files, _ := fs.ReadDir(entries, "linters")
+	var names []string
+	for _, file := range files {
+		if name, ok := strings.CutSuffix(file.Name(), ".toml"); ok {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// All returns the linters, sorted by name.
+var All = sync.OnceValue(func() []*Linter {
+	var all []*Linter
+	for _, name := range Names() {
+		data, _ := entries.ReadFile("linters/" + name + ".toml")
+		l := &Linter{Name: name, Scope: config.FileScope, Reads: ReadsTree}
+		if err := toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(l); err != nil {
+			panic(fmt.Sprintf("the catalog's entry for %s: %v", name, err))
+		}
+		all = append(all, l)
+	}
+	return all
+})
+
+// Lookup returns the linter with a name, or nil.
+func Lookup(name string) *Linter {
+	i := slices.Index(Names(), name)
+	if i < 0 {
+		return nil
+	}
+	return All()[i]
+}
+
+// Helper returns the script that {helper} stands for, or nil.
+func (l *Linter) Helper() []byte {
+	script, _ := entries.ReadFile("linters/" + l.Name + ".cjs")
+	return script
+}
+
+// Call returns the words that start it, such as "ruff" and "check".
+func (l *Linter) Call() []string {
+	end := slices.IndexFunc(l.Run, func(word string) bool { return word[0] == '-' || word[0] == '{' })
+	if end < 0 {
+		return l.Run
+	}
+	return l.Run[:end]
+}
+
+// Takes reports whether a file's path makes it one that the linter checks.
+func (l *Linter) Takes(file string) bool {
+	matches := slices.ContainsFunc(l.Files, func(pattern string) bool {
+		if strings.Contains(pattern, "/") {
+			return glob.Match("**/"+pattern, file)
+		}
+		return glob.Match(pattern, path.Base(file))
+	})
+	return matches && !glob.Any(l.Exclude, file) && !project.IsInstalled(file)
+}
+
+// SilenceFor returns the linter's own way to let a finding of a rule through, or "".
+func (l *Linter) SilenceFor(rule string) string {
+	if rule == "" && strings.Contains(l.Silence, "{rule}") {
+		return ""
+	}
+	return withRule(l.Silence, rule)
+}
+
+// LinkFor returns the address of a rule's page, or "".
+func (l *Linter) LinkFor(rule string) string {
+	isLinked := l.Linked == "" || l.Linked.Matches(rule)
+	if rule == "" || !isLinked {
+		return ""
+	}
+	return withRule(l.Link, rule)
+}
+
+func withRule(template, rule string) string {
+	name := rule[strings.LastIndexByte(rule, ':')+1:]
+	return strings.NewReplacer("{rule}", rule, "{lower}", strings.ToLower(rule), "{name}", name).Replace(template)
+}

@@ -1,0 +1,152 @@
+package catalog
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/proc"
+	"github.com/gatepost/gatepost/pkg/config"
+)
+
+const filesWord = "{files}"
+
+// HelperName is the file, in a linter's cache folder, that must hold its Helper when it runs.
+const HelperName = "helper.cjs"
+
+// alwaysDropped are the usual flags that fix, or that change what is printed.
+var alwaysDropped = []string{"--fix", "--write", "--color", "--format="}
+
+// kept takes out of a project's own arguments those that would fix files, change the output or repeat ours.
+func (l *Linter) kept(args []string) (kept []string) {
+	dropped := slices.Concat(alwaysDropped, l.Drop, l.Uncap, l.Run[len(l.Call()):])
+	for i := 0; i < len(args); i++ {
+		flag, _, hasValue := strings.Cut(args[i], "=")
+		switch {
+		case flag == "--" || !strings.HasPrefix(flag, "-"):
+			kept = append(kept, args[i])
+		case slices.Contains(dropped, flag+"="):
+			if !hasValue {
+				i++
+			}
+		case !slices.Contains(dropped, flag) && !slices.Contains(dropped, args[i]):
+			kept = append(kept, args[i])
+		}
+	}
+	return kept
+}
+
+// Targets lists what the linter is given for its Files, from the root: those, their folders, or nothing.
+func (u *Use) Targets() []string {
+	switch {
+	case !slices.Contains(u.Run, filesWord):
+		return nil
+	case u.Scope == config.FileScope:
+		return u.Files
+	}
+	var dirs []string
+	for _, file := range u.Files {
+		dirs = append(dirs, path.Dir(file))
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
+}
+
+// Commands returns the commands that check some of the Targets: one, unless that would be too long. They
+// are to run in Dir of a tree at root, and cache is a folder of the linter's own.
+func (u *Use) Commands(root, cache string, targets []string) [][]string {
+	return u.commands(slices.Insert(slices.Clone(u.Run), len(u.Call()), u.Uncap...), root, cache, targets)
+}
+
+// FixCommands is Commands for the linter's safe fixes of all its Files. It is empty if there are none.
+// A linter that is not of file scope also fixes other files of their packages.
+func (u *Use) FixCommands(root, cache string) [][]string {
+	if len(u.Fix) == 0 {
+		return nil
+	}
+	return u.commands(u.Fix, root, cache, u.Targets())
+}
+
+// Environment returns the variables to add for its commands.
+func (u *Use) Environment(cache string) (env []string) {
+	for name, value := range u.Env {
+		env = append(env, name+"="+strings.ReplaceAll(value, "{cache}", cache))
+	}
+	return env
+}
+
+func (u *Use) commands(template []string, root, cache string, targets []string) [][]string {
+	fill := strings.NewReplacer(
+		"{config}", filepath.Join(root, filepath.FromSlash(u.Config)), "{cache}", cache, "{helper}", filepath.Join(cache, HelperName),
+	)
+	end := slices.IndexFunc(template, func(word string) bool { return word == filesWord || word == "--" })
+	if end < 0 {
+		end = len(template)
+	}
+	start := []string{u.Program}
+	for _, word := range slices.Concat(template[1:end], u.configArgs()) {
+		start = append(start, fill.Replace(word))
+	}
+	start = append(start, u.Args...)
+	if !slices.Contains(template, filesWord) {
+		passedOn := template[end:]
+		if slices.Contains(u.Args, "--") && len(passedOn) > 0 {
+			passedOn = passedOn[1:]
+		}
+		return [][]string{append(start, passedOn...)}
+	}
+	names := make([]string, len(targets))
+	for i, target := range targets {
+		names[i] = u.spell(target)
+	}
+	var commands [][]string
+	for _, batch := range proc.Batches(names) {
+		command := slices.Clone(start)
+		for _, name := range batch {
+			command = append(command, u.argumentsFor(name)...)
+		}
+		commands = append(commands, command)
+	}
+	return commands
+}
+
+// configArgs point the linter to its config, unless the project's own arguments do.
+func (u *Use) configArgs() []string {
+	namesConfig := func(arg string) bool {
+		return arg == "-c" || strings.HasPrefix(arg, "--config") || strings.HasPrefix(arg, "--ini")
+	}
+	if u.Config == "" || slices.ContainsFunc(u.Args, namesConfig) {
+		return nil
+	}
+	if args, ok := u.ConfigArgs[path.Base(u.Config)]; ok {
+		return args
+	}
+	return u.ConfigArgs["*"]
+}
+
+// literal makes a name a pattern that matches itself alone.
+var literal = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
+
+// spell turns a path from the root into the name that the linter is given.
+func (u *Use) spell(target string) string {
+	name := proc.FileArgument(u.Dir, target)
+	if u.Scope == config.PackageScope && name != "." && !strings.HasPrefix(name, "./") {
+		name = "./" + name
+	}
+	if u.Globs {
+		return literal.Replace(name)
+	}
+	return name
+}
+
+func (u *Use) argumentsFor(name string) []string {
+	if u.Each == nil {
+		return []string{name}
+	}
+	words := make([]string, len(u.Each))
+	for i, word := range u.Each {
+		words[i] = strings.ReplaceAll(word, "{file}", name)
+	}
+	return words
+}

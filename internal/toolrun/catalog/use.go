@@ -1,0 +1,240 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/proc"
+	"github.com/gatepost/gatepost/internal/project"
+	"github.com/gatepost/gatepost/pkg/change"
+	"github.com/gatepost/gatepost/pkg/config"
+)
+
+// Use is one linter with one set of settings, and the files that it has under them.
+type Use struct {
+	*Linter
+	// Dir is where it runs, from the root.
+	Dir string
+	// Program is the file to start: the project's own copy, or else the one on PATH. It is "" if there is none.
+	Program string
+	// Config is the path of the nearest config, or "".
+	Config string
+	// Args are those of the project's own hook and of Gatepost's config.
+	Args []string
+	// Reason says for people what shows that the project uses it.
+	Reason string
+	// Optional is set if nothing shows that developers are meant to have it installed, as when only CI runs it.
+	Optional bool
+	// Files are paths from the root, sorted.
+	Files []string
+}
+
+// Like reports whether two uses of a linter differ in nothing but their files.
+func (u *Use) Like(other *Use) bool { return u.id() == other.id() }
+
+func (u *Use) id() string {
+	return fmt.Sprintf("%q %q %q %q %t", u.Dir, u.Program, u.pointedConfig(), u.Args, u.Optional)
+}
+
+// pointedConfig is the config, if the linter has to be told of it.
+func (u *Use) pointedConfig() string {
+	if u.ConfigArgs == nil {
+		return ""
+	}
+	return u.Config
+}
+
+// Missing is the error for a Use without a Program.
+func (u *Use) Missing() error {
+	return fmt.Errorf("%s is not installed, and is called for by %s\nto install it: %s\nto do without it: `linters: {%s: off}` in %s",
+		u.Run[0], u.Reason, u.Install, u.Name, config.FileName)
+}
+
+// Turn is whether a linter runs.
+type Turn int
+
+// The turns.
+const (
+	Never      Turn = iota
+	WhereFound      // for the files for which the project uses it
+	Always          // for all its files
+)
+
+// TurnOf says whether a linter runs under a config. A `tools:` entry takes the place of its namesake.
+func TurnOf(cfg *config.Config, name string) Turn {
+	isTool := slices.ContainsFunc(cfg.Tools, func(tool config.Tool) bool { return strings.EqualFold(tool.Name, name) })
+	settings, isNamed := cfg.Linters.Of(name)
+	switch {
+	case isTool || settings.Tuning.Off:
+		return Never
+	case isNamed:
+		return Always
+	case cfg.Linters.Detects():
+		return WhereFound
+	}
+	return Never
+}
+
+// Find lists the uses of all linters that the config lets run on some files, given by their paths from the
+// root. It applies each linter's paths and exclusions, but not its stage, nor whether the check is on at all.
+func (f *Finder) Find(ctx context.Context, files []string) ([]Use, error) {
+	var all []Use
+	for _, l := range All() {
+		tuning := f.config.TuningOf(l.Name).Inheriting(f.config.TuningOf("linters"))
+		covered := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return f.config.Excludes(file) || !tuning.Covers(file) })
+		uses, err := f.Uses(ctx, l, TurnOf(f.config, l.Name), covered)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, uses...)
+	}
+	return all, nil
+}
+
+// Uses sorts those of the files that a linter checks by the way in which it is run for them.
+func (f *Finder) Uses(ctx context.Context, l *Linter, turn Turn, files []string) ([]Use, error) {
+	if turn == Never || turn == WhereFound && !f.Shows(l) {
+		return nil, nil
+	}
+	files, err := f.taken(ctx, l, files)
+	var uses []Use
+	places := map[string]int{}
+	programs := map[string]string{}
+	for _, file := range files {
+		use, ok := f.useFor(l, turn, file)
+		if !ok {
+			continue
+		}
+		dir := path.Dir(file)
+		if _, known := programs[dir]; !known {
+			programs[dir], _ = proc.LookInProject(f.root, dir, l.Run[0])
+		}
+		use.Program = programs[dir]
+		id := use.id()
+		if _, known := places[id]; !known {
+			places[id] = len(uses)
+			uses = append(uses, use)
+		}
+		uses[places[id]].Files = append(uses[places[id]].Files, file)
+	}
+	return uses, err
+}
+
+// taken picks, sorted, the ordinary files that a linter checks by their names or their #! lines.
+func (f *Finder) taken(ctx context.Context, l *Linter, files []string) ([]string, error) {
+	var taken []string
+	var nameless []change.Entry
+	for _, file := range files {
+		entry := f.entry(file)
+		switch {
+		case !entry.Mode.IsFile():
+		case l.Takes(file):
+			taken = append(taken, file)
+		case l.Shebang != "" && path.Ext(file) == "" && !project.IsInstalled(file):
+			nameless = append(nameless, entry)
+		}
+	}
+	texts, err := f.read(ctx, nameless)
+	for file, content := range texts {
+		first, _, _ := strings.Cut(content, "\n")
+		if strings.HasPrefix(first, "#!") && l.Shebang.Matches(first) {
+			taken = append(taken, file)
+		}
+	}
+	slices.Sort(taken)
+	return slices.Compact(taken), err
+}
+
+// useFor says how a linter is run for a file, all but the Program, and whether it is.
+func (f *Finder) useFor(l *Linter, turn Turn, file string) (Use, bool) {
+	s := f.setupOf(l)
+	dir := path.Dir(file)
+	settings, _ := f.config.Linters.Of(l.Name)
+	use := Use{Linter: l, Dir: "."}
+
+	manifests := s.manifests.above(dir)
+	if len(manifests) > 0 && !f.isReplaced(l, dir) {
+		use.Dir = manifests[0].dir
+		use.Reason = manifests[0].String()
+	}
+	configs := s.configs.above(dir)
+	if len(configs) > 0 {
+		isOwn := func(p place) bool { return slices.Contains(l.Configs, p.source) }
+		use.Optional = use.Reason == "" && !slices.ContainsFunc(configs, isOwn)
+		use.Config = configs[0].file
+		use.Reason = configs[0].String()
+		use.Dir = configs[0].dir
+		if l.Outermost {
+			use.Dir = configs[len(configs)-1].dir
+		}
+	}
+
+	// What Gatepost's config says of arguments or files takes the place of what the project's hook does.
+	isOverridden := len(settings.Args)+len(settings.Tuning.Paths) > 0
+	if !isOverridden && !use.follow(f.calls[l.Name], file) {
+		return Use{}, false
+	}
+	use.Args = append(use.Args, l.kept(settings.Args)...)
+	if turn == Always {
+		use.Optional = false
+		use.Reason = cmp.Or(use.Reason, "its name")
+	}
+	// In a project where some folders have a config, the others are not meant to be checked.
+	isUnconfigured := l.NeedsConfig && use.Config == "" && len(use.Args) == 0 && len(s.configs) > 0
+	if use.Reason == "" || isUnconfigured {
+		return Use{}, false
+	}
+	return use, use.settle(s, dir)
+}
+
+// follow takes over what the project's own calls say of a file. It reports false if its hooks leave the file out.
+func (u *Use) follow(calls []call, file string) bool {
+	if len(calls) == 0 {
+		return true
+	}
+	hasHook := calls[0].isHook
+	i := slices.IndexFunc(calls, func(c call) bool { return c.isHook == hasHook && c.covers(file) })
+	// A script says less than a config does.
+	if i < 0 || !hasHook && u.Reason != "" {
+		return !hasHook
+	}
+	u.Optional = !hasHook
+	u.Reason = cmp.Or(u.Reason, calls[i].where)
+	u.Args = slices.Clone(calls[i].args)
+	if len(u.Args) > 0 {
+		// The paths among them start there.
+		u.Dir = "."
+	}
+	return true
+}
+
+// settle moves the use to the folder where its linter must run for the files of dir, if there is one.
+func (u *Use) settle(s *setup, dir string) bool {
+	if u.Scope == config.PackageScope && !slices.Contains(u.Run, filesWord) {
+		u.Dir = dir
+	}
+	for _, index := range s.roots {
+		if marks := index.above(dir); len(marks) > 0 {
+			u.Dir = marks[0].dir
+			return true
+		}
+	}
+	return len(s.roots) == 0
+}
+
+// Home is the folder that tells this use from the linter's others: the deeper of where it runs and where
+// its program is installed. root is the working tree.
+func (u *Use) Home(root string) string {
+	installed, err := filepath.Rel(root, filepath.Join(u.Program, "..", "..", ".."))
+	installed = filepath.ToSlash(installed)
+	isBelow := err == nil && filepath.IsLocal(installed) && (u.Dir == "." || strings.HasPrefix(installed, u.Dir+"/"))
+	if isBelow {
+		return installed
+	}
+	return u.Dir
+}

@@ -1,0 +1,160 @@
+package linter
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/proc"
+	"github.com/gatepost/gatepost/internal/project"
+	"github.com/gatepost/gatepost/internal/store"
+	"github.com/gatepost/gatepost/internal/store/cache"
+	"github.com/gatepost/gatepost/internal/toolrun"
+	"github.com/gatepost/gatepost/internal/toolrun/catalog"
+	"github.com/gatepost/gatepost/internal/toolrun/command"
+	"github.com/gatepost/gatepost/pkg/config"
+)
+
+// call is one use of a linter on one snapshot.
+type call struct {
+	catalog.Use
+	finder *catalog.Finder
+	// readsMore is set once its settings or plugins show that it may read any file.
+	readsMore bool
+}
+
+func (r *Run) job(ctx context.Context, v *toolrun.View, finder *catalog.Finder, use catalog.Use) toolrun.Job {
+	c := &call{Use: use, finder: finder}
+	job := toolrun.Job{
+		Name: toolrun.Label(use.Name, use.Home(v.Change.Root)), Dirs: foldersOf(use.Files), Touched: use.Files,
+		Untrusted: !use.Harmless || len(use.Args) > 0, Timeout: r.settings.Timeout, Packages: packagesOf(use.Linter), Run: c.run,
+		CacheKey: func(ctx context.Context) ([]string, error) { return c.cacheKey(ctx, v) },
+	}
+	if use.Scope != config.FileScope {
+		return job
+	}
+	names := c.namesKey()
+	byDir := map[string]string{}
+	keyOf := func(file string) (string, error) {
+		dir := path.Dir(file)
+		if byDir[dir] != "" {
+			return byDir[dir], nil
+		}
+		key, settings, err := finder.Settings(ctx, &c.Use, dir)
+		c.readsMore = c.readsMore || use.ReadsMore.Matches(settings)
+		byDir[dir] = key + names
+		return byDir[dir], err
+	}
+	job.Files = &toolrun.FileSet{Paths: use.Files, Key: keyOf}
+	return job
+}
+
+func packagesOf(l *catalog.Linter) toolrun.Packages {
+	if len(l.Packages) == 0 {
+		return toolrun.Packages{}
+	}
+	packages := toolrun.Packages{Of: []project.Ecosystem{l.Ecosystem}, Tools: l.Packages, IgnoresImports: !l.ReadsImportedPackages}
+	for _, source := range l.Configs {
+		if project.PackagingOf(source.File()) != project.NPM {
+			packages.Settings = append(packages.Settings, "**/"+source.File())
+		}
+	}
+	return packages
+}
+
+// namesKey stands for the names of the linter's files, if it reads those.
+func (c *call) namesKey() string {
+	if c.Reads != catalog.ReadsNames {
+		return ""
+	}
+	return cache.Key(slices.DeleteFunc(c.finder.Below("."), func(file string) bool { return project.LanguageOf(file).Ecosystem() != c.Ecosystem })...)
+}
+
+// cacheKey identifies the program, its plugins and its arguments. It is nil if the program cannot be told.
+func (c *call) cacheKey(ctx context.Context, v *toolrun.View) ([]string, error) {
+	parts := command.Identify(ctx, v, c.Dir, c.Program, c.Ecosystem)
+	if parts == nil {
+		return nil, nil
+	}
+	if len(c.Packages) > 0 {
+		installed, err := v.Installed()
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, installed...)
+	}
+	c.readsMore = c.readsMore || c.ReadsMore != "" && slices.ContainsFunc(parts, c.ReadsMore.Matches)
+	parts = append(parts, c.Dir, fmt.Sprintf("%q", c.Args))
+	if c.Scope != config.FileScope {
+		parts = append(parts, c.Targets()...)
+	}
+	return parts, nil
+}
+
+func (c *call) run(ctx context.Context, checkout *toolrun.Checkout) (toolrun.Report, error) {
+	targets := checkout.Given
+	if c.Scope != config.FileScope {
+		targets = c.Targets()
+	}
+	report, err := c.runOn(ctx, checkout, targets)
+	// Some give up at a package that they leave out, and must be run again without it.
+	left := slices.DeleteFunc(slices.Clone(targets), func(target string) bool { return slices.Contains(report.Ignored, target) })
+	if c.Scope == config.PackageScope && len(left) < len(targets) {
+		ignored := report.Ignored
+		report, err = c.runOn(ctx, checkout, left)
+		report.Ignored = ignored
+	}
+	if !checkout.InPlace() {
+		if err := command.RefuseRewrites(ctx, checkout, "turn off fixing in its config"); err != nil {
+			return toolrun.Report{}, err
+		}
+	}
+	return report, err
+}
+
+func (c *call) runOn(ctx context.Context, checkout *toolrun.Checkout, targets []string) (toolrun.Report, error) {
+	state, err := c.prepare(checkout)
+	if err != nil {
+		return toolrun.Report{}, err
+	}
+	env := append(c.Environment(state), checkout.ProjectPath(c.Home(checkout.Change.Root)))
+	var reports []toolrun.Report
+	for _, args := range c.Commands(checkout.Root, state, targets) {
+		args[0] = c.programIn(checkout)
+		out, err := checkout.Run(ctx, c.Dir, env, args...)
+		if err != nil {
+			return toolrun.Report{}, err
+		}
+		report, err := c.read(ctx, checkout, out)
+		reports = append(reports, report)
+		if err != nil {
+			return toolrun.Merged(reports...), err
+		}
+	}
+	return toolrun.Merged(reports...), nil
+}
+
+// programIn returns the checkout's copy of the program, through which a workspace's packages are its own.
+func (c *call) programIn(checkout *toolrun.Checkout) string {
+	program, err := proc.LookPath(checkout.Reroot(c.Program))
+	if err != nil {
+		return c.Program
+	}
+	return program
+}
+
+// prepare returns the linter's own folder, with its helper in it, if it needs one.
+func (c *call) prepare(checkout *toolrun.Checkout) (string, error) {
+	helper := c.Helper()
+	if helper == nil && !strings.Contains(fmt.Sprint(c.Env, c.Run), "{cache}") {
+		return "", nil
+	}
+	dir, err := checkout.CacheDir()
+	if err != nil || helper == nil {
+		return dir, err
+	}
+	return dir, store.WriteScratch(filepath.Join(dir, catalog.HelperName), helper)
+}
