@@ -46,6 +46,8 @@ type Config struct {
 	Weakening Weakening `yaml:"weakening" tunes:"weakening" optin:"true" short:"mode"`
 	Linters   Linters   `yaml:"linters" tunes:"linters" optin:"true"`
 
+	Dispatch Dispatch `yaml:"dispatch"`
+
 	// Base is the config from before the change, if Load found that the change edits it.
 	Base *Config
 	// Path is where the config was read, or empty if there was none.

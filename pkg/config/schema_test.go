@@ -134,7 +134,9 @@ func TestSchemaAndParserAgree(t *testing.T) {
 		"tools: [{name: a, run: b, off: true, severity: minor, exclude: c, stage: ci}]", "format: {formatters: [{use: ruff}]}",
 		"presets: secrets", "bans: [{id: a, text: x, in: code}, {id: b, pattern: x, in: [comments, strings]}, {id: c, syntax: f($A), replace: g($A)}]",
 		"linters: auto", "linters: [a, b: off, {name: c, args: [x]}]", "linters: {auto: true, stage: ci, a: null, b: {args: x, scope: file, timeout: 1m}}",
+		"dispatch: {roles: [{name: a, kind: judge, tier: mid}], critics: [], testers: [{worker: a, tester: b}], grants: [{role: a, may_dispatch: b}]}",
 	}, false: {
+		"dispatch: {roles: [{name: a, tier: big}]}", "dispatch: {critics: [{finder: a}]}", "dispatch: {grants: [{role: a, may_dispatch: []}]}",
 		"linters: ruff", "linters: {a: {scope: all}}", "linters: {a: {arg: x}}", "linters: {a: x}",
 		"cycles: {stage: merge}", "cycles: {severity: none}", "cycles: minor", "typecheck: [{name: a, run: b, stage: ci}]", "bans: {rules: off}",
 		"bans: [{id: a, text: x, in: prose}]", "bans: [{id: a, syntax: x, in: code}]", "bans: [{id: a, syntax: x, text: y}]", "bans: [{id: a, syntax: ''}]",

@@ -70,6 +70,10 @@ func checkValue(rule, value string) error {
 		if !strings.EqualFold(value, "report") && !strings.EqualFold(value, "block") {
 			return fmt.Errorf("unknown mode %q: choose report or block", value)
 		}
+	case "role-kind":
+		return checkChoice("kind", value, roleKinds)
+	case "tier":
+		return checkChoice("tier", value, modelTiers)
 	case "syntax":
 		return checkSyntax(value)
 	case "severity":
@@ -198,6 +202,8 @@ func (d *decoder) checkEntry(entry reflect.Value, f field) error {
 		case f.key == "tools" && slices.Contains(reservedNames, e.Name):
 			return fmt.Errorf("the name %q is Gatepost's own: choose another", e.Name)
 		}
+	case completer:
+		return e.checkComplete()
 	case Formatter:
 		switch {
 		case (e.Use == "") == (e.Run == ""):
