@@ -1,6 +1,7 @@
 package managers
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -19,6 +20,12 @@ func (h hookFile) huskyStatus() Status {
 		// Before version 9, git runs the user's script. It sources husky.sh, which runs it again under -e.
 		errexit := strings.Contains(h.script, "husky.sh")
 		return h.scriptStatus(h.display(h.path), h.script, errexit)
+	}
+	runnerPath := filepath.Join(filepath.Dir(h.path), "h")
+	runner, _ := os.ReadFile(runnerPath)
+	sabotage := cmp.Or(switchedOff(string(runner)), launcherSkipped(h.script, "."))
+	if sabotage != "" {
+		return problem("husky's launcher in "+h.display(filepath.Dir(h.path))+" "+sabotage, "npx husky")
 	}
 	huskyDir := filepath.Dir(filepath.Dir(h.path))
 	path := filepath.Join(huskyDir, h.name)

@@ -39,6 +39,10 @@ func (h hookFile) lefthookStatus(ctx context.Context) Status {
 	if enabled == "0" || enabled == "false" {
 		return problem("LEFTHOOK="+enabled+" switches lefthook off", "unset LEFTHOOK")
 	}
+	sabotage := launcherSkipped(h.script, "call_lefthook")
+	if sabotage != "" {
+		return problem(h.display(h.path)+" "+sabotage, "lefthook install --force")
+	}
 	hook, err := h.lefthookConfig(ctx)
 	if errors.Is(err, errNoLefthook) {
 		return problem("the hook cannot find lefthook, so nothing is checked", "install lefthook, then run `lefthook install`")

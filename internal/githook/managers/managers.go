@@ -136,6 +136,10 @@ func (h hookFile) inspect(ctx context.Context, manager Manager) Status {
 	if !IsExecutable(h.path) {
 		return problem(name+" is not executable, so git ignores it", "chmod +x "+name)
 	}
+	sabotage := switchedOff(h.script)
+	if sabotage != "" && manager != Native {
+		return edited(name, sabotage)
+	}
 	switch manager {
 	case Lefthook:
 		return h.lefthookStatus(ctx)

@@ -42,7 +42,9 @@ func TestTheAnswerIsWhatGitDoes(t *testing.T) {
 		"exec true\ngatepost check", "set -e\nset +e\ngatepost check\ntrue", "set -e\ngatepost check && true\ntrue",
 		"if true; then exit 0; fi\ngatepost check", "if false; then gatepost check; fi", "f() { gatepost check; }",
 		"true || gatepost check", "gatepost check none", "gatepost --version", "gatepost check --base HEAD",
-		"gatepost check --hook pre-push",
+		"gatepost check --hook pre-push", "gatepost check --fail-on=none", "exit\ngatepost check", "trap 'exit 0' EXIT\ngatepost check",
+		"set -n\ngatepost check", "gatepost() { true; }\ngatepost check", "trap 'rm -f x' EXIT\ngatepost check",
+		"true && exit\ngatepost check", "false || exit 0\ngatepost check", "true || exit\ngatepost check",
 	} {
 		write(filepath.Join(r.Dir, ".git", "hooks", "pre-commit"), "#!/bin/sh\n"+script)
 		stopped := r.Run("git", "commit", "--allow-empty", "--message=a").Code != 0

@@ -18,6 +18,10 @@ func (h hookFile) scriptStatus(name, script string, errexit bool) Status {
 	if err != nil {
 		return problem(name+" is no shell script that runs gatepost", runInstall)
 	}
+	sabotage := switchedOff(script)
+	if sabotage != "" {
+		return edited(name, sabotage)
+	}
 	if IsOurs([]byte(script)) {
 		return h.ownScriptStatus(file)
 	}
@@ -53,22 +57,6 @@ func (h hookFile) statementStatuses(stmts []*syntax.Stmt, errexit bool) []Status
 		}
 	}
 	return found
-}
-
-// ownScriptStatus is the Status of a hook that Gatepost wrote. Only its binary can be missing.
-func (h hookFile) ownScriptStatus(file *syntax.File) Status {
-	for _, stmt := range file.Stmts {
-		call, ok := stmt.Cmd.(*syntax.CallExpr)
-		if !ok || len(call.Assigns) != 1 || call.Assigns[0].Name.Value != "gatepost" {
-			continue
-		}
-		binary := literal(call.Assigns[0].Value)
-		if !h.canRun(binary) && !h.canRun("gatepost") {
-			return problem(binary+" is gone and no gatepost is on PATH, so the hook fails", runInstall)
-		}
-		return Status{}
-	}
-	return problem(h.display(h.path)+" was edited and no longer names the binary", runInstall)
 }
 
 // combine is the Status of several commands that each run Gatepost, or would but for a problem.
@@ -122,12 +110,21 @@ func decisiveCommands(stmt *syntax.Stmt, errexit, last bool) [][]string {
 	return nil
 }
 
-// mayExitZero reports whether a statement could end the script with success.
+// mayExitZero reports whether a statement could end the script with success. A bare exit passes on
+// the last code, which is a failure only on the right of "||".
 func mayExitZero(stmt *syntax.Stmt) bool {
 	found := false
+	afterFailure := map[*syntax.Stmt]bool{}
 	syntax.Walk(stmt, func(node syntax.Node) bool {
-		if inner, ok := node.(*syntax.Stmt); ok && isExecOrExitZero(wordsOf(inner)) {
-			found = true
+		switch node := node.(type) {
+		case *syntax.BinaryCmd:
+			afterFailure[node.Y] = node.Op == syntax.OrStmt
+		case *syntax.Stmt:
+			words := wordsOf(node)
+			isBareExit := slices.Equal(words, []string{"exit"})
+			if isExecOrExitZero(words) || isBareExit && !afterFailure[node] {
+				found = true
+			}
 		}
 		return true
 	})
@@ -183,7 +180,8 @@ func checksRunBy(program string, args []string) (only []string, ok bool) {
 // checksRightChange reports whether arguments point Gatepost at what this hook guards: commits for
 // a push, and otherwise what is about to be committed.
 func (h hookFile) checksRightChange(args string) bool {
-	if strings.Contains(args, "--help") || strings.Contains(args, "--version") {
+	blocksNothing := strings.Contains(strings.ReplaceAll(args, "=", " "), "--fail-on none")
+	if blocksNothing || strings.Contains(args, "--help") || strings.Contains(args, "--version") {
 		return false
 	}
 	checksCommits := strings.Contains(args, "pre-push") || strings.Contains(args, "--base")
