@@ -1,8 +1,9 @@
 // Package agent answers the hooks of coding agents.
 //
-// Before a shell command runs, it refuses any commit that would bypass the git hooks. Where no git
-// hook would check a commit, it replays the script's staging commands on a scratch index and checks
-// that. After an edit, it formats the edited files and reports their new findings.
+// Before a shell command runs, it refuses any commit or push that would bypass the git hooks. Where no
+// git hook would check one, it works out what would be committed or pushed, and checks that. What
+// weakens the checks goes to a person. After an edit, it formats the edited files and reports their
+// new findings. Before a stop, it checks the disk, less what was there when the session started.
 //
 // Each kind of event has handlers, whose answers are joined. Package protocol reads the payload and
 // writes the answer for each agent, and package shell lists the commands of a script.
@@ -28,18 +29,11 @@ type handler struct {
 
 // handlers run in order. gatepost-agent hands an event over only if event.answerAlone says so.
 var handlers = []handler{
-	{protocol.Shell, blocking(beforeCommands)},
-	{protocol.Edit, blocking(afterEdit)},
-}
-
-func blocking(object func(context.Context, event.Event) (string, error)) func(context.Context, event.Event) (protocol.Answer, error) {
-	return func(ctx context.Context, e event.Event) (protocol.Answer, error) {
-		objection, err := object(ctx, e)
-		if objection == "" {
-			return protocol.Answer{}, err
-		}
-		return protocol.Answer{Verb: protocol.Block, Text: objection}, err
-	}
+	{protocol.Shell, beforeCommands},
+	{protocol.Shell, beforeDecisions},
+	{protocol.Edit, afterEdit},
+	{protocol.Start, atStart},
+	{protocol.Stop, beforeStop},
 }
 
 // Serve reads a payload, writes the answer and returns the exit code. A timeout of 0 means the

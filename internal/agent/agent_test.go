@@ -51,12 +51,20 @@ func TestBypasses(t *testing.T) {
 		"git config core.hooksPath x; git commit": "`git config core.hooksPath x` alters the hooks in the same command",
 		"npx lefthook uninstall; git commit":      "`npx lefthook uninstall` alters the hooks in the same command",
 		"true >.husky/pre-commit; git commit":     "the write to /r/.husky/pre-commit alters the hooks in the same command",
+		"git push --no-veri origin x":             "it has --no-verify (-n)",
+		"LEFTHOOK=0 git push":                     "it sets LEFTHOOK",
+		"rm .git/hooks/pre-push; git push":        "`rm .git/hooks/pre-push` alters the hooks in the same command",
+		"git send-pack origin x":                  "git send-pack runs no hook",
+		"git am -3n a.patch":                      "it has --no-verify (-n)",
+		"git rebase -x 'git commit --amend -n' x": "it has --no-verify (-n)",
+		"git push -n; git rebase -n x":            "",
+		"git cherry-pick -n x":                    "",
 		"git merge -n topic":                      "",
 		"git commit -n --dry-run":                 "",
 		"git config core.hooksPath; git commit":   "",
 		"cat .git/hooks/a; HUSKY=1 git commit":    "",
 	} {
-		_, err := findCommits(trace(t, script, "/r"))
+		_, err := findCalls(trace(t, script, "/r"))
 		got := ""
 		if bypass, ok := errors.AsType[*bypassError](err); ok {
 			got = bypass.how
@@ -74,14 +82,14 @@ func replayed(t *testing.T, repo *git.Repo, script string) string {
 	if err != nil {
 		return err.Error()
 	}
-	commits, err := findCommits(commands)
+	commits, err := findCalls(commands)
 	if err != nil || len(commits) == 0 {
 		t.Fatalf("%s: %v, %v", script, commits, err)
 	}
 	scratch, err := commits[len(commits)-1].replay(t.Context(), repo)
 	if err != nil {
 		reason, _, _ := strings.Cut(err.Error(), ". Run that first")
-		return strings.TrimPrefix(reason, "no git hook checks commits here, and ")
+		return reason
 	}
 	defer scratch.Close()
 	result, err := proc.Run(t.Context(), proc.Command{

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/agent/shell"
@@ -45,11 +44,7 @@ func expandAliases(ctx context.Context, commands []shell.Command, depth int) ([]
 
 // aliasOf returns the value of the alias that g calls, or "" if it calls none.
 func aliasOf(ctx context.Context, g *shell.Git) (string, error) {
-	if g == nil || !g.MayCommit() {
-		return "", nil
-	}
-	isBuiltIn := slices.Contains([]string{"commit", "commit-tree", "merge", "pull"}, g.Subcommand)
-	if isBuiltIn {
+	if g == nil || !g.MayBeAlias() {
 		return "", nil
 	}
 	key := "alias." + strings.ToLower(g.Subcommand)

@@ -10,15 +10,15 @@ import (
 	"github.com/gatepost/gatepost/internal/text"
 )
 
-// bypassError refuses a commit that would skip the hooks.
+// bypassError refuses a commit or a push that would skip the hooks.
 type bypassError struct{ how string }
 
 func (b *bypassError) Error() string {
-	return "refused: " + b.how + ", so this would commit without the repository's hooks.\n" +
-		"Commit without it and fix what the hooks report. If a hook is wrong, tell the user."
+	return "refused: " + b.how + ", so this would commit or push without the repository's hooks.\n" +
+		"Run it without that and fix what the hooks report. If a hook is wrong, tell the user."
 }
 
-// findBypass returns a bypassError if a committing call, or a command before it, turns hooks off.
+// findBypass returns a bypassError if a call that commits or pushes, or a command before it, turns hooks off.
 func findBypass(g *shell.Git, o options, earlier []shell.Command) error {
 	if o.off("verify") {
 		return &bypassError{"it has --no-verify (-n)"}

@@ -3,153 +3,137 @@ package agent
 import (
 	"context"
 	"errors"
-	"os"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/gatepost/gatepost/internal/agent/event"
+	"github.com/gatepost/gatepost/internal/agent/protocol"
 	"github.com/gatepost/gatepost/internal/agent/shell"
 	"github.com/gatepost/gatepost/internal/git"
-	"github.com/gatepost/gatepost/internal/githook/managers"
-	"github.com/gatepost/gatepost/internal/proc"
+	"github.com/gatepost/gatepost/pkg/change"
+	"github.com/gatepost/gatepost/pkg/config"
 )
 
-// commit is a command that makes a commit which a pre-commit hook should see.
-type commit struct {
-	*shell.Git
-	options
-	// earlier holds the script's commands before it.
-	earlier []shell.Command
-}
-
-// beforeCommands refuses a script that bypasses the hooks, and checks each commit that no hook would check.
-func beforeCommands(ctx context.Context, e event.Event) (string, error) {
-	commands, err := expandAliases(ctx, e.Commands, 0)
-	if err != nil {
-		return "", err
-	}
-	commits, err := findCommits(commands)
-	if err != nil {
-		return "", err
-	}
-	for _, c := range commits {
-		objection, err := c.guard(ctx)
-		if objection != "" || err != nil {
-			return objection, err
-		}
-	}
-	return "", nil
-}
-
-// findCommits returns the commits of a script, or the first bypass as an error.
-func findCommits(commands []shell.Command) ([]commit, error) {
-	var commits []commit
-	for i, c := range commands {
-		g := c.Git()
-		if g == nil {
-			continue
-		}
-		if g.Subcommand == "commit-tree" {
-			return nil, &bypassError{"git commit-tree runs no hook"}
-		}
-		o, ok := committingOptions(g)
-		if !ok {
-			continue
-		}
-		earlier := commands[:i]
-		if err := findBypass(g, o, earlier); err != nil {
-			return nil, err
-		}
-		// Only running a merge tells what it commits, unless it goes on from a prepared index.
-		commitsIndex := g.Subcommand == "commit" || o.on("continue")
-		if commitsIndex {
-			commits = append(commits, commit{Git: g, options: o, earlier: earlier})
-		}
-	}
-	return commits, nil
-}
-
-// committingOptions parses the options of a call. ok is false if the call makes no commit.
-func committingOptions(g *shell.Git) (o options, ok bool) {
-	switch g.Subcommand {
-	case "commit":
-		o = commitGrammar().parse(g.Args)
-		return o, !o.on("dry-run", "short", "porcelain", "long", "null", "help")
-	case "merge", "pull":
-		o = mergeGrammar().parse(g.Args)
-		return o, !o.off("commit") && !o.on("squash", "ff-only", "abort", "quit", "help")
-	}
-	return options{}, false
-}
-
-// guard runs the checks on what c would commit, unless a hook is going to.
-func (c commit) guard(ctx context.Context) (string, error) {
-	if err := c.validate(); err != nil {
-		return "", err
-	}
-	repo, err := git.Open(ctx, c.Dir)
-	if errors.Is(err, git.ErrNoRepository) {
-		if slices.ContainsFunc(c.earlier, mayCreateRepository) {
-			return "", errors.New("the repository of this commit does not exist yet: make it first, then commit in a command of its own")
-		}
-		return "", nil // The commit will fail with git's own message.
-	}
-	if err != nil {
-		return "", err
-	}
-	defer repo.Close()
-	if repo.Root == "" {
-		return "", nil
-	}
-	hook, err := managers.Commit(ctx, repo)
-	if err != nil {
-		return "", err
-	}
-	if hook.Runs() && !mayHideHooks(c.Git) {
-		return "", nil
-	}
+// judgeIndex checks the index as it will be when c commits it.
+func (c call) judgeIndex(ctx context.Context, repo *git.Repo, s scope) (protocol.Answer, error) {
 	scratch, err := c.replay(ctx, repo)
 	if err != nil {
-		return "", err
+		return protocol.Answer{}, err
 	}
 	defer scratch.Close()
-	return runChecks(ctx, scratch)
-}
-
-// validate returns an error if the commit's options or its repository cannot be told from the script.
-func (c commit) validate() error {
-	switch {
-	case c.hasUnknown:
-		return errors.New("an argument of git commit comes from a variable or a command, and could be --no-verify: write it out, or put it after `--`")
-	case !shell.Known(c.Dir):
-		return errors.New("the folder of this commit depends on a variable, a command or a condition: write out its path")
-	case c.Relocated:
-		return errors.New("this commit names its own git folder, working tree or index: use `git -C FOLDER` instead")
+	staged, err := change.OpenIn(ctx, scratch.Handle(), change.Spec{})
+	if errors.Is(err, git.ErrConflict) && (c.Subcommand != "am" || c.continues()) {
+		return protocol.Answer{}, nil // Git refuses to commit it, and says what to do.
 	}
-	return nil
-}
-
-func mayCreateRepository(c shell.Command) bool {
-	g := c.Git()
-	if g != nil {
-		return slices.Contains([]string{"init", "clone", "worktree", "submodule"}, g.Subcommand)
-	}
-	return !c.OnlyReads() && len(c.Args) > 0
-}
-
-// runChecks starts `gatepost check` as git would start a hook, with the index to commit in its environment.
-func runChecks(ctx context.Context, scratch *git.Scratch) (string, error) {
-	self, err := os.Executable()
 	if err != nil {
-		return "", err
+		return protocol.Answer{}, err
 	}
-	var output strings.Builder
-	result, err := proc.Run(ctx, proc.Command{
-		Args: []string{self, "check"}, Dir: scratch.Root, Env: scratch.Environ(), Stdout: &output, Stderr: &output,
-	})
-	if err != nil || result.Code == 0 {
-		return "", err
+	defer staged.Close()
+	if c.Subcommand == "rebase" {
+		// A rebase is blamed for how a conflict was resolved, not for the commit that it replays.
+		replayed, err := staged.Against(ctx, "REBASE_HEAD")
+		if err == nil {
+			staged.OtherParents = append(staged.OtherParents, replayed)
+		}
 	}
-	return "gatepost: the command was not run. No git hook checks commits here, so this is the check of what it would commit:\n" +
-		output.String(), nil
+	cfg, err := config.Load(ctx, staged)
+	if err != nil {
+		return protocol.Answer{}, err
+	}
+	return s.judge(ctx, staged, cfg, "what it would commit")
+}
+
+// maxPicks bounds the commits of one cherry-pick or revert, each of which costs a run of the checks.
+const maxPicks = 50
+
+// judgePicks checks each commit that a cherry-pick would copy, or a revert undo, under today's config.
+// It takes the commit against its own parent, which gives an answer even where the real thing conflicts.
+func (c call) judgePicks(ctx context.Context, repo *git.Repo, s scope) (protocol.Answer, error) {
+	picks, err := c.picks(ctx, repo)
+	if err != nil || len(picks) == 0 {
+		return protocol.Answer{}, err
+	}
+	cfg, err := committedConfig(ctx, repo)
+	if err != nil {
+		return protocol.Answer{}, err
+	}
+	var joined protocol.Answer
+	for _, pick := range picks {
+		answer, err := c.judgePick(ctx, repo, s, cfg, pick)
+		if answer.Verb == protocol.Block {
+			return answer.And(block("To mend it first, add --no-commit, then edit and commit.\n")), err
+		}
+		if err != nil {
+			return answer, err
+		}
+		joined = joined.And(answer)
+	}
+	return joined, nil
+}
+
+func (c call) picks(ctx context.Context, repo *git.Repo) ([]string, error) {
+	if c.hasUnknown || !shell.Known(c.operands...) || c.on("stdin") {
+		return nil, unforeseeable("its commits come from a variable or a command: write them out")
+	}
+	if len(c.operands) == 0 {
+		return nil, nil
+	}
+	revisions := slices.Clone(c.operands)
+	if revisions[0] == "-" {
+		revisions[0] = "@{-1}"
+	}
+	// These change what a name stands for.
+	movers := []string{"fetch", "pull", "commit", "merge", "rebase", "reset", "branch", "tag", "stash"}
+	if slices.ContainsFunc(revisions, isRelativeToHead) {
+		movers = append(movers, "checkout", "switch", "cherry-pick", "revert", "am")
+	}
+	mover, namesMayMove := c.firstEarlier(movers...)
+	picks, err := repo.Picked(ctx, revisions)
+	isUnknown := errors.Is(err, git.ErrUnknownRevision)
+	switch {
+	case namesMayMove && (isUnknown || !allAreIDs(revisions)):
+		return nil, c.runFirst(mover, "may change which commits it takes")
+	case isUnknown:
+		return nil, nil // The call will fail with git's own message.
+	case len(picks) > maxPicks:
+		return nil, fmt.Errorf("git %s takes %d commits here, and at most %d are checked at once: take fewer", c.Subcommand, len(picks), maxPicks)
+	}
+	return picks, err
+}
+
+func isRelativeToHead(revision string) bool {
+	isOpenRange := strings.HasPrefix(revision, "..") || strings.HasSuffix(revision, "..")
+	return isOpenRange || strings.Contains(revision, "HEAD") || strings.Contains(revision, "@")
+}
+
+func allAreIDs(revisions []string) bool {
+	return strings.Trim(strings.Join(revisions, ""), "0123456789abcdef.^~") == ""
+}
+
+func (c call) judgePick(ctx context.Context, repo *git.Repo, s scope, cfg *config.Config, pick string) (protocol.Answer, error) {
+	parents, err := repo.RecordedParents(ctx, pick)
+	if err != nil {
+		return protocol.Answer{}, err
+	}
+	mainline, _ := strconv.Atoi(c.values["mainline"])
+	mainline = max(mainline, 1)
+	parent := ""
+	if mainline <= len(parents) {
+		parent = parents[mainline-1]
+	}
+	spec := change.Spec{Comparison: change.Commits, Base: parent, Head: pick, ExactBase: true}
+	if c.Subcommand == "revert" {
+		if parent == "" {
+			return protocol.Answer{}, unforeseeable("the commit has no parent to compare with: revert it with --no-commit, then commit")
+		}
+		spec.Base = pick
+		spec.Head = parent
+	}
+	picked, err := change.OpenIn(ctx, repo.Handle(), spec)
+	if err != nil {
+		return protocol.Answer{}, err
+	}
+	defer picked.Close()
+	return s.judge(ctx, picked, cfg, fmt.Sprintf("the %s of %.12s", c.Subcommand, pick))
 }

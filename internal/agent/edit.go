@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -10,28 +11,31 @@ import (
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/agent/event"
+	"github.com/gatepost/gatepost/internal/agent/protocol"
 	"github.com/gatepost/gatepost/internal/git"
+	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/internal/toolrun/formatter"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/check"
 	"github.com/gatepost/gatepost/pkg/check/bans"
 	"github.com/gatepost/gatepost/pkg/config"
-	"github.com/gatepost/gatepost/pkg/report"
 	"github.com/gatepost/gatepost/pkg/verdict"
 )
 
-// afterEdit formats files and reports their new ban findings, each in its own repository.
-func afterEdit(ctx context.Context, e event.Event) (string, error) {
+// afterEdit formats files and reports what is newly wrong with them, each in its own repository.
+func afterEdit(ctx context.Context, e event.Event) (protocol.Answer, error) {
 	paths, err := groupByRepository(ctx, e.Edited)
 	if err != nil {
-		return "", err
+		return protocol.Answer{}, err
 	}
-	var feedback strings.Builder
+	var joined protocol.Answer
 	var errs []error
 	for _, root := range slices.Sorted(maps.Keys(paths)) {
-		errs = append(errs, checkEdited(ctx, &feedback, root, paths[root]))
+		answer, err := checkEdited(ctx, root, paths[root])
+		joined = joined.And(answer)
+		errs = append(errs, err)
 	}
-	return feedback.String(), errors.Join(errs...)
+	return joined, errors.Join(errs...)
 }
 
 // groupByRepository maps each repository's root to the paths of its files. It leaves out files that
@@ -82,37 +86,75 @@ func rootOf(ctx context.Context, dir string) (string, error) {
 	return repo.Root, nil
 }
 
-// checkEdited formats the edited files of one repository, and writes their new ban findings to feedback.
-func checkEdited(ctx context.Context, feedback *strings.Builder, root string, edited []string) error {
+// checkEdited formats and checks the edited files of one repository.
+func checkEdited(ctx context.Context, root string, edited []string) (protocol.Answer, error) {
 	c, err := formatter.Open(ctx, root, edited)
 	if err != nil {
-		return err
+		return protocol.Answer{}, err
 	}
 	defer c.Close()
 	paths := changedAmong(c, edited)
 	if len(paths) == 0 {
-		return nil
+		return protocol.Answer{}, nil
 	}
 	cfg, err := config.Load(ctx, c)
 	if err != nil {
-		return err
+		return protocol.Answer{}, err
 	}
-	outcomes := formatter.NewProject(c, cfg).Rewrite(ctx, paths)
-	reformatted := slices.ContainsFunc(outcomes, func(o formatter.Outcome) bool { return o.By != "" })
-	if reformatted {
+	formatters := formatter.NewProject(c, cfg)
+	outcomes := formatters.Rewrite(ctx, paths)
+	var notice protocol.Answer
+	var problems strings.Builder
+	for _, o := range outcomes {
+		name := text.Printable(o.Path)
+		if o.By != "" {
+			line := fmt.Sprintf("gatepost: %s reformatted %s, so read it again before you edit it.\n", text.Printable(o.By), name)
+			notice = notice.And(protocol.Answer{Verb: protocol.Tell, Text: line})
+		}
+		problem := syntaxErrorAfter(ctx, c, formatters, o)
+		if problem != "" && !cfg.Excludes(o.Path) {
+			fmt.Fprintf(&problems, "%s: syntax error: %s\n", name, text.Printable(problem))
+		}
+	}
+	if notice.Verb != protocol.Pass {
 		// Findings must point at the lines as they are now.
 		c, err = formatter.Open(ctx, root, edited)
 		if err != nil {
-			return err
+			return notice, err
 		}
 		defer c.Close()
 	}
-	result := check.Run(ctx, check.Pass{Change: c, Config: cfg, Paths: paths, Stage: config.Commit}, []check.Check{bans.Check})
+	result := check.Run(ctx, check.Pass{Change: c, Config: cfg, Paths: paths, Stage: config.Commit}, editChecks(cfg))
 	if len(result.Findings) > 0 || result.Verdict == verdict.Incomplete {
-		feedback.WriteString("gatepost: the edit was made, but it needs another:\n")
-		err = report.Text(feedback, result, false)
+		problems.WriteString(render(result))
 	}
-	return errors.Join(err, formatter.Failures(outcomes))
+	if problems.Len() > 0 {
+		notice = notice.And(block("gatepost: the edit was made, but it needs another:\n" + problems.String()))
+	}
+	return notice, formatter.Failures(outcomes)
+}
+
+// editChecks are those that can judge a file alone, and so are quick enough for every edit.
+func editChecks(cfg *config.Config) []check.Check {
+	return []check.Check{bans.Check}
+}
+
+// syntaxErrorAfter returns the syntax error of a file that has been through its formatter, or "".
+func syntaxErrorAfter(ctx context.Context, c *change.Change, formatters *formatter.Project, o formatter.Outcome) string {
+	_, complaint, isRejected := strings.Cut(o.Left, formatter.ErrUnparsable.Error()+": ")
+	if isRejected {
+		// A file in another encoding is left unformatted, but need not be wrong.
+		if strings.Contains(complaint, "not UTF-8") {
+			return ""
+		}
+		return complaint
+	}
+	choices, _ := formatters.Choose(ctx, o.Path)
+	if len(choices) > 0 {
+		return ""
+	}
+	at := slices.IndexFunc(c.Files, func(f change.File) bool { return f.New.Path == o.Path })
+	return newSyntaxError(ctx, c, c.Files[at])
 }
 
 // changedAmong keeps the edited paths that are part of the change. That leaves out ignored files,

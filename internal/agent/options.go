@@ -41,6 +41,41 @@ func mergeGrammar() grammar {
 	}
 }
 
+func pushGrammar() grammar {
+	return grammar{
+		long: "repo= receive-pack= exec= push-option= recurse-submodules= verify verbose all branches mirror tags follow-tags " +
+			"delete dry-run force force-with-lease force-if-includes set-upstream thin atomic prune porcelain progress help",
+		short: map[byte]string{'o': "push-option", 'd': "delete", 'n': "dry-run", 'h': "help"},
+	}
+}
+
+func rebaseGrammar() grammar {
+	return grammar{
+		long: "onto= exec= strategy= strategy-option= empty= whitespace= verify verbose continue committer-date-is-author-date " +
+			"skip abort quit quiet edit-todo show-current-patch autosquash autostash apply help",
+		short:    map[byte]string{'x': "exec", 's': "strategy", 'X': "strategy-option", 'h': "help"},
+		attached: "SCr",
+	}
+}
+
+// pickGrammar serves cherry-pick and revert, whose -n is --no-commit.
+func pickGrammar() grammar {
+	return grammar{
+		long:     "mainline= strategy= strategy-option= cleanup= empty= commit continue skip abort quit edit signoff stdin help",
+		short:    map[byte]string{'m': "mainline", 'X': "strategy-option", 'n': "no-commit", 'h': "help"},
+		attached: "S",
+	}
+}
+
+func amGrammar() grammar {
+	return grammar{
+		long: "directory= exclude= include= whitespace= patch-format= resolvemsg= quoted-cr= empty= strip= context= verify 3way " +
+			"ignore-whitespace continue resolved reject skip abort quit quiet show-current-patch help",
+		short:    map[byte]string{'p': "strip", 'C': "context", '3': "3way", 'r': "resolved", 'n': "no-verify", 'h': "help"},
+		attached: "S",
+	}
+}
+
 // options is a parsed command line.
 type options struct {
 	// values holds each option's last value: "true" or "false" for a switch.

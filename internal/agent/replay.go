@@ -1,8 +1,8 @@
 package agent
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,13 +12,13 @@ import (
 )
 
 // replay returns a scratch index that holds what c would commit. The caller must Close it.
-func (c commit) replay(ctx context.Context, repo *git.Repo) (*git.Scratch, error) {
+func (c call) replay(ctx context.Context, repo *git.Repo) (*git.Scratch, error) {
 	scratch, err := repo.NewScratch()
 	if err != nil {
 		return nil, err
 	}
-	r := &replayer{Scratch: scratch}
-	if err := r.run(ctx, c); err != nil {
+	r := &replayer{Scratch: scratch, target: c}
+	if err := r.run(ctx); err != nil {
 		scratch.Close()
 		return nil, err
 	}
@@ -26,7 +26,7 @@ func (c commit) replay(ctx context.Context, repo *git.Repo) (*git.Scratch, error
 }
 
 // commitsOnlyOperands reports whether the commit leaves out what is staged for paths that it does not name.
-func (c commit) commitsOnlyOperands() bool {
+func (c call) commitsOnlyOperands() bool {
 	namesPaths := len(c.operands) > 0 && !c.on("include")
 	onlyRewords := strings.HasPrefix(c.values["fixup"], "reword:")
 	return namesPaths || c.on("only") || onlyRewords
@@ -35,6 +35,8 @@ func (c commit) commitsOnlyOperands() bool {
 // replayer runs a script's staging commands on a scratch index. It never runs anything else.
 type replayer struct {
 	*git.Scratch
+	// target is the call whose commit is being foreseen.
+	target call
 	// writer is the first command that may have changed the files on disk.
 	writer *shell.Command
 	// removals are the calls of `git rm` so far. The replay leaves their files on disk, so it must
@@ -42,17 +44,31 @@ type replayer struct {
 	removals []*shell.Git
 }
 
-// cannotReplay is the error for a command whose effect on the index cannot be predicted.
-func cannotReplay(c shell.Command, why string) error {
-	return fmt.Errorf("no git hook checks commits here, and %s %s. Run that first, then commit in a command of its own; "+
-		"or ask the user to run `gatepost install`", describe(c), why)
+// runFirst is the error for an earlier command whose effect on c cannot be predicted.
+func (c call) runFirst(earlier shell.Command, why string) error {
+	return unforeseeable(fmt.Sprintf("%s %s. Run that first, then %s in a command of its own", describe(earlier), why, c.verb()))
 }
 
-func (r *replayer) run(ctx context.Context, c commit) error {
+// verb names the call in advice.
+func (c call) verb() string {
+	if c.Subcommand == "commit" || c.Subcommand == "push" {
+		return c.Subcommand
+	}
+	return "run git " + c.Subcommand
+}
+
+func (r *replayer) run(ctx context.Context) error {
+	c := r.target
 	for _, earlier := range c.earlier {
-		if err := r.step(ctx, earlier, c.Command); err != nil {
+		if err := r.step(ctx, earlier); err != nil {
 			return err
 		}
+	}
+	if c.continues() {
+		return nil
+	}
+	if c.Subcommand == "am" {
+		return r.applyMails(ctx)
 	}
 	if err := r.stageFor(ctx, c.Git, c.options); err != nil {
 		return err
@@ -63,8 +79,49 @@ func (r *replayer) run(ctx context.Context, c commit) error {
 	return nil
 }
 
+// applyMails stages the patches that `git am` would commit.
+func (r *replayer) applyMails(ctx context.Context) error {
+	c := r.target
+	if len(c.operands) == 0 || !shell.Known(c.Args...) {
+		return unforeseeable("only running it would tell which patches it takes: save them to files, and name those")
+	}
+	writer := cmp.Or(r.writer, r.redirectionTo(c.operands))
+	if writer != nil {
+		return c.runFirst(*writer, "may write the patches")
+	}
+	var options, files []string
+	for _, option := range [][2]string{{"strip", "-p"}, {"context", "-C"}, {"directory", "--directory="}, {"exclude", "--exclude="}, {"include", "--include="}} {
+		if c.on(option[0]) {
+			options = append(options, option[1]+c.values[option[0]])
+		}
+	}
+	for _, option := range []string{"3way", "ignore-whitespace"} {
+		if c.on(option) {
+			options = append(options, "--"+option)
+		}
+	}
+	for _, operand := range c.operands {
+		files = append(files, shell.Join(c.Dir, operand))
+	}
+	if err := r.Apply(ctx, options, files); err != nil {
+		return unforeseeable(fmt.Sprintf("its patches do not apply as they are (%v): use `git apply --3way`, then commit", err))
+	}
+	return nil
+}
+
+// redirectionTo returns an earlier redirection to one of the target's files, which may lie outside the working tree.
+func (r *replayer) redirectionTo(files []string) *shell.Command {
+	for _, earlier := range r.target.earlier {
+		isOutput := func(file string) bool { return shell.Join(r.target.Dir, file) == earlier.Output }
+		if slices.ContainsFunc(files, isOutput) {
+			return &earlier
+		}
+	}
+	return nil
+}
+
 // step replays one command that comes before a commit.
-func (r *replayer) step(ctx context.Context, c, commit shell.Command) error {
+func (r *replayer) step(ctx context.Context, c shell.Command) error {
 	g := c.Git()
 	if g == nil {
 		if r.writer == nil && !c.OnlyReads() && !r.writesElsewhere(c) {
@@ -76,7 +133,7 @@ func (r *replayer) step(ctx context.Context, c, commit shell.Command) error {
 		return nil
 	}
 	if !shell.Known(g.Dir) || g.Relocated {
-		return cannotReplay(c, "may change what is staged")
+		return r.target.runFirst(c, "may change what is staged")
 	}
 	root, err := rootOf(ctx, g.Dir)
 	if err != nil {
@@ -86,8 +143,8 @@ func (r *replayer) step(ctx context.Context, c, commit shell.Command) error {
 	if inOtherRepository {
 		return nil
 	}
-	if !c.AlwaysRunsBefore(commit) {
-		return cannotReplay(c, "may or may not run")
+	if !c.AlwaysRunsBefore(r.target.Command) {
+		return r.target.runFirst(c, "may or may not run")
 	}
 	return r.stage(ctx, c, g)
 }
@@ -98,7 +155,7 @@ func (r *replayer) stage(ctx context.Context, c shell.Command, g *shell.Git) err
 		return r.stageFor(ctx, g, commitGrammar().parse(g.Args))
 	}
 	if !shell.Known(g.Args...) || slices.ContainsFunc(g.Args, needsInput) {
-		return cannotReplay(c, "stages what only running it would tell")
+		return r.target.runFirst(c, "stages what only running it would tell")
 	}
 	switch g.Subcommand {
 	case "add", "stage":
@@ -109,7 +166,7 @@ func (r *replayer) stage(ctx context.Context, c shell.Command, g *shell.Git) err
 		}
 		return r.Remove(ctx, g.Dir, g.Args)
 	}
-	return cannotReplay(c, "may change what is staged")
+	return r.target.runFirst(c, "may change what is staged")
 }
 
 // writesElsewhere reports whether c is a redirection to a file outside the working tree, such as a commit message.
@@ -137,7 +194,7 @@ func needsInput(arg string) bool {
 
 func (r *replayer) add(ctx context.Context, dir string, args []string) error {
 	if r.writer != nil {
-		return cannotReplay(*r.writer, "may change files before they are staged")
+		return r.target.runFirst(*r.writer, "may change files before they are staged")
 	}
 	if err := r.Add(ctx, dir, args); err != nil {
 		return err
@@ -154,8 +211,7 @@ func (r *replayer) add(ctx context.Context, dir string, args []string) error {
 func (r *replayer) stageFor(ctx context.Context, g *shell.Git, o options) error {
 	switch {
 	case o.on("patch", "interactive", "pathspec-from-file") || !shell.Known(o.operands...):
-		return errors.New("no git hook checks commits here, and only running this commit would tell which changes it takes: " +
-			"stage them with `git add`, then commit")
+		return unforeseeable("only running this commit would tell which changes it takes: stage them with `git add`, then commit")
 	case o.on("all") || len(o.operands) > 0:
 		return r.add(ctx, g.Dir, append([]string{"--update", "--"}, o.operands...))
 	}

@@ -93,7 +93,7 @@ func (f *Flags) judge(ctx context.Context, streams terminal.Streams, c *change.C
 	}
 	var done func()
 	pass.Progress, done = streams.Progress()
-	result := check.Run(ctx, pass, withSkips(checks, pass.Config))
+	result := check.Run(ctx, pass, WithSkips(checks, pass.Config))
 	done()
 	if err := context.Cause(ctx); err != nil {
 		return err
@@ -113,8 +113,8 @@ func Print(streams terminal.Streams, format string, result *verdict.Result) erro
 	return terminal.Exit(result.Verdict.ExitCode())
 }
 
-// withSkips stands in for each check that GATEPOST_SKIP names with one that says so.
-func withSkips(checks []check.Check, cfg *config.Config) []check.Check {
+// WithSkips stands in for each check that GATEPOST_SKIP names with one that says so.
+func WithSkips(checks []check.Check, cfg *config.Config) []check.Check {
 	skipped := strings.Fields(strings.ReplaceAll(strings.ToLower(os.Getenv("GATEPOST_SKIP")), ",", " "))
 	if slices.Contains(skipped, "tools") {
 		for _, tool := range cfg.Tools {

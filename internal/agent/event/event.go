@@ -44,11 +44,11 @@ func Parse(data []byte) (Event, error) {
 	for _, script := range e.Scripts {
 		traced, err := e.trace(script)
 		if err != nil && mayNeedCheck(script) {
-			return e, fmt.Errorf("could not check: this command may commit, but its shell syntax cannot be read: %w", err)
+			return e, fmt.Errorf("could not check: this command may commit or push, but its shell syntax cannot be read: %w", err)
 		}
 		commands = append(commands, traced...)
 	}
-	if slices.ContainsFunc(commands, needsCheck) {
+	if slices.ContainsFunc(commands, e.needsCheck) {
 		e.Commands = commands
 	}
 	return e, nil
@@ -61,12 +61,16 @@ func (e Event) trace(script string) ([]shell.Command, error) {
 	return shell.Trace(script, e.Dir, nil)
 }
 
-func needsCheck(c shell.Command) bool {
+func (e Event) needsCheck(c shell.Command) bool {
 	g := c.Git()
-	return g != nil && g.MayCommit()
+	return g != nil && g.MayCommitOrPush() || e.DecisionOf(c) != ""
 }
 
 // mayNeedCheck judges a script that cannot be traced by its words.
 func mayNeedCheck(script string) bool {
-	return strings.Contains(script, "git") && strings.Contains(script, "commit")
+	hasAny := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(script, word) })
+	}
+	return hasAny("git") && hasAny("commit", "push", "rebase", "cherry-pick", "revert", " am ") ||
+		hasAny("gatepost") && hasAny("dismiss", "waive")
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/agent/shell"
@@ -36,6 +37,8 @@ type Request struct {
 	Prompt string
 	// Continued is whether a Stop follows one that a hook blocked.
 	Continued bool
+	// Loops is how many did in a row, from an agent that counts them.
+	Loops int
 	// Interrupted is whether a Stop comes from the user or an error, and not from the agent.
 	Interrupted bool
 }
@@ -118,8 +121,8 @@ func (r *Request) readCommonFields(payload object) {
 	r.Transcript = payload.text("transcript_path", "transcriptPath")
 	r.Source = payload.text("source", "trigger")
 	r.Prompt = payload.text("prompt")
-	loops := string(payload["loop_count"])
-	r.Continued = string(payload["stop_hook_active"]) == "true" || loops != "" && loops != "0"
+	r.Loops, _ = strconv.Atoi(string(payload["loop_count"]))
+	r.Continued = string(payload["stop_hook_active"]) == "true" || r.Loops > 0
 	status := payload.text("status")
 	r.Interrupted = status == "aborted" || status == "error"
 }

@@ -202,7 +202,7 @@ func unwrapLauncher(args []string, env map[string]string, dir string) (inner []s
 // isTraced reports whether a program can be a launcher's command. Echo and grep are listed so that
 // the "git" of `xargs grep git` is read as an argument.
 func isTraced(program string) bool {
-	return program == "git" || program == "echo" || program == "grep" || shells.has(program) || launchers.has(program)
+	return program == "git" || program == "echo" || program == "grep" || program == "pwsh" || shells.has(program) || launchers.has(program)
 }
 
 // shellScript returns the script that a shell with these arguments would run. ok is false unless

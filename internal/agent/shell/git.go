@@ -21,8 +21,10 @@ const (
 	// gitReaders change neither the index nor the files on disk.
 	gitReaders wordSet = " status diff log show branch tag remote config fetch push rev-parse rev-list ls-files ls-tree ls-remote" +
 		" cat-file blame grep describe shortlog reflog merge-base show-ref for-each-ref check-ignore name-rev version help "
-	// gitOthers make no commit that a pre-commit hook would see. No alias can take a built-in's name.
-	gitOthers wordSet = " add stage rm mv reset restore checkout switch stash clean apply am rebase cherry-pick revert clone init" +
+	// gitGuarded make or publish commits.
+	gitGuarded wordSet = " commit commit-tree merge pull rebase cherry-pick revert am push send-pack "
+	// gitOthers are the other common built-ins. No alias can take a built-in's name.
+	gitOthers wordSet = " add stage rm mv reset restore checkout switch stash clean apply clone init" +
 		" worktree submodule bisect gc fsck archive format-patch update-index sparse-checkout symbolic-ref notes "
 	// gitValueOptions are git's own options that take the next argument as their value.
 	gitValueOptions wordSet = " -C -c --config-env --git-dir --work-tree --namespace "
@@ -31,9 +33,12 @@ const (
 // OnlyReads reports whether the call is sure to leave the index and the files on disk alone.
 func (g *Git) OnlyReads() bool { return g.Subcommand == "" || gitReaders.has(g.Subcommand) }
 
-// MayCommit reports whether the subcommand commits, or may be an alias of one that does.
-func (g *Git) MayCommit() bool {
-	return !g.OnlyReads() && !gitOthers.has(g.Subcommand) && Known(g.Subcommand)
+// MayCommitOrPush reports whether the subcommand does either, or may be an alias of one that does.
+func (g *Git) MayCommitOrPush() bool { return gitGuarded.has(g.Subcommand) || g.MayBeAlias() }
+
+// MayBeAlias reports whether the subcommand is none that is known to be built in.
+func (g *Git) MayBeAlias() bool {
+	return !g.OnlyReads() && !gitGuarded.has(g.Subcommand) && !gitOthers.has(g.Subcommand) && Known(g.Subcommand)
 }
 
 // Git reads the command as a call of git, or returns nil.
@@ -54,8 +59,8 @@ func (c Command) Git() *Git {
 		g.Subcommand = rest[0]
 		g.Args = rest[1:]
 	}
-	// A program that a variable names is taken for git only if it is told to commit.
-	if name != "git" && g.Subcommand != "commit" {
+	// A program that a variable names is taken for git only if it is told to commit or push.
+	if name != "git" && g.Subcommand != "commit" && g.Subcommand != "push" {
 		return nil
 	}
 	return g

@@ -58,6 +58,14 @@ func (c Command) Name() string {
 	return programName(c.Args[0])
 }
 
+// Starts reports whether any word of the command names a program, as in `npx NAME` or `go run ./cmd/NAME`.
+func (c Command) Starts(program string) bool {
+	return slices.ContainsFunc(c.Args, func(arg string) bool {
+		name, _, _ := strings.Cut(programName(arg), "@")
+		return name == program
+	})
+}
+
 func programName(word string) string {
 	base := word[strings.LastIndexAny(word, `/\`)+1:]
 	return strings.TrimSuffix(strings.ToLower(base), ".exe")

@@ -1,0 +1,159 @@
+package agent
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/agent/protocol"
+	"github.com/gatepost/gatepost/internal/git"
+	"github.com/gatepost/gatepost/internal/githook"
+	"github.com/gatepost/gatepost/internal/suite"
+	"github.com/gatepost/gatepost/pkg/change"
+	"github.com/gatepost/gatepost/pkg/check"
+	"github.com/gatepost/gatepost/pkg/config"
+	"github.com/gatepost/gatepost/pkg/report"
+	"github.com/gatepost/gatepost/pkg/verdict"
+)
+
+const weakeningName = "weakening"
+
+// scope is what the agent hook must check of a commit or a push.
+type scope struct {
+	// gate is whether to run the checks that a git hook would, because none will.
+	gate bool
+	// weakening is whether to look for what needs a person. A git hook cannot ask one.
+	weakening bool
+	stage     config.Stage
+}
+
+func (s scope) isEmpty() bool { return !s.gate && !s.weakening }
+
+// judge checks a change that a command is about to make. what names it in the answer.
+func (s scope) judge(ctx context.Context, c *change.Change, cfg *config.Config, what string) (protocol.Answer, error) {
+	if s.gate {
+		checks, err := gateChecks(cfg)
+		if err != nil {
+			return protocol.Answer{}, err
+		}
+		if s.stage == config.Commit {
+			checks = suite.WithoutMoves(checks)
+		}
+		result := runChecks(ctx, check.Pass{Change: c, Config: cfg, Stage: s.stage}, checks)
+		if result.Verdict.ExitCode() != 0 {
+			opening := "gatepost: the command was not run. No git hook would check it in full, so this is the check of " + what + ":\n"
+			return block(opening + render(result)), context.Cause(ctx)
+		}
+	}
+	result := findWeakenings(ctx, c, cfg)
+	switch {
+	case len(result.Findings) > 0:
+		opening := "gatepost: " + what + " weakens the checks, which only a person may approve:\n"
+		return protocol.Answer{Verb: protocol.Ask, Text: opening + renderFindings(result)}, nil
+	case result.Verdict == verdict.Incomplete:
+		return block("gatepost: the command was not run, since " + what + " could not be checked:\n" + render(result)), nil
+	}
+	return protocol.Answer{}, nil
+}
+
+func block(text string) protocol.Answer { return protocol.Answer{Verb: protocol.Block, Text: text} }
+
+func runChecks(ctx context.Context, pass check.Pass, checks []check.Check) *verdict.Result {
+	return check.Run(ctx, pass, githook.WithSkips(checks, pass.Config))
+}
+
+// gateChecks are those of `gatepost check`, less the one whose findings go to a person.
+func gateChecks(cfg *config.Config) ([]check.Check, error) {
+	checks, err := suite.Select(cfg, nil)
+	return slices.DeleteFunc(checks, isWeakening), err
+}
+
+func isWeakening(c check.Check) bool { return c.Name == weakeningName && c.GovernedByBase }
+
+// findWeakenings runs that check if it is on, whatever its stage. Any of its findings counts, blocking or not.
+func findWeakenings(ctx context.Context, c *change.Change, cfg *config.Config) *verdict.Result {
+	var checks []check.Check
+	governing := cfg.Governing(weakeningName)
+	for _, member := range suite.Members(governing) {
+		if isWeakening(member.Check) && governing.TurnsOn(weakeningName) {
+			checks = append(checks, member.Check)
+		}
+	}
+	return runChecks(ctx, check.Pass{Change: c, Config: cfg}, checks)
+}
+
+// watchesWeakening reports whether that check is on, by the config on disk or by the one in HEAD.
+// A config that cannot be read is left for the checks themselves to report.
+func watchesWeakening(ctx context.Context, repo *git.Repo) bool {
+	entries, _ := os.ReadDir(repo.Root)
+	for _, entry := range entries {
+		if !config.IsFileName(entry.Name()) {
+			continue
+		}
+		data, _ := os.ReadFile(filepath.Join(repo.Root, entry.Name()))
+		cfg, err := config.Parse(entry.Name(), data)
+		if err == nil && cfg.TurnsOn(weakeningName) {
+			return true
+		}
+	}
+	cfg, err := committedConfig(ctx, repo)
+	return err == nil && cfg.TurnsOn(weakeningName)
+}
+
+// committedConfig is the config in HEAD, or the one on disk while it is untracked.
+func committedConfig(ctx context.Context, repo *git.Repo) (*config.Config, error) {
+	spec := change.Spec{Comparison: change.Commits, Base: repo.Head, ExactBase: true}
+	if repo.Head == "" {
+		spec = change.Spec{}
+	}
+	c, err := change.OpenIn(ctx, repo.Handle(), spec)
+	if err != nil {
+		return nil, err
+	}
+	defer c.Close()
+	return config.Load(ctx, c)
+}
+
+// render is a result as a terminal shows it, but its hints offer no way past a finding.
+func render(result *verdict.Result) string {
+	const hint = "    hint: "
+	var full, shown strings.Builder
+	_ = report.Text(&full, result, false)
+	for line := range strings.Lines(full.String()) {
+		advice, isHint := strings.CutPrefix(line, hint)
+		if isHint {
+			line = hint + withoutWayPast(strings.TrimSpace(advice)) + "\n"
+		}
+		shown.WriteString(line)
+	}
+	return shown.String()
+}
+
+// withoutWayPast drops the clause of a hint that offers an allow or a dismissal.
+func withoutWayPast(hint string) string {
+	for _, offer := range []string{"gatepost:allow", "findings dismiss"} {
+		before, _, found := strings.Cut(hint, offer)
+		if !found {
+			continue
+		}
+		clause := max(strings.LastIndex(before, ", or"), strings.LastIndex(before, "; "))
+		if clause < 0 {
+			return "fix it"
+		}
+		hint = before[:clause]
+	}
+	return hint
+}
+
+// renderFindings leaves out whether the findings block, and the verdict, which do not hold for an agent.
+func renderFindings(result *verdict.Result) string {
+	var shown strings.Builder
+	for line := range strings.Lines(render(result)) {
+		if !strings.HasPrefix(line, "gatepost: ") && !strings.HasSuffix(line, ": does not block\n") {
+			shown.WriteString(line)
+		}
+	}
+	return shown.String()
+}
