@@ -12,7 +12,7 @@ func TestTreeGates(t *testing.T) { runScripts(t, "gates", nil) }
 
 // restore runs the command that the last output offered for restoring moved files.
 func cmdRestore(ts *testscript.TestScript, _ bool, _ []string) {
-	offer := regexp.MustCompile(`from the top of the repository: (.*)`).FindStringSubmatch(ts.ReadFile("stdout") + ts.ReadFile("stderr"))
+	offer := regexp.MustCompile(`to restore the files: (.*)`).FindStringSubmatch(ts.ReadFile("stdout") + ts.ReadFile("stderr"))
 	if offer == nil {
 		ts.Fatalf("no command was offered")
 	}

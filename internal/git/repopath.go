@@ -3,11 +3,17 @@ package git
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/proc"
 )
 
 // RepositoryPath turns a name from the command line into a path from the root. The file need
-// not exist, and is not followed if it is a symlink.
+// not exist, and is not followed if it is a symlink. As in git, ":/" stands for the root.
 func RepositoryPath(root, name string) (string, error) {
+	if rest, ok := strings.CutPrefix(name, ":/"); ok {
+		name = filepath.Join(root, rest)
+	}
 	abs, err := filepath.Abs(name)
 	if err != nil {
 		return "", err
@@ -23,6 +29,20 @@ func RepositoryPath(root, name string) (string, error) {
 		return "", fmt.Errorf("%s is outside the repository", name)
 	}
 	return filepath.ToSlash(rel), nil
+}
+
+// Argument spells a path from the root as a shell word that names it to Gatepost in any folder.
+func Argument(path string) string { return proc.Word(":/" + path) }
+
+// Pathspec is Argument for git, which would take some characters for wildcards.
+func Pathspec(path string) string {
+	if path == "." {
+		return ":/"
+	}
+	if strings.ContainsAny(path, `*?[\`) || strings.IndexAny(path, ":/!^") == 0 {
+		return proc.Word(":(top,literal)" + path)
+	}
+	return Argument(path)
 }
 
 // resolved follows the symlinks in as much of a path as exists, as git has done for the root.

@@ -54,6 +54,14 @@ type Result struct {
 // Shell returns the Args that run a command line written by the user. Git for Windows brings sh too.
 func Shell(line string) []string { return []string{"sh", "-c", line} }
 
+// Word is Quote for a command that people read: it quotes s only if that is needed.
+func Word(s string) string {
+	if s != "" && strings.Trim(s, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./:@+-") == "" {
+		return s
+	}
+	return Quote(s)
+}
+
 // Quote makes s a single word for Shell.
 func Quote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
 

@@ -71,6 +71,9 @@ func (v *View) Unstaged() ([]string, error) {
 	return slices.Concat(d.Edited, d.Untracked), nil
 }
 
+// DiskIsHead reports whether the files on disk are exactly the change's head.
+func (v *View) DiskIsHead() (bool, error) { return v.session.diskIsHead() }
+
 // IsOtherCommit reports whether the head is a commit other than the one that is checked out.
 func (v *View) IsOtherCommit() bool {
 	return v.Change.Comparison == change.Commits && v.Change.Head.Commit != v.session.repo.Head

@@ -164,6 +164,13 @@ func compareIndex(ctx context.Context, repo *git.Repo, comparison Comparison) (*
 		}
 		parents = append([]string{repo.Head}, merged...)
 	}
+	return OfIndex(ctx, repo.Handle(), comparison, parents)
+}
+
+// OfIndex is for this module's own use. It compares a commit, and any more that are being merged
+// into it, with the index of a repository that the caller keeps open.
+func OfIndex(ctx context.Context, index git.Handle, comparison Comparison, parents []string) (*Change, error) {
+	repo := git.From(index)
 	changes := make([]*Change, len(parents))
 	for i, parent := range parents {
 		c, err := compare(ctx, repo, comparison, parent, func() ([]File, error) { return repo.DiffIndex(ctx, parent) })

@@ -103,7 +103,7 @@ func hints(m moves.Move, r *moves.Report) []string {
 	case nothingArrived: // The restore command needs the new folder to exist.
 		hints = append(hints, "no file arrived at "+m.New+": check its spelling, and that the move has reached what --to names")
 	case restore != "":
-		hints = append(hints, "to restore the files, from the top of the repository: "+restore)
+		hints = append(hints, "to restore the files: "+restore)
 	}
 	if counts[moves.Ignored] > 0 {
 		hints = append(hints, "git ignores some files at the new place: `git check-ignore -v FILE` names the rule, and `git add --force FILE` overrides it")

@@ -59,7 +59,10 @@ func (f Fault) restorable() bool { return f.Kind == Modified || f.Kind == Missin
 // maxNamedFiles is how many files a restore command names before it tries "." with exclusions.
 const maxNamedFiles = 8
 
-// RestoreCommand returns the shell line that, run at the top of the repository, puts the altered
+// gitAtTop starts a git command whose paths are from the top, wherever it is pasted.
+const gitAtTop = `git -C "$(git rev-parse --show-toplevel)"`
+
+// RestoreCommand returns the shell line that, run anywhere in the repository, puts the altered
 // and lost files back as a commit had them and stages them, or "" if there are none. It leaves the
 // spared paths inside the folder as they are.
 func (m Move) RestoreCommand(commit string, faults []Fault, spared []string) string {
@@ -68,7 +71,8 @@ func (m Move) RestoreCommand(commit string, faults []Fault, spared []string) str
 		switch {
 		case !f.restorable() || f.Was.Mode == git.Submodule:
 		case f.Path == m.Old: // a move of a single file
-			return fmt.Sprintf("git update-index --add --cacheinfo %o %s %s && git checkout-index --force -- %[3]s", f.Was.Mode, f.Was.ID, shellWord(m.New))
+			return fmt.Sprintf("%s update-index --add --cacheinfo %o %s %s && %[1]s checkout-index --force -- %[4]s",
+				gitAtTop, f.Was.Mode, f.Was.ID, proc.Word(m.New))
 		default:
 			files = append(files, pathspec("", f.Inside))
 		}
@@ -87,8 +91,8 @@ func (m Move) RestoreCommand(commit string, faults []Fault, spared []string) str
 	if m.Old == "." {
 		source = fmt.Sprintf("%.12s", commit)
 	}
-	return fmt.Sprintf("git --work-tree=%s restore --overlay --source=%s -- %s && git add -- %s",
-		shellWord(m.New), shellWord(source), strings.Join(files, " "), pathspec("", m.New))
+	return fmt.Sprintf("%s --work-tree=%s restore --overlay --source=%s -- %s && git add -- %s",
+		gitAtTop, proc.Word(m.New), proc.Word(source), strings.Join(files, " "), git.Pathspec(m.New))
 }
 
 // pathspec is the shell word that names exactly one path to git.
@@ -96,13 +100,5 @@ func pathspec(magic, file string) string {
 	if magic != "" || strings.ContainsAny(file, `*?[\`) || file[0] == ':' {
 		file = ":(" + magic + "literal)" + file
 	}
-	return shellWord(file)
-}
-
-// shellWord quotes s for a shell, if it needs that.
-func shellWord(s string) string {
-	if strings.Trim(s, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./:@+-") == "" {
-		return s
-	}
-	return proc.Quote(s)
+	return proc.Word(file)
 }

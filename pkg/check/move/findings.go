@@ -45,7 +45,7 @@ func defects(faults []moves.Fault, restore string) []finding.Finding {
 	last := &findings[lastAt]
 	last.Body = fmt.Sprintf("If this is intended, say so in the commit message with a trailer such as `%s: %s`.", trailerKey, faults[lastAt].Inside)
 	if restore != "" {
-		last.Hint = "to restore the files, from the top of the repository: " + restore
+		last.Hint = "to restore the files: " + restore
 	}
 	return findings
 }
