@@ -71,7 +71,7 @@ func sortNames(root string, names []string) (files, folders []string, err error)
 		if err != nil {
 			return nil, nil, err
 		}
-		info, err := os.Lstat(name)
+		info, err := os.Lstat(filepath.Join(root, path))
 		switch {
 		case err != nil:
 			return nil, nil, fmt.Errorf("%s: no such file", name)

@@ -5,7 +5,8 @@
 //
 // A Project chooses the formatters for a file, a Job is one text to format, and Run does jobs in the
 // pool of the tool engine. The formatters that we know write nothing when called like this, and run
-// in the working tree. A check runs a command from the config in the mirror.
+// in the working tree while their settings there are the head's. Otherwise a check runs them in the
+// mirror, as it always does a command from the config.
 package formatter
 
 import (
@@ -13,9 +14,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 	"unicode/utf8"
 
+	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/internal/toolrun"
 	"github.com/gatepost/gatepost/pkg/check"
@@ -34,10 +37,13 @@ type Job struct {
 	Text []byte
 	// Choices are tried in order, until one does not decline. There is at least one.
 	Choices []Choice
+	// Base is the file before the change, if it was there. Run formats it only if this job has Changed.
+	Base *Job
 
 	// Formatted and Err are set by Run. Formatted equals Text if there is an error.
 	Formatted []byte
 	Err       error
+	finished  bool
 }
 
 // Name is the formatter that took the job.
@@ -46,30 +52,71 @@ func (j *Job) Name() string { return j.Choices[0].tool.name }
 // Changed reports whether formatting made a difference.
 func (j *Job) Changed() bool { return !bytes.Equal(j.Text, j.Formatted) }
 
+// HasOldDebt reports whether the file is unformatted now, and was before the change too.
+func (j *Job) HasOldDebt() bool { return j.Changed() && j.Base != nil && j.Base.Changed() }
+
 // Run formats the jobs side by side, for a check. It changes nothing in the working tree.
 func Run(ctx context.Context, pass *check.Pass, jobs []*Job) {
 	head, done := toolrun.Open(ctx, pass)
 	defer done()
-	runner{head: head, isolates: true}.run(ctx, jobs)
+	r := runner{head: head, disk: newDiskSettings(head)}
+	r.run(ctx, jobs)
+	var bases []*Job
+	for _, j := range jobs {
+		if j.Changed() && j.Base != nil {
+			// Under its new name, so that debt which moved with the file is judged by the same settings.
+			j.Base.Choices = j.Choices
+			bases = append(bases, j.Base)
+		}
+	}
+	r.run(ctx, bases)
+	keepLineFeeds(ctx, git.From(pass.Change.Git), slices.Concat(jobs, bases))
+}
+
+// keepLineFeeds takes back the CRLF that a formatter wants where git stores LF whatever is on disk.
+func keepLineFeeds(ctx context.Context, repo *git.Repo, jobs []*Job) {
+	crlf := []byte("\r\n")
+	jobs = slices.DeleteFunc(jobs, func(j *Job) bool { return bytes.Contains(j.Text, crlf) || !bytes.Contains(j.Formatted, crlf) })
+	if len(jobs) == 0 {
+		return
+	}
+	paths := make([]string, len(jobs))
+	for i, j := range jobs {
+		paths[i] = j.Path
+	}
+	storesLF, err := repo.StoresLineFeeds(ctx, paths)
+	failAll(jobs, err)
+	for _, j := range jobs {
+		if storesLF[j.Path] {
+			j.Formatted = bytes.ReplaceAll(j.Formatted, crlf, []byte("\n"))
+		}
+	}
 }
 
 // runner does jobs at the head of a change.
 type runner struct {
 	head *toolrun.View
-	// isolates keeps the commands of the config out of the working tree.
-	isolates bool
+	// disk is nil if every formatter is to run in the working tree.
+	disk *diskSettings
+}
+
+// screen finishes a job whose text no formatter should see.
+func (j *Job) screen() {
+	switch {
+	case j.finished:
+	case bytes.HasPrefix(j.Text, []byte("version https://git-lfs.github.com/spec/")):
+		j.finish(j.Text, nil)
+	case !utf8.Valid(j.Text) || text.IsBinary(j.Text):
+		// Some formatters would replace the bytes that they cannot decode.
+		j.finish(nil, fmt.Errorf("%w: it is not UTF-8 text", ErrUnparsable))
+	}
 }
 
 func (r runner) run(ctx context.Context, jobs []*Job) {
 	var pending []*Job
 	for _, j := range jobs {
-		switch {
-		case bytes.HasPrefix(j.Text, []byte("version https://git-lfs.github.com/spec/")):
-			j.finish(j.Text, nil)
-		case !utf8.Valid(j.Text) || text.IsBinary(j.Text):
-			// Some formatters would replace the bytes that they cannot decode.
-			j.finish(nil, fmt.Errorf("%w: it is not UTF-8 text", ErrUnparsable))
-		default:
+		j.screen()
+		if !j.finished {
 			pending = append(pending, j)
 		}
 	}
@@ -93,25 +140,24 @@ func (r runner) run(ctx context.Context, jobs []*Job) {
 func (r runner) tryFirstChoices(ctx context.Context, jobs []*Job) {
 	var inPlace, isolated []*Job
 	for _, j := range jobs {
-		if r.isolates && j.Choices[0].tool.line != "" {
-			isolated = append(isolated, j)
-		} else {
+		if r.disk == nil || r.disk.suit(j) {
 			inPlace = append(inPlace, j)
+		} else {
+			isolated = append(isolated, j)
 		}
 	}
-	failAll(inPlace, r.runInPlace(ctx, inPlace))
+	failAll(inPlace, r.runAt(ctx, workingTree(r.head.Change.Root), inPlace))
 	failAll(isolated, r.runInMirror(ctx, isolated))
 }
 
-func (r runner) runInPlace(ctx context.Context, jobs []*Job) error {
-	root := r.head.Change.Root
-	batches, alone := batchPrettier(root, jobs)
+func (r runner) runAt(ctx context.Context, at site, jobs []*Job) error {
+	batches, alone := batchPrettier(at, jobs)
 	var work []func()
 	for _, b := range batches {
-		work = append(work, func() { b.run(ctx, root) })
+		work = append(work, func() { b.run(ctx, at) })
 	}
 	for _, j := range alone {
-		work = append(work, func() { j.finish(j.Choices[0].format(ctx, root, j.Path, j.Text)) })
+		work = append(work, func() { j.finish(j.Choices[0].format(ctx, at, j.Path, j.Text)) })
 	}
 	return r.head.Parallel(ctx, work)
 }
@@ -123,13 +169,7 @@ func (r runner) runInMirror(ctx context.Context, jobs []*Job) error {
 	// Each file has a limit of its own, which is the one to be met first.
 	step := toolrun.Step{Name: "format", Parallel: true, Timeout: fileTimeout * time.Duration(len(jobs)+1)}
 	return r.head.InMirror(ctx, step, func(ctx context.Context, checkout *toolrun.Checkout) error {
-		work := make([]func(), len(jobs))
-		for i, j := range jobs {
-			t := j.Choices[0].tool
-			command := checkout.Command(".", nil, t.shellArgs(j.Path)...)
-			work[i] = func() { j.finish(t.pipe(ctx, command, checkout.Root, j.Text)) }
-		}
-		return checkout.Parallel(ctx, work)
+		return r.runAt(ctx, mirrorOf(checkout), jobs)
 	})
 }
 
@@ -154,4 +194,5 @@ func (j *Job) finish(formatted []byte, err error) {
 	}
 	j.Formatted = formatted
 	j.Err = err
+	j.finished = true
 }

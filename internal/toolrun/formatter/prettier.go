@@ -9,7 +9,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/gatepost/gatepost/internal/proc"
@@ -19,9 +18,6 @@ import (
 //go:embed prettier.js
 var prettierWorker string
 
-// ignorePathFlag starts each of prettier's flags in a Choice.
-const ignorePathFlag = "--ignore-path="
-
 // batch is several jobs for one Node process. Prettier's command line takes one text on standard
 // input, and starting it costs far more than formatting that text.
 type batch struct {
@@ -30,13 +26,13 @@ type batch struct {
 }
 
 // batchPrettier separates the jobs that can share a process from those that cannot.
-func batchPrettier(root string, jobs []*Job) (batches []*batch, alone []*Job) {
+func batchPrettier(at site, jobs []*Job) (batches []*batch, alone []*Job) {
 	shared := map[[2]string]*batch{}
 	for _, j := range jobs {
 		c := j.Choices[0]
 		library := ""
 		if c.tool == prettier {
-			library = c.prettierLibrary(root, j.Path)
+			library = c.prettierLibrary(at, j.Path)
 		}
 		if library == "" {
 			alone = append(alone, j)
@@ -53,8 +49,8 @@ func batchPrettier(root string, jobs []*Job) (batches []*batch, alone []*Job) {
 }
 
 // prettierLibrary returns the package behind the prettier command, or "" if a wrapper hides it.
-func (c Choice) prettierLibrary(root, file string) string {
-	program, err := c.program(root, file)
+func (c Choice) prettierLibrary(at site, file string) string {
+	program, err := c.program(at, file)
 	if err != nil {
 		return ""
 	}
@@ -72,43 +68,63 @@ type prettierRequest struct {
 	File    string   `json:"file"`
 	Text    string   `json:"text"`
 	Ignores []string `json:"ignores"`
+	// Base is formatted too if Text changes, which saves starting a second process for it.
+	Base *string `json:"base"`
 }
 
 type prettierAnswer struct {
-	Text       string `json:"text"`
-	Error      string `json:"error"`
-	Unparsable bool   `json:"unparsable"`
+	Text       string          `json:"text"`
+	Error      string          `json:"error"`
+	Unparsable bool            `json:"unparsable"`
+	Base       *prettierAnswer `json:"base"`
 }
 
-func (b *batch) run(ctx context.Context, root string) {
-	answers, err := b.ask(ctx, root)
-	for i, j := range b.jobs {
-		switch {
-		case err != nil:
-			j.finish(nil, err)
-		case answers[i].Unparsable:
-			j.finish(nil, prettier.failure(2, prettier.rejection+": "+answers[i].Error))
-		case answers[i].Error != "":
-			j.finish(nil, errors.New(summary(answers[i].Error)))
-		default:
-			j.finish([]byte(answers[i].Text), nil)
-		}
+func (b *batch) run(ctx context.Context, at site) {
+	answers, err := b.ask(ctx, at)
+	failAll(b.jobs, err)
+	for i, answer := range answers {
+		answer.settle(b.jobs[i])
 	}
 }
 
-func (b *batch) ask(ctx context.Context, root string) ([]prettierAnswer, error) {
+func (a *prettierAnswer) settle(j *Job) {
+	switch {
+	case a.Unparsable:
+		j.finish(nil, prettier.failure(2, prettier.rejection+": "+a.Error))
+	case a.Error != "":
+		j.finish(nil, errors.New(summary(a.Error)))
+	default:
+		j.finish([]byte(a.Text), nil)
+	}
+	if a.Base != nil && j.Base != nil {
+		a.Base.settle(j.Base)
+	}
+}
+
+func requestFor(at site, j *Job) prettierRequest {
+	request := prettierRequest{File: at.path(j.Path), Text: string(j.Text), Ignores: []string{}}
+	for _, file := range j.Choices[0].ignoreFiles {
+		request.Ignores = append(request.Ignores, at.path(file))
+	}
+	if j.Base != nil {
+		j.Base.screen()
+		if !j.Base.finished {
+			request.Base = new(string(j.Base.Text))
+		}
+	}
+	return request
+}
+
+func (b *batch) ask(ctx context.Context, at site) ([]prettierAnswer, error) {
 	requests := make([]prettierRequest, len(b.jobs))
 	for i, j := range b.jobs {
-		requests[i] = prettierRequest{filepath.Join(root, j.Path), string(j.Text), []string{}}
-		for _, flag := range j.Choices[0].flags {
-			requests[i].Ignores = append(requests[i].Ignores, strings.TrimPrefix(flag, ignorePathFlag))
-		}
+		requests[i] = requestFor(at, j)
 	}
 	input, err := json.Marshal(requests)
 	if err != nil {
 		return nil, err
 	}
-	command := commandIn(filepath.Join(root, b.home), "node", "-e", prettierWorker, b.library)
+	command := at.command(b.home, "node", "-e", prettierWorker, b.library)
 	command.Stdin = bytes.NewReader(input)
 	command.Timeout = fileTimeout + time.Duration(len(requests))*time.Second
 	result, err := proc.Run(ctx, command)

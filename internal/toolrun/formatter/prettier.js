@@ -1,13 +1,21 @@
 // Formats a JSON list of texts with the prettier package named by the first argument.
+// As prettier's own command does, keep its compiled code for the next start.
+require("module").enableCompileCache?.();
 const prettier = require(process.argv[1]);
 
-async function format({ file, text, ignores }) {
+async function format({ file, text, base, ignores }) {
   for (const ignorePath of ignores) {
     if ((await prettier.getFileInfo(file, { ignorePath })).ignored) return { text };
   }
-  const options = await prettier.resolveConfig(file, { editorconfig: true });
+  const options = { ...(await prettier.resolveConfig(file, { editorconfig: true })), filepath: file };
+  const answer = await formatText(text, options);
+  if (base !== null && !answer.error && answer.text !== text) answer.base = await formatText(base, options);
+  return answer;
+}
+
+async function formatText(text, options) {
   try {
-    return { text: await prettier.format(text, { ...options, filepath: file }) };
+    return { text: await prettier.format(text, options) };
   } catch (error) {
     return { error: String(error.message), unparsable: Boolean(error.loc) };
   }

@@ -3,9 +3,6 @@ package formatter
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -13,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/text/glob"
+	"github.com/gatepost/gatepost/internal/toolrun"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/config"
 )
@@ -67,7 +65,7 @@ func (p *Project) Choose(ctx context.Context, file string) ([]Choice, error) {
 			if err != nil {
 				return nil, err
 			}
-			return []Choice{p.setUp(tools[known], chain)}, nil
+			return []Choice{setUp(tools[known], chain)}, nil
 		}
 	}
 	return p.detect(ctx, file)
@@ -89,7 +87,7 @@ func (p *Project) detect(ctx context.Context, file string) ([]Choice, error) {
 	for _, folder := range chain {
 		for _, t := range folder.uses {
 			if t.knows(file) && !slices.ContainsFunc(choices, func(c Choice) bool { return c.tool == t }) {
-				choices = append(choices, p.setUp(t, chain))
+				choices = append(choices, setUp(t, chain))
 			}
 		}
 	}
@@ -128,16 +126,26 @@ func (p *Project) settingsFiles(ctx context.Context, dir string) (map[string][]b
 		case err != nil || !isSettingsFile(path.Base(entry.Path)):
 		case entry.Mode.IsFile():
 			files[entry.Path], err = p.change.Head.ReadFile(ctx, entry.Path)
-		default: // a symlink to shared settings
-			files[entry.Path], _ = os.ReadFile(filepath.Join(p.change.Root, entry.Path))
+		default:
+			files[entry.Path] = p.linkedSettings(ctx, entry.Path)
 		}
 	}
 	return files, err
 }
 
+// linkedSettings reads the target of a symlink to shared settings: from the head if it is there, else from disk.
+func (p *Project) linkedSettings(ctx context.Context, link string) []byte {
+	head := toolrun.View{Snapshot: p.change.Head}
+	data, err := head.Text(ctx, link)
+	if err != nil {
+		data, _ = os.ReadFile(filepath.Join(p.change.Root, link))
+	}
+	return data
+}
+
 // setUp runs a formatter in the nearest folder that names it.
-func (p *Project) setUp(t *tool, chain []folder) Choice {
-	c := Choice{tool: t, home: "."}
+func setUp(t *tool, chain []folder) Choice {
+	c := Choice{tool: t, home: ".", chain: chain}
 	edition := ""
 	var excludes []string
 	for _, f := range slices.Backward(chain) {
@@ -146,7 +154,7 @@ func (p *Project) setUp(t *tool, chain []folder) Choice {
 			excludes = f.blackExcludes
 		}
 		if t == prettier && f.prettierIgnore {
-			c.flags = append(c.flags, ignorePathFlag+filepath.Join(p.change.Root, f.dir, ".prettierignore"))
+			c.ignoreFiles = append(c.ignoreFiles, path.Join(f.dir, ".prettierignore"))
 		}
 		edition = cmp.Or(f.edition, f.sharedEdition, edition)
 	}
@@ -157,52 +165,4 @@ func (p *Project) setUp(t *tool, chain []folder) Choice {
 		c.flags = []string{"--force-exclude=" + strings.Join(excludes, "|")}
 	}
 	return c
-}
-
-// Unsettled lists the settings files above the jobs that say something else on disk, where the
-// formatters read them, than at the head.
-func (p *Project) Unsettled(jobs []*Job) ([]string, error) {
-	dirs := map[string]bool{}
-	differing := map[string]bool{}
-	for _, j := range jobs {
-		t := j.Choices[0].tool
-		readsSettings := t != gofmt && t.line == ""
-		if readsSettings {
-			for _, dir := range ancestors(j.Path) {
-				dirs[dir] = true
-			}
-		}
-	}
-	for dir := range dirs {
-		disk, err := p.settingsOnDisk(dir)
-		if err != nil {
-			return nil, err
-		}
-		head := p.folders[dir]
-		for _, file := range slices.Concat(slices.Collect(maps.Keys(disk.relevant)), slices.Collect(maps.Keys(head.relevant))) {
-			if disk.relevant[file] != head.relevant[file] {
-				differing[file] = true
-			}
-		}
-	}
-	return slices.Sorted(maps.Keys(differing)), nil
-}
-
-func (p *Project) settingsOnDisk(dir string) (*settings, error) {
-	entries, err := os.ReadDir(filepath.Join(p.change.Root, dir))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	files := map[string][]byte{}
-	for _, entry := range entries {
-		if !isSettingsFile(entry.Name()) || entry.IsDir() {
-			continue
-		}
-		file := path.Join(dir, entry.Name())
-		files[file], err = os.ReadFile(filepath.Join(p.change.Root, file))
-		if err != nil {
-			return nil, err
-		}
-	}
-	return readSettings(files)
 }

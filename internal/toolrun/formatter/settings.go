@@ -11,6 +11,7 @@ import (
 
 	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/internal/text/lazy"
 )
 
 // settings is what the files of one folder say about formatting.
@@ -25,6 +26,24 @@ type settings struct {
 	// relevant maps each file to the part of it that a formatter reads.
 	relevant map[string]string
 }
+
+// reference matches the ways in which settings bring in another file: a relative path, an import, the
+// keys with which ruff and biome extend other settings, and prettier's name of a shared config or plugin.
+var reference = lazy.Regexp(`\.\.?/|\b(import|require|extends|plugins)\b|\bextend\s*[=:]|^(prettier)?\s*["']`)
+
+// refersToOtherFiles reports whether a formatter may read more than these settings.
+func (s *settings) refersToOtherFiles() bool {
+	for file, content := range s.relevant {
+		isPlainList := slices.Contains([]string{".prettierignore", ".editorconfig"}, path.Base(file))
+		if !isPlainList && reference().MatchString(schemaKey().ReplaceAllString(content, "")) {
+			return true
+		}
+	}
+	return false
+}
+
+// schemaKey matches the path of a JSON schema, which only editors read.
+var schemaKey = lazy.Regexp(`"\$schema"\s*:\s*"[^"]*"`)
 
 // isSettingsFile reports whether readSettings has a use for a file of this name.
 func isSettingsFile(name string) bool {

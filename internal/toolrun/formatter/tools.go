@@ -81,26 +81,29 @@ type Choice struct {
 	home string
 	// flags carry settings that the formatter would not find from standard input.
 	flags []string
+	// ignoreFiles are prettier's, from the root.
+	ignoreFiles []string
+	// chain holds the settings that the head has above the file.
+	chain []folder
 }
 
-func (c Choice) format(ctx context.Context, root, file string, source []byte) ([]byte, error) {
+func (c Choice) format(ctx context.Context, at site, file string, source []byte) ([]byte, error) {
 	if c.tool == gofmt {
 		return formatGo(source)
 	}
 	args := c.tool.shellArgs(file)
 	if c.tool.line == "" {
-		program, err := c.program(root, file)
+		program, err := c.program(at, file)
 		if err != nil {
 			return nil, err
 		}
-		args = slices.Concat([]string{program}, c.flags, c.tool.args(filepath.Join(root, file)))
+		args = append([]string{program}, c.flags...)
+		for _, ignoreFile := range c.ignoreFiles {
+			args = append(args, "--ignore-path="+at.path(ignoreFile))
+		}
+		args = append(args, c.tool.args(at.path(file))...)
 	}
-	return c.tool.pipe(ctx, commandIn(filepath.Join(root, c.home), args...), root, source)
-}
-
-// commandIn prepares a program to run in a folder of the working tree.
-func commandIn(dir string, args ...string) proc.Command {
-	return proc.Command{Args: args, Dir: dir, Env: proc.PlainToolEnv(), Tethered: true, MaxOutput: toolrun.MaxOutput}
+	return c.tool.pipe(ctx, at.command(c.home, args...), at.root, source)
 }
 
 // shellArgs run the command line of a formatter from the config on a file.
@@ -155,8 +158,8 @@ func summary(stderr string) string {
 }
 
 // program prefers the project's own copy of a formatter, whose version it has pinned.
-func (c Choice) program(root, file string) (string, error) {
-	found, err := proc.LookInProject(root, path.Dir(file), c.tool.name)
+func (c Choice) program(at site, file string) (string, error) {
+	found, err := proc.LookInProject(at.installedIn, path.Dir(file), c.tool.name)
 	if err != nil {
 		return "", errors.New("not installed in node_modules, in .venv or on PATH: install it, or choose another under `format:` in the config")
 	}

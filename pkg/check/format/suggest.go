@@ -21,10 +21,7 @@ const (
 // describe returns the one finding for a file that its formatter would change. It stands at the
 // first unformatted place.
 func describe(job *formatter.Job) finding.Finding {
-	f := finding.Finding{
-		Rule: job.Name(), File: job.Path, Title: "Not formatted by " + job.Name(),
-		Hint: "run `gatepost format " + job.Path + "` and stage the result",
-	}
+	f := finding.Finding{Rule: job.Name(), File: job.Path, Title: "Not formatted by " + job.Name()}
 	have := text.Lines(text.Decode(job.Text))
 	want := text.Lines(text.Decode(job.Formatted))
 	edits := replacements(have, want)
