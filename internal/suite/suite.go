@@ -14,6 +14,7 @@ import (
 	"github.com/gatepost/gatepost/pkg/check/bans"
 	"github.com/gatepost/gatepost/pkg/check/cycles"
 	"github.com/gatepost/gatepost/pkg/check/format"
+	"github.com/gatepost/gatepost/pkg/check/generated"
 	"github.com/gatepost/gatepost/pkg/check/hygiene"
 	"github.com/gatepost/gatepost/pkg/check/linters"
 	"github.com/gatepost/gatepost/pkg/check/move"
@@ -44,6 +45,7 @@ func Members(cfg *config.Config) []Member {
 		{Check: format.Check, OnRequest: cfg.Format == nil},
 		optIn(cfg, hygiene.Check),
 		optIn(cfg, linters.Check),
+		optIn(cfg, generated.Check),
 	}
 	for _, c := range own {
 		members = append(without(members, c.Name), Member{Check: c})

@@ -45,6 +45,10 @@ type Config struct {
 	Hygiene   Hygiene   `yaml:"hygiene" tunes:"hygiene" optin:"true"`
 	Weakening Weakening `yaml:"weakening" tunes:"weakening" optin:"true" short:"mode"`
 	Linters   Linters   `yaml:"linters" tunes:"linters" optin:"true"`
+	// Generated lists the commands whose outputs must stay up to date.
+	Generated []Generator `yaml:"generated" tunes:"generated" optin:"true" list:"generators"`
+	// Fix makes the commit hook fix what it can before it checks.
+	Fix bool `yaml:"fix"`
 
 	Dispatch Dispatch `yaml:"dispatch"`
 
@@ -111,6 +115,19 @@ type Formatter struct {
 	// Run is a shell command line that reads a file on standard input and prints it formatted.
 	// "$1" is the file's path from the root, where it runs.
 	Run string `yaml:"run"`
+}
+
+// Generator is a command that makes some of the repository's files from others.
+type Generator struct {
+	Name string `yaml:"name" check:"name"`
+	// Run is a shell command line.
+	Run string `yaml:"run"`
+	// Dir is where it runs, from the root.
+	Dir string `yaml:"dir" check:"dir"`
+	// Inputs and Outputs are the files that it reads and writes, from the root.
+	Inputs  []string      `yaml:"inputs" check:"glob"`
+	Outputs []string      `yaml:"outputs" check:"glob"`
+	Timeout time.Duration `yaml:"timeout"`
 }
 
 // Cycles configures the import check.

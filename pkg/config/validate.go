@@ -204,6 +204,11 @@ func (d *decoder) checkEntry(entry reflect.Value, f field) error {
 		}
 	case completer:
 		return e.checkComplete()
+	case Generator:
+		name = e.Name
+		if e.Name == "" || e.Run == "" || len(e.Inputs) == 0 || len(e.Outputs) == 0 {
+			return errors.New("an entry of generated needs `name`, `run`, `inputs` and `outputs`")
+		}
 	case Formatter:
 		switch {
 		case (e.Use == "") == (e.Run == ""):
