@@ -86,7 +86,12 @@ func (f *Flags) judge(ctx context.Context, streams terminal.Streams, c *change.C
 	if err != nil {
 		return err
 	}
-	pass := check.Pass{Change: c, Config: cfg, Paths: paths, NoCache: f.NoCache}
+	return f.Judge(ctx, streams, check.Pass{Change: c, Config: cfg, Paths: paths}, selector)
+}
+
+// Judge is Check on a change whose config is read.
+func (f *Flags) Judge(ctx context.Context, streams terminal.Streams, pass check.Pass, selector Selector) error {
+	pass.NoCache = f.NoCache
 	checks, err := selector(ctx, &pass)
 	if err != nil {
 		return err
@@ -113,17 +118,22 @@ func Print(streams terminal.Streams, format string, result *verdict.Result) erro
 	return terminal.Exit(result.Verdict.ExitCode())
 }
 
-// WithSkips stands in for each check that GATEPOST_SKIP names with one that says so.
-func WithSkips(checks []check.Check, cfg *config.Config) []check.Check {
+// IsSkipped reports whether GATEPOST_SKIP names a check or its group.
+func IsSkipped(c check.Check, cfg *config.Config) bool {
 	skipped := strings.Fields(strings.ReplaceAll(strings.ToLower(os.Getenv("GATEPOST_SKIP")), ",", " "))
 	if slices.Contains(skipped, "tools") {
 		for _, tool := range cfg.Tools {
 			skipped = append(skipped, strings.ToLower(tool.Name))
 		}
 	}
+	return slices.Contains(skipped, strings.ToLower(c.Name)) || slices.Contains(skipped, c.Parent)
+}
+
+// WithSkips stands in for each check that GATEPOST_SKIP names with one that says so.
+func WithSkips(checks []check.Check, cfg *config.Config) []check.Check {
 	checks = slices.Clone(checks)
 	for i, c := range checks {
-		if slices.Contains(skipped, strings.ToLower(c.Name)) || slices.Contains(skipped, c.Parent) {
+		if IsSkipped(c, cfg) {
 			checks[i].Run = func(context.Context, *check.Pass) (check.Outcome, error) {
 				return check.Outcome{Skipped: "GATEPOST_SKIP", Partial: true, Notes: []string{c.Name + " skipped by GATEPOST_SKIP"}}, nil
 			}

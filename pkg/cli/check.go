@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/githook"
+	"github.com/gatepost/gatepost/internal/githook/fixcmd"
 	"github.com/gatepost/gatepost/internal/suite"
 	"github.com/gatepost/gatepost/internal/text/terminal"
 	"github.com/gatepost/gatepost/pkg/check"
@@ -41,6 +42,9 @@ func (c *checkCmd) Run(ctx context.Context, streams terminal.Streams) error {
 	if c.isPrePush() {
 		c.reports.Stdin = nil
 		return c.CheckPush(ctx, streams, c.selectChecks)
+	}
+	if c.Hook != nil && *c.Hook == "pre-commit" {
+		return fixcmd.PreCommit(ctx, streams, &c.Flags, c.Names, c.selectChecks)
 	}
 	return c.Check(ctx, streams, nil, c.selectChecks)
 }

@@ -33,7 +33,7 @@ func Fixes(ctx context.Context, pass check.Pass) ([]Fix, error) {
 	}
 	byFile := map[string][]finding.Finding{}
 	for _, f := range result.Findings {
-		if slices.Contains([]string{ruleTrailingSpace, ruleFinalNewline, ruleLineEndings, ruleExecutableBit}, f.Rule) {
+		if isFixable(f) {
 			byFile[f.File] = append(byFile[f.File], f)
 		}
 	}
@@ -55,6 +55,10 @@ func Fixes(ctx context.Context, pass check.Pass) ([]Fix, error) {
 		fixes = append(fixes, repair(file.New, data, findings, end))
 	}
 	return fixes, nil
+}
+
+func isFixable(f finding.Finding) bool {
+	return slices.Contains([]string{ruleTrailingSpace, ruleFinalNewline, ruleLineEndings, ruleExecutableBit}, f.Rule)
 }
 
 // endingFor chooses the line ending that a fix writes. A file that mixes them gets the one that it had

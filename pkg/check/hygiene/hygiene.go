@@ -78,6 +78,11 @@ func run(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
 	out.Head = slices.DeleteFunc(slices.Concat(inHead, clashes, links), func(f finding.Finding) bool {
 		return slices.Contains(pass.Config.Hygiene.Ignore, f.Rule)
 	})
+	for i, f := range out.Head {
+		if isFixable(f) {
+			out.Head[i].Hint = pass.FixHint()
+		}
+	}
 	return out, errors.Join(scanErr, clashErr, linkErr)
 }
 

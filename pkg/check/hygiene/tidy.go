@@ -34,7 +34,6 @@ func untidy(file change.Entry, data []byte) []finding.Finding {
 	}
 	for i := range findings {
 		findings[i].Severity = finding.Minor
-		findings[i].Hint = "gatepost fix"
 	}
 	return findings
 }

@@ -1,0 +1,124 @@
+package fix
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/git"
+	"github.com/gatepost/gatepost/internal/toolrun"
+	"github.com/gatepost/gatepost/internal/toolrun/generator"
+	"github.com/gatepost/gatepost/pkg/check"
+	"github.com/gatepost/gatepost/pkg/check/generated"
+	"github.com/gatepost/gatepost/pkg/check/hygiene"
+	"github.com/gatepost/gatepost/pkg/config"
+	"github.com/gatepost/gatepost/pkg/verdict"
+)
+
+// fixer is one source of fixes.
+type fixer struct {
+	// check is the one whose findings it mends. Its tuning holds for the fixer too.
+	check check.Check
+	// unasked is set if the config does not turn the check on.
+	unasked bool
+	// edit is given the draft as the change of a pass.
+	edit func(context.Context, *check.Pass, *draft) error
+}
+
+// fixersFor lists the fixers in their order. The formatter tidies up after those that rewrite code,
+// and the generators come last, since they must see their inputs as they will be committed.
+func fixersFor(cfg *config.Config) []fixer {
+	var fixers []fixer
+	for _, ban := range cfg.Bans {
+		if ban.Replace != nil {
+			fixers = append(fixers, replaceBanned(ban))
+		}
+	}
+	fixers = append(fixers, fixer{check: hygiene.Check, unasked: !cfg.TurnsOn(hygiene.Check.Name), edit: tidy}, formatChanged())
+	for _, entry := range cfg.Generated {
+		fixers = append(fixers, regenerateIfTouched(entry))
+	}
+	// A `tools:` entry takes the place of the check of its name, and nothing is known of its fixes.
+	return slices.DeleteFunc(fixers, func(f fixer) bool {
+		return slices.ContainsFunc(cfg.Tools, func(tool config.Tool) bool { return strings.EqualFold(tool.Name, f.check.Name) })
+	})
+}
+
+// apply runs the fixer in the place of its check, so that the runner applies the check's tuning.
+func (f fixer) apply(ctx context.Context, d *draft) error {
+	isSkipped := d.Skips != nil && d.Skips(f.check)
+	if isSkipped || f.unasked && d.Stage != "" || ctx.Err() != nil {
+		return nil
+	}
+	pass := d.Pass
+	var err error
+	pass.Change, err = d.asChange(ctx)
+	if err != nil {
+		return err
+	}
+	standIn := f.check
+	standIn.Run = func(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
+		return check.Outcome{AllParents: true}, f.edit(ctx, pass, d)
+	}
+	err = failureOf(check.Run(ctx, pass, []check.Check{standIn}))
+	if err == nil {
+		return nil
+	}
+	err = fmt.Errorf("%s could not fix: %w", f.check.Name, err)
+	if f.unasked {
+		d.result.Notes = append(d.result.Notes, err.Error())
+		return nil
+	}
+	return err
+}
+
+// failureOf returns the reason why the one check of a run could not finish, if there is any.
+func failureOf(result *verdict.Result) error {
+	for _, row := range result.Checks {
+		if row.Status == verdict.Failed {
+			return errors.New(row.Reason)
+		}
+	}
+	return nil
+}
+
+func tidy(ctx context.Context, pass *check.Pass, d *draft) error {
+	fixes, err := hygiene.Fixes(ctx, *pass)
+	for _, fix := range fixes {
+		mode := git.Regular
+		if fix.Executable {
+			mode = git.Executable
+		}
+		d.rewrite(fix.Path, mode, fix.Data, fix.Rules...)
+	}
+	return err
+}
+
+func regenerateIfTouched(entry config.Generator) fixer {
+	always := regenerate(entry)
+	return fixer{check: always.check, edit: func(ctx context.Context, pass *check.Pass, d *draft) error {
+		if !generator.Concerns(pass, entry) {
+			return nil
+		}
+		return always.edit(ctx, pass, d)
+	}}
+}
+
+func regenerate(entry config.Generator) fixer {
+	return fixer{check: generated.Check, edit: func(ctx context.Context, pass *check.Pass, d *draft) error {
+		tuning := pass.Config.TuningOf(generated.Check.Name)
+		return generator.Run(ctx, pass, entry, func(checkout *toolrun.Checkout, stale []string) error {
+			stale = slices.DeleteFunc(stale, func(file string) bool { return !tuning.Covers(file) })
+			edits, err := d.collect(ctx, checkout, stale, entry.Name)
+			if err != nil {
+				return err
+			}
+			for _, e := range edits {
+				d.record(e)
+			}
+			return nil
+		})
+	}}
+}

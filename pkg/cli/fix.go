@@ -1,0 +1,5 @@
+package cli
+
+import "github.com/gatepost/gatepost/internal/githook/fixcmd"
+
+type fixCmd struct{ fixcmd.Command }
