@@ -18,6 +18,7 @@ import (
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/check"
 	"github.com/gatepost/gatepost/pkg/check/bans"
+	"github.com/gatepost/gatepost/pkg/check/linters"
 	"github.com/gatepost/gatepost/pkg/config"
 	"github.com/gatepost/gatepost/pkg/verdict"
 )
@@ -116,15 +117,16 @@ func checkEdited(ctx context.Context, root string, edited []string) (protocol.An
 			fmt.Fprintf(&problems, "%s: syntax error: %s\n", name, text.Printable(problem))
 		}
 	}
-	if notice.Verb != protocol.Pass {
+	linting := linters.FileChecks(cfg)
+	if notice.Verb != protocol.Pass || len(linting) > 0 {
 		// Findings must point at the lines as they are now.
-		c, err = formatter.Open(ctx, root, edited)
+		c, err = reopen(ctx, root, edited, len(linting) > 0)
 		if err != nil {
 			return notice, err
 		}
 		defer c.Close()
 	}
-	result := check.Run(ctx, check.Pass{Change: c, Config: cfg, Paths: paths, Stage: config.Commit}, editChecks(cfg))
+	result := runChecks(ctx, check.Pass{Change: c, Config: cfg, Paths: paths, Stage: config.Commit}, append(linting, bans.Check))
 	if len(result.Findings) > 0 || result.Verdict == verdict.Incomplete {
 		problems.WriteString(render(result))
 	}
@@ -134,9 +136,17 @@ func checkEdited(ctx context.Context, root string, edited []string) (protocol.An
 	return notice, formatter.Failures(outcomes)
 }
 
-// editChecks are those that can judge a file alone, and so are quick enough for every edit.
-func editChecks(cfg *config.Config) []check.Check {
-	return []check.Check{bans.Check}
+// reopen compares HEAD with the disk again. A linter also needs the untracked files that may be its
+// settings or an import, which are the small ones.
+func reopen(ctx context.Context, root string, edited []string, forLinters bool) (*change.Change, error) {
+	const maxSourceSize = 256 << 10
+	if !forLinters {
+		return formatter.Open(ctx, root, edited)
+	}
+	return change.Open(ctx, change.Spec{Dir: root, Comparison: change.Worktree, Untracked: func(path string) bool {
+		info, err := os.Lstat(filepath.Join(root, path))
+		return slices.Contains(edited, path) || err == nil && info.Size() <= maxSourceSize
+	}})
 }
 
 // syntaxErrorAfter returns the syntax error of a file that has been through its formatter, or "".

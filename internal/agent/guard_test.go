@@ -195,11 +195,21 @@ func TestAnEditHearsOfSyntaxErrorsAndFormatting(t *testing.T) {
 	edit("a.go", "package a\nfunc (\n", "block: a.go: syntax error: 2:")
 }
 
+func TestAnEditHearsOfLinters(t *testing.T) {
+	testenv.Need(t, "ruff")
+	r := published(t, map[string]string{".gatepost.yml": "linters: on\nformat: off\n", "a.py": "import os\n"})
+	r.Write(map[string]string{"ruff.toml": "", "a.py": "import os\nimport sys\n", "other.py": "import re\n"})
+	const edit = `,"tool_name":"Edit","tool_input":{"file_path":"a.py"}`
+	expect(t, r, "PostToolUse", edit, "block: a.py:2:8")
+	expect(t, r, "PostToolUse", edit, "block: (1 blocking finding)")
+}
+
 func TestHintsOfferNoWayPast(t *testing.T) {
 	for hint, want := range map[string]string{
 		"fix it, or explain it in a comment: gatepost:allow x -- REASON":             "fix it",
 		"fix the path, or add the file; if it is generated: gatepost:allow x -- WHY": "fix the path, or add the file",
 		"the allow needs a reason: gatepost:allow x -- REASON":                       "fix it",
+		"fix it, or silence it with # noqa: F401":                                    "fix it",
 		"use the logger, or nothing":                                                 "use the logger, or nothing",
 	} {
 		got := withoutWayPast(hint)

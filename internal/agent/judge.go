@@ -131,9 +131,9 @@ func render(result *verdict.Result) string {
 	return shown.String()
 }
 
-// withoutWayPast drops the clause of a hint that offers an allow or a dismissal.
+// withoutWayPast drops the clause of a hint that offers an allow, a suppression, a dismissal or a looser config.
 func withoutWayPast(hint string) string {
-	for _, offer := range []string{"gatepost:allow", "findings dismiss"} {
+	for _, offer := range []string{"gatepost:allow", "findings dismiss", "silence it with", "`exclude`", "`max_size`"} {
 		before, _, found := strings.Cut(hint, offer)
 		if !found {
 			continue
