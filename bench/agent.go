@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/gatepost/gatepost/internal/testenv"
 )
@@ -55,5 +56,5 @@ func (b *bench) quietStop(state, dir string) {
 	timings := race(30,
 		b.agentHook(dir, fmt.Sprintf(payload, "Stop")),
 		job{name: "`git status`", dir: dir, args: []string{"git", "status", "--porcelain"}})
-	within("A stop with 10,000 files, "+state, timings[0], timings[1], 2)
+	adds("A stop with 10,000 files, "+state, timings[0], timings[1], 25*time.Millisecond)
 }

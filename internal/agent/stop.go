@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -32,6 +33,10 @@ func beforeStop(ctx context.Context, e event.Event) (protocol.Answer, error) {
 			return protocol.Answer{}, nil
 		}
 		answer, err := s.judgeDisk(ctx, repo)
+		wasKilled := errors.Is(ctx.Err(), context.Canceled)
+		if wasKilled {
+			return protocol.Answer{}, context.Cause(ctx)
+		}
 		if answer.Verb == protocol.Block {
 			return s.limit(e, answer), nil
 		}
