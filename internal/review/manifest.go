@@ -1,7 +1,6 @@
 package review
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -165,8 +164,8 @@ func (f *File) byContent(oldContent, newContent change.Content) (Treatment, stri
 		return Skipped, "binary"
 	}
 	// Both versions must be generated, so that adding the notice does not hide a file from review.
-	wasGenerated := isGenerated(old)
-	if (added || wasGenerated) && (deleted || isGenerated(now)) {
+	wasGenerated := project.SaysGenerated(old)
+	if (added || wasGenerated) && (deleted || project.SaysGenerated(now)) {
 		return Ignored, "generated"
 	}
 	oldNeverReviewed := text.IsBinary(old) || f.isNew && wasGenerated
@@ -212,31 +211,4 @@ func boundedHunks(file string, old, now []byte) (hunks []*Hunk, fits bool) {
 		return nil, false
 	}
 	return hunks, true
-}
-
-// isGenerated reports whether one of a file's first lines says that a program wrote it.
-func isGenerated(content []byte) bool {
-	const maxBytes, maxLines = 1000, 5
-	head := content[:min(len(content), maxBytes)]
-	seen := 0
-	for line := range bytes.Lines(head) {
-		if isGeneratedNotice(line) {
-			return true
-		}
-		seen++
-		if seen == maxLines {
-			break
-		}
-	}
-	return false
-}
-
-// isGeneratedNotice recognises the comments "@generated" and "Code generated ... DO NOT EDIT".
-func isGeneratedNotice(line []byte) bool {
-	line = bytes.TrimLeft(line, " \t")
-	comment := bytes.TrimLeft(line, "/#*-<!; \t")
-	isComment := len(comment) < len(line)
-	hasTag := bytes.HasPrefix(comment, []byte("@generated"))
-	hasGoNotice := bytes.HasPrefix(comment, []byte("Code generated ")) && bytes.Contains(comment, []byte("DO NOT EDIT"))
-	return isComment && (hasTag || hasGoNotice)
 }

@@ -37,8 +37,7 @@ var (
 )
 
 var (
-	saysBroken    = lazy.Regexp(`(^|[^a-z])(invalid|bad|broken|malformed|corrupt(ed)?|duplicates?|dup|errors?|fail(ing|ure)?|empty)([^a-z]|$)`)
-	saysGenerated = lazy.Regexp(`Code generated .* DO NOT EDIT|@generated\b`)
+	saysBroken = lazy.Regexp(`(^|[^a-z])(invalid|bad|broken|malformed|corrupt(ed)?|duplicates?|dup|errors?|fail(ing|ure)?|empty)([^a-z]|$)`)
 	// templateTag is a tag of Go's templates, Jinja or ERB where data should stand: opening a line, or as a bare value.
 	templateTag = lazy.Regexp(`(?m)^\s*(\{\{.*\}\}|\{%.*%\}|\{#.*#\}|<%)|[:=-] +(\{\{-? *([.$]|include |cookiecutter)|\{%|<%)`)
 	anyTag      = lazy.Regexp(`(^|[^$])\{\{|\{%|<%`)
@@ -58,9 +57,7 @@ func isSample(file string) bool {
 
 // isVerbatim reports whether a file's white space is not its author's to tidy.
 func isVerbatim(file string, content []byte) bool {
-	start := content[:min(len(content), 1024)]
-	generated := bytes.Contains(start, []byte("generated")) && saysGenerated().Match(start)
-	return generated || project.IsMinified(file) || slices.Contains(verbatimEndings, ending(file))
+	return project.SaysGenerated(content) || project.IsMinified(file) || slices.Contains(verbatimEndings, ending(file))
 }
 
 // isTemplate reports whether a data file is only parsed once a template engine has filled it in.
