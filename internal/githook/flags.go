@@ -74,6 +74,9 @@ func (f *Flags) LoadConfig(ctx context.Context, c *change.Change) (*config.Confi
 	if err != nil {
 		return nil, fmt.Errorf("--fail-on: %w", err)
 	}
+	if cfg.Base != nil {
+		cfg.Base.FailOn = cfg.FailOn
+	}
 	return cfg, nil
 }
 
@@ -86,8 +89,12 @@ func readConfig(ctx context.Context, c *change.Change, name string) (*config.Con
 	inRepository := err == nil
 	if inRepository {
 		cfg, err := config.FromSnapshot(ctx, c.Head, path)
-		if err != nil || cfg.Path != "" {
-			return cfg, err
+		if err != nil {
+			return nil, err
+		}
+		if cfg.Path != "" {
+			cfg.ReadBase(ctx, c)
+			return cfg, nil
 		}
 	}
 	data, err := os.ReadFile(name)

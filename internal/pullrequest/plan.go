@@ -141,7 +141,7 @@ func threadBody(e *entry, text, key string) string {
 func (st *state) wantingThreads() []*entry {
 	var wanting []*entry
 	for _, e := range byUrgency(st.Entries) {
-		deserves := e.Comment == 0 && e.Status == finding.Open && e.Severity.AtLeast(st.CommentOn)
+		deserves := e.Comment == 0 && e.Status == finding.Open && e.Severity.AtLeast(st.CommentOn) && !st.onlyReports(e)
 		hasPlace := e.Line > 0 || fallbackAnchor(e).File != ""
 		mayBeInDiff := e.Head == st.Head && e.NotInDiff != st.Head
 		hasBody := e.Found || e.Format != ""
@@ -151,6 +151,11 @@ func (st *state) wantingThreads() []*entry {
 	}
 	return wanting
 }
+
+const weakeningSource = "weakening"
+
+// onlyReports reports whether an entry is a weakening that does not block. The summary lists those together.
+func (st *state) onlyReports(e *entry) bool { return e.Source == weakeningSource && !e.Blocks(st.FailOn) }
 
 // fallbackAnchor is where a finding's thread goes if the diff does not show its own lines.
 func fallbackAnchor(e *entry) finding.Anchor {

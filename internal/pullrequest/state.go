@@ -231,6 +231,10 @@ func (e *entry) storable() entry {
 		stored.Evidence = clipAll(e.Evidence, 3, 500)
 		stored.AlsoApplies = clipAll(e.AlsoApplies, 5, 200)
 	}
+	// With no thread, only the summary can show a weakening's before and after.
+	if e.Source == weakeningSource && e.Comment == 0 {
+		stored.Body = text.Clip(e.Body, 300)
+	}
 	return stored
 }
 

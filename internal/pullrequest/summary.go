@@ -45,7 +45,7 @@ func (p page) render(budget int) string {
 	rulings := p.sortRulings()
 	lists := p.findings(rulings)
 	sections := []*section{
-		lists.blocking, p.unchecked(), lists.waived, lists.notBlocking, p.decisions(rulings), p.suppressed(), p.notes(),
+		lists.blocking, p.unchecked(), lists.waived, lists.weakened, lists.notBlocking, p.decisions(rulings), p.suppressed(), p.notes(),
 		lists.fixed, lists.dismissed, p.learnings(),
 	}
 	bottom := p.rounds() + p.help(judged.Verdict)

@@ -13,12 +13,13 @@ import (
 )
 
 // findingLists are the sections of a summary that share its findings between them.
-type findingLists struct{ blocking, waived, notBlocking, fixed, dismissed *section }
+type findingLists struct{ blocking, waived, weakened, notBlocking, fixed, dismissed *section }
 
 func (p page) findings(rulings sortedRulings) findingLists {
 	lists := findingLists{
 		blocking:    &section{title: "Blocking"},
 		waived:      &section{title: "Waived"},
+		weakened:    &section{title: "Weakens the checks", intro: "These do not block. A reviewer should agree with each."},
 		notBlocking: &section{title: "Not blocking"},
 		fixed:       &section{title: "Fixed", folded: true},
 		dismissed:   &section{title: "Dismissed", folded: true},
@@ -34,6 +35,8 @@ func (p page) findings(rulings sortedRulings) findingLists {
 			lists.waived.add(p.line(e, rulings))
 		case e.Blocks(p.FailOn):
 			lists.blocking.add(p.line(e, rulings))
+		case p.onlyReports(e):
+			lists.weakened.add(p.line(e, rulings))
 		default:
 			lists.notBlocking.add(p.line(e, rulings))
 		}

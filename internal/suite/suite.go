@@ -20,6 +20,7 @@ import (
 	"github.com/gatepost/gatepost/pkg/check/move"
 	"github.com/gatepost/gatepost/pkg/check/tools"
 	"github.com/gatepost/gatepost/pkg/check/typecheck"
+	"github.com/gatepost/gatepost/pkg/check/weakening"
 	"github.com/gatepost/gatepost/pkg/config"
 )
 
@@ -46,11 +47,15 @@ func Members(cfg *config.Config) []Member {
 		optIn(cfg, hygiene.Check),
 		optIn(cfg, linters.Check),
 		optIn(cfg, generated.Check),
+		optIn(cfg.Governing(weakening.Check.Name), weakening.Check),
 	}
 	for _, c := range own {
 		members = append(without(members, c.Name), Member{Check: c})
 	}
 	for _, tool := range cfg.Tools {
+		if displacesGuard(cfg, tool) {
+			continue
+		}
 		members = append(without(members, tool.Name), Member{Check: tools.Check(tool), Group: "tools"})
 	}
 	for i := range members {
@@ -69,6 +74,13 @@ func bansUnder(cfg *config.Config) check.Check {
 // optIn is the row of a check that runs by default only where the config has its key.
 func optIn(cfg *config.Config, c check.Check) Member {
 	return Member{Check: c, OnRequest: !cfg.TurnsOn(c.Name)}
+}
+
+// displacesGuard reports whether the change being judged adds a `tools:` entry that would take the
+// place of the weakening check, which it must not be able to turn off.
+func displacesGuard(cfg *config.Config, tool config.Tool) bool {
+	namesGuard := func(t config.Tool) bool { return strings.EqualFold(t.Name, weakening.Check.Name) }
+	return namesGuard(tool) && cfg.Base.TurnsOn(weakening.Check.Name) && !slices.ContainsFunc(cfg.Base.Tools, namesGuard)
 }
 
 // without takes out the member that gives way to a newcomer of this name, if there is one.

@@ -69,7 +69,7 @@ func TestACheckRunsCodeUnlessItPromisesNotTo(t *testing.T) {
 			safe = append(safe, m.Name)
 		}
 	}
-	if got := strings.Join(safe, " "); got != "bans cycles move hygiene reader" {
+	if got := strings.Join(safe, " "); got != "bans cycles move hygiene weakening reader" {
 		t.Errorf("the checks that run no code are %s", got)
 	}
 }

@@ -50,11 +50,21 @@ func Run(ctx context.Context, pass Pass, checks []Check) *verdict.Result {
 		result.Suppressed = joined(result.Suppressed, r.Suppressed)
 		result.Dispositions = append(result.Dispositions, r.Dispositions...)
 		result.Notes = append(result.Notes, r.Notes...)
+		if checks[i].GovernedByBase {
+			keepBlocking(result, r.Head, pass.Config.Governing(checks[i].Name).FailOn)
+		}
 	}
 	result.Finish()
 	finding.Identify(result.Findings, result.Suppressed)
 	result.WithholdSecrets(secretLines(ctx, pass.Change.Head, result))
 	return result
+}
+
+// keepBlocking puts the base's fail_on back if the change's own would let one of these findings through.
+func keepBlocking(result *verdict.Result, findings []finding.Finding, failOn finding.Severity) {
+	if slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Blocks(failOn) && !f.Blocks(result.FailOn) }) {
+		result.FailOn = failOn
+	}
 }
 
 // unusable is the result of a Pass on which no check can start.

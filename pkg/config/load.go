@@ -21,11 +21,20 @@ func Load(ctx context.Context, c *change.Change) (*Config, error) {
 	if err != nil {
 		return cfg, err
 	}
-	if slices.ContainsFunc(c.Files, func(f change.File) bool { return IsFileName(f.Old.Path) }) {
-		// A base whose config cannot be read governs nothing, or its repair could never be committed.
-		cfg.Base, _ = FromSnapshot(ctx, c.Base, "")
-	}
+	cfg.ReadBase(ctx, c)
 	return cfg, nil
+}
+
+// ReadBase sets Base, if the change edits or removes the file that c came from or the usual one.
+func (c *Config) ReadBase(ctx context.Context, edit *change.Change) {
+	for _, f := range edit.Files {
+		isOwn := f.Old.Path != "" && f.Old.Path == c.Path
+		isUsual := IsFileName(f.Old.Path) && (c.Path == "" || IsFileName(c.Path))
+		if isOwn || isUsual {
+			// A base whose config cannot be read governs nothing, or its repair could never be committed.
+			c.Base, _ = FromSnapshot(ctx, edit.Base, f.Old.Path)
+		}
+	}
 }
 
 // IsFileName reports whether a path from the root is one under which the config is looked for.

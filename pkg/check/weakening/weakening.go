@@ -1,0 +1,88 @@
+// Package weakening reports what a change does to the checks themselves: suppressions added, tests
+// skipped or removed, settings made less strict, and the gate loosened.
+//
+// Each kind of evidence is read from both sides of every changed file: marks such as `noqa`, tests with
+// their assertions, settings, and the commands of hooks and workflows. What one file loses and another
+// gains has only moved. What is left is a finding, with its before and after. The rules are tables, in
+// the files named *_rules.go.
+package weakening
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/pkg/check"
+	"github.com/gatepost/gatepost/pkg/finding"
+)
+
+// Check is the weakening check.
+var Check = check.Check{
+	Name: "weakening", Summary: "Report suppressions, skipped or removed tests, and loosened settings.",
+	Run: run, SnapshotOnly: true, GovernedByBase: true,
+}
+
+// The rules.
+const (
+	ruleSuppression      = "suppression"
+	ruleTestSkipped      = "test-skipped"
+	ruleTestRemoved      = "test-removed"
+	ruleAssertionRemoved = "assertion-removed"
+	ruleSettingLoosened  = "setting-loosened"
+	ruleCoverageLowered  = "coverage-lowered"
+	ruleGateLoosened     = "gate-loosened"
+)
+
+func run(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
+	out := check.Outcome{Partial: len(pass.Paths) > 0}
+	if pass.Change.Base.Commit == "" {
+		out.Skipped = "there is no base to compare with"
+		return out, nil
+	}
+	edits, err := readEdits(ctx, pass)
+	if err != nil {
+		return out, err
+	}
+	if len(edits) == 0 {
+		out.Skipped = "no code, test or setting changed"
+		return out, nil
+	}
+	settings, err := loosenedSettings(ctx, pass.Change, edits)
+	tests := pairTests(edits)
+	found := slices.Concat(addedMarks(edits, tests), weakenedTests(edits, tests), settings, loosenedConfig(edits, pass.Config), lostSteps(edits))
+
+	severity := finding.Minor
+	if pass.Config.Weakening.Blocks() {
+		severity = finding.Major
+		if pass.Config.FailOn == finding.Critical {
+			severity = finding.Critical
+		}
+	}
+	for _, f := range found {
+		if len(pass.Paths) == 0 || pass.Selects(f.File) {
+			f.Severity = severity
+			out.Head = append(out.Head, f)
+		}
+	}
+	return out, err
+}
+
+// weakened is a finding in the words that every rule shares. An empty side is one that does not exist.
+func weakened(rule string, e *edit, line int, title, before, after string) finding.Finding {
+	show := func(side string) string {
+		if side == "" {
+			return "(nothing)"
+		}
+		return text.Clip(squeeze(side), 140)
+	}
+	return finding.Finding{
+		Rule: rule, File: e.path(), Line: line, Title: text.Clip(title, 200),
+		Body:    fmt.Sprintf("before: %s\nafter: %s", show(before), show(after)),
+		Subject: title + " " + before,
+		Hint:    "undo it and fix the cause; if it is meant, a person has to approve it",
+	}
+}
+
+func squeeze(s string) string { return strings.Join(strings.Fields(s), " ") }
