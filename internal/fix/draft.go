@@ -134,7 +134,7 @@ func (d *draft) takeBack(path string, content []byte) {
 	d.pending[path] = true
 }
 
-// collect returns, as edits, what a tool has made of some sorted paths in the mirror.
+// collect returns, as edits, what a tool has made of some sorted paths in the mirror, changed or not.
 func (d *draft) collect(ctx context.Context, checkout *toolrun.Checkout, paths []string, by string) ([]edit, error) {
 	if len(paths) == 0 {
 		return nil, nil
@@ -161,7 +161,6 @@ func (d *draft) collect(ctx context.Context, checkout *toolrun.Checkout, paths [
 	for i := range edits {
 		edits[i].New = stored[i]
 	}
-	edits = slices.DeleteFunc(edits, func(e edit) bool { return e.Old == e.New })
 	return edits, readContents(ctx, d.scratch.Repo, edits)
 }
 

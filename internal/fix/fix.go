@@ -10,6 +10,7 @@
 package fix
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -58,9 +59,12 @@ type Left struct {
 	Path, Why string
 }
 
-// Run fixes a change. An error beside a result names the fixers that failed; the others' fixes went in.
+// ErrCouldNotFix is wrapped by the error for fixers that failed. The others' fixes then went in.
+var ErrCouldNotFix = errors.New("could not fix")
+
+// Run fixes a change. It returns a result beside an error too.
 func Run(ctx context.Context, req Request) (*Result, error) {
-	return run(ctx, req, fixersFor(req.Config))
+	return run(ctx, req, fixersFor)
 }
 
 // Regenerate brings the outputs of every entry of `generated:` up to date on disk, in the repository
@@ -76,10 +80,10 @@ func Regenerate(ctx context.Context, dir string, cfg *config.Config) (*Result, e
 	for _, entry := range cfg.Generated {
 		fixers = append(fixers, regenerate(entry))
 	}
-	return run(ctx, Request{Pass: check.Pass{Change: c, Config: cfg}}, fixers)
+	return run(ctx, Request{Pass: check.Pass{Change: c, Config: cfg}}, func(context.Context, *draft) ([]fixer, error) { return fixers, nil })
 }
 
-func run(ctx context.Context, req Request, fixers []fixer) (*Result, error) {
+func run(ctx context.Context, req Request, choose func(context.Context, *draft) ([]fixer, error)) (*Result, error) {
 	result := &Result{}
 	w := &writer{repo: git.From(req.Change.Git), stages: req.Change.Comparison == change.Staged, result: result}
 	if w.stages && !req.Preview {
@@ -91,6 +95,10 @@ func run(ctx context.Context, req Request, fixers []fixer) (*Result, error) {
 	defer d.close()
 	w.watch(d.files())
 
+	fixers, err := choose(ctx, d)
+	if err != nil {
+		return result, err
+	}
 	var failures []error
 	for _, f := range fixers {
 		failures = append(failures, f.apply(ctx, d))
@@ -99,7 +107,6 @@ func run(ctx context.Context, req Request, fixers []fixer) (*Result, error) {
 		return result, err
 	}
 	edits := d.finished()
-	var err error
 	if req.Preview {
 		result.Diff, err = d.diff(ctx, edits)
 	} else {
@@ -108,7 +115,7 @@ func run(ctx context.Context, req Request, fixers []fixer) (*Result, error) {
 	}
 	slices.SortStableFunc(result.Left, func(a, b Left) int { return strings.Compare(a.Path, b.Path) })
 	result.Left = slices.Compact(result.Left)
-	return result, errors.Join(append(failures, err)...)
+	return result, cmp.Or(err, errors.Join(failures...))
 }
 
 // undoes reports whether the edits lead straight back to the base of a change that is no merge.

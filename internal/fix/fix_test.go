@@ -172,6 +172,11 @@ func TestOldDebtStays(t *testing.T) {
 			base: files{"a.go": old}, stage: files{"a.go": "package a\n\nvar  A = 1\nvar  B = 2\nvar  C = 3\n"},
 			wantStaged: files{"a.go": "package a\n\nvar  A = 1\nvar B = 2\nvar  C = 3\n"},
 		},
+		"half of a move": {
+			base:       files{"a.go": "package a\n\nimport (\n\t\"os\"\n)\n\nvar  A = 1\n"},
+			stage:      files{"a.go": "package a\n\nimport (\n\t\"os\"\n\t\"io\"\n)\n\nvar  A = 1\n"},
+			wantStaged: files{"a.go": "package a\n\nimport (\n\t\"os\"\n\t\"io\"\n)\n\nvar  A = 1\n"}, wantLeft: "cannot be formatted alone",
+		},
 		"other result": {
 			base: files{".gatepost.yml": counting, "a.txt": "x\n-\n"}, stage: files{"a.txt": "xx\n+\nx\n-\n"},
 			wantStaged: files{"a.txt": "xx\n+\nx\n-\n"}, wantLeft: "cannot be formatted alone",

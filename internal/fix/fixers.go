@@ -29,8 +29,12 @@ type fixer struct {
 
 // fixersFor lists the fixers in their order. The formatter tidies up after those that rewrite code,
 // and the generators come last, since they must see their inputs as they will be committed.
-func fixersFor(cfg *config.Config) []fixer {
-	var fixers []fixer
+func fixersFor(ctx context.Context, d *draft) ([]fixer, error) {
+	cfg := d.Config
+	fixers, err := linterFixers(ctx, d)
+	if err != nil {
+		return nil, err
+	}
 	for _, ban := range cfg.Bans {
 		if ban.Replace != nil {
 			fixers = append(fixers, replaceBanned(ban))
@@ -43,7 +47,7 @@ func fixersFor(cfg *config.Config) []fixer {
 	// A `tools:` entry takes the place of the check of its name, and nothing is known of its fixes.
 	return slices.DeleteFunc(fixers, func(f fixer) bool {
 		return slices.ContainsFunc(cfg.Tools, func(tool config.Tool) bool { return strings.EqualFold(tool.Name, f.check.Name) })
-	})
+	}), nil
 }
 
 // apply runs the fixer in the place of its check, so that the runner applies the check's tuning.
@@ -66,7 +70,7 @@ func (f fixer) apply(ctx context.Context, d *draft) error {
 	if err == nil {
 		return nil
 	}
-	err = fmt.Errorf("%s could not fix: %w", f.check.Name, err)
+	err = fmt.Errorf("%s %w: %w", f.check.Name, ErrCouldNotFix, err)
 	if f.unasked {
 		d.result.Notes = append(d.result.Notes, err.Error())
 		return nil
@@ -116,7 +120,9 @@ func regenerate(entry config.Generator) fixer {
 				return err
 			}
 			for _, e := range edits {
-				d.record(e)
+				if e.Old != e.New {
+					d.record(e)
+				}
 			}
 			return nil
 		})

@@ -22,7 +22,7 @@ func runFormatters(ctx context.Context, pass *check.Pass, d *draft) error {
 	var failures []formatter.Outcome
 	// Each trial is a file with its changed lines formatted. It must format to what the whole did.
 	var trials []*formatter.Job
-	whole := map[string][]byte{}
+	whole := map[string]rewriting{}
 	for _, job := range jobs {
 		switch {
 		case errors.Is(job.Err, formatter.ErrUnparsable):
@@ -33,16 +33,17 @@ func runFormatters(ctx context.Context, pass *check.Pass, d *draft) error {
 		case len(debts[job.Path]) == 0:
 			d.rewrite(job.Path, d.mode(job.Path), job.Formatted, job.Name())
 		default:
-			partial := formatChangedLines(rewriting{job.Text, job.Formatted}, debts[job.Path])
+			whole[job.Path] = rewriting{job.Text, job.Formatted}
+			partial := formatChangedLines(whole[job.Path], debts[job.Path])
 			if !bytes.Equal(partial, job.Text) {
 				trials = append(trials, &formatter.Job{Path: job.Path, Text: partial, Choices: job.Choices})
-				whole[job.Path] = job.Formatted
 			}
 		}
 	}
 	formatter.Run(ctx, pass, trials)
 	for _, trial := range trials {
-		if trial.Err == nil && bytes.Equal(trial.Formatted, whole[trial.Path]) {
+		agrees := trial.Err == nil && bytes.Equal(trial.Formatted, whole[trial.Path].after)
+		if agrees && !whole[trial.Path].isHalfMoved(trial.Text) {
 			d.rewrite(trial.Path, d.mode(trial.Path), trial.Text, trial.Name())
 		} else {
 			d.result.leave(trial.Path, "it was unformatted before, and its changed lines cannot be formatted alone: `gatepost format` does the whole file")

@@ -21,25 +21,6 @@ type piece struct {
 	lines    []string
 }
 
-// formatChangedLines makes those of a formatter's edits that concern changed lines and no old debt.
-// Each of bases is what the formatter does to an earlier version of the file.
-func formatChangedLines(head rewriting, bases []rewriting) []byte {
-	lines := linesOf(head.before)
-	pieces := align(lines, linesOf(head.after))
-	for _, base := range bases {
-		ages := agesOf(lines, base)
-		pieces = slices.DeleteFunc(pieces, func(p piece) bool { return !p.isNew(ages) })
-	}
-	// Changed lines must not be the only ones to lose their carriage returns.
-	keepsCRLF := slices.ContainsFunc(bases, func(base rewriting) bool { return usesCRLF(base.before) })
-	if keepsCRLF && usesCRLF(head.before) {
-		for i, p := range pieces {
-			pieces[i].lines = linesOf(withCRLF([]byte(strings.Join(p.lines, ""))))
-		}
-	}
-	return applyPieces(lines, pieces)
-}
-
 // applyPieces joins lines into a text, with some pieces, in order, in their places.
 func applyPieces(lines []string, pieces []piece) []byte {
 	var out []string
@@ -50,34 +31,6 @@ func applyPieces(lines []string, pieces []piece) []byte {
 		next = p.to
 	}
 	return []byte(strings.Join(append(out, lines[next:]...), ""))
-}
-
-// age says how a line of the head stands to a base.
-type age int
-
-const (
-	changed age = iota
-	oldAndFormatted
-	oldDebt
-)
-
-func agesOf(lines []string, base rewriting) []age {
-	before := linesOf(base.before)
-	// Line endings are all or nothing, so they make no single line a debt.
-	isDebt := make([]bool, len(before))
-	for _, p := range align(linesOf(withLF(base.before)), linesOf(withLF(base.after))) {
-		for i := p.from; i < p.to; i++ {
-			isDebt[i] = true
-		}
-	}
-	ages := make([]age, len(lines))
-	eachKept(change.MapLines(before, lines), len(before), func(old, now int) {
-		ages[now] = oldAndFormatted
-		if isDebt[old] {
-			ages[now] = oldDebt
-		}
-	})
-	return ages
 }
 
 // eachKept visits the lines that a diff leaves alone, by their indexes on both sides.
@@ -94,16 +47,7 @@ func eachKept(hunks change.LineMap, oldLines int, visit func(old, now int)) {
 	}
 }
 
-// isNew reports whether the piece rewrites a changed line, or inserts beside one, and holds no old debt.
-func (p piece) isNew(ages []age) bool {
-	if p.from == p.to {
-		return slices.Contains(ages[max(p.from-1, 0):min(p.to+1, len(ages))], changed)
-	}
-	own := ages[p.from:p.to]
-	return slices.Contains(own, changed) && !slices.Contains(own, oldDebt)
-}
-
-// align cuts a formatter's work into the smallest pieces that stand alone. A plain diff would join
+// align cuts a tool's work into the smallest pieces that stand alone. A plain diff would join
 // a changed line with the unformatted lines around it.
 func align(before, after []string) []piece {
 	a, b := skeletons(before), skeletons(after)
@@ -150,7 +94,7 @@ func skeletons(lines []string) []string {
 }
 
 // firstReflow counts the leading lines of two runs of skeletons that hold the same code, broken
-// differently. If there are none such, it takes both runs whole.
+// differently. If there are none such, it goes by unrelated.
 func firstReflow(a, b []string) (i, j int) {
 	switch {
 	case len(a) > 0 && a[0] == blank:
@@ -169,11 +113,11 @@ func firstReflow(a, b []string) (i, j int) {
 			bAhead = strings.TrimSpace(b[j])
 			j++
 		default:
-			return len(a), len(b)
+			return unrelated(a, b)
 		}
 		shared := min(len(aAhead), len(bAhead))
 		if aAhead[:shared] != bAhead[:shared] {
-			return len(a), len(b)
+			return unrelated(a, b)
 		}
 		aAhead, bAhead = aAhead[shared:], bAhead[shared:]
 	}
@@ -184,6 +128,15 @@ func firstReflow(a, b []string) (i, j int) {
 		j++
 	}
 	return i, j
+}
+
+// unrelated takes one line of runs that are only inserted, only deleted or replaced line for line, and
+// otherwise takes both whole.
+func unrelated(a, b []string) (i, j int) {
+	if len(a) == 0 || len(b) == 0 || len(a) == len(b) {
+		return min(len(a), 1), min(len(b), 1)
+	}
+	return len(a), len(b)
 }
 
 func usesCRLF(content []byte) bool {

@@ -2,7 +2,7 @@ package fix
 
 import "testing"
 
-func texts(before, after string) rewriting { return rewriting{[]byte(before), []byte(after)} }
+func turn(before, after string) rewriting { return rewriting{[]byte(before), []byte(after)} }
 
 func TestOnlyChangedLinesAreFormatted(t *testing.T) {
 	for name, c := range map[string]struct {
@@ -10,23 +10,23 @@ func TestOnlyChangedLinesAreFormatted(t *testing.T) {
 		want       string
 	}{
 		"broken up beside a debt": {
-			texts("f(a,b)\n", "f(\n  a,\n  b,\n);\n"),
-			texts("f(a,b)\ng('c',d)\n", "f(\n  a,\n  b,\n);\ng(\n  \"c\",\n  d,\n);\n"),
+			turn("f(a,b)\n", "f(\n  a,\n  b,\n);\n"),
+			turn("f(a,b)\ng('c',d)\n", "f(\n  a,\n  b,\n);\ng(\n  \"c\",\n  d,\n);\n"),
 			"f(a,b)\ng(\n  \"c\",\n  d,\n);\n",
 		},
 		"joined with formatted lines": {
-			texts("x=1\nf(\n  long,\n);\n", "x = 1;\nf(\n  long,\n);\n"),
-			texts("x=1\nf(\n  s,\n);\n", "x = 1;\nf(s);\n"),
+			turn("x=1\nf(\n  long,\n);\n", "x = 1;\nf(\n  long,\n);\n"),
+			turn("x=1\nf(\n  s,\n);\n", "x = 1;\nf(s);\n"),
 			"x=1\nf(s);\n",
 		},
 		"joined with a debt": {
-			texts("f(a,\nb)\n", "f(a, b);\n"), texts("f(a,\nc)\n", "f(a, c);\n"), "f(a,\nc)\n",
+			turn("f(a,\nb)\n", "f(a, b);\n"), turn("f(a,\nc)\n", "f(a, c);\n"), "f(a,\nc)\n",
 		},
 		"blank lines": {
-			texts("a\n\n\nb\n", "a\n\nb\n"), texts("a\n\n\nb\nc\n\n\nd\ne\n", "a\n\nb\nc\n\nd\n\ne\n"), "a\n\n\nb\nc\n\nd\n\ne\n",
+			turn("a\n\n\nb\n", "a\n\nb\n"), turn("a\n\n\nb\nc\n\n\nd\ne\n", "a\n\nb\nc\n\nd\n\ne\n"), "a\n\n\nb\nc\n\nd\n\ne\n",
 		},
 		"CRLF": {
-			texts("a=1\r\n", "a = 1\n"), texts("a=1\r\nb=2\r\n", "a = 1\nb = 2\n"), "a=1\r\nb = 2\r\n",
+			turn("a=1\r\n", "a = 1\n"), turn("a=1\r\nb=2\r\n", "a = 1\nb = 2\n"), "a=1\r\nb = 2\r\n",
 		},
 	} {
 		if got := string(formatChangedLines(c.head, []rewriting{c.base})); got != c.want {
@@ -53,11 +53,11 @@ func TestEditsBesideAFix(t *testing.T) {
 		fix           rewriting
 		current, want string
 	}{
-		{texts("a=1\nb\n", "a = 1\nb\n"), "top\na=1\nB\n", "top\na = 1\nB\n"},
-		{texts("a=1\n", "a = 1\n"), "a=2\n", collides},
-		{texts("f(\na)\n", "f(a)\n"), "f(\nb,\na)\n", collides},
-		{texts("a\nb\n", "a\n\nb\n"), "a\nx\nb\n", collides},
-		{texts("if a:\n  b\n", "if a:\n    b\n"), "if a:\n  b\n  c\n", collides},
+		{turn("a=1\nb\n", "a = 1\nb\n"), "top\na=1\nB\n", "top\na = 1\nB\n"},
+		{turn("a=1\n", "a = 1\n"), "a=2\n", collides},
+		{turn("f(\na)\n", "f(a)\n"), "f(\nb,\na)\n", collides},
+		{turn("a\nb\n", "a\n\nb\n"), "a\nx\nb\n", collides},
+		{turn("if a:\n  b\n", "if a:\n    b\n"), "if a:\n  b\n  c\n", collides},
 	} {
 		if got, ok := mergeBeside(c.fix, []byte(c.current)); string(got) != c.want || ok == (c.want == collides) {
 			t.Errorf("%q: %q, want %q", c.current, got, c.want)
@@ -73,7 +73,7 @@ func TestDeletesCode(t *testing.T) {
 		{"let a = 1\n", "const a = 1;\n"}:                  false,
 		{"import b\nimport a\n", "import a\n\nimport b\n"}: false,
 	} {
-		if got := texts(fix[0], fix[1]).deletesCode(); got != want {
+		if got := turn(fix[0], fix[1]).deletesCode(); got != want {
 			t.Errorf("%q: %t", fix, got)
 		}
 	}

@@ -2,6 +2,7 @@ package fixcmd
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -38,6 +39,11 @@ func PreCommit(ctx context.Context, streams terminal.Streams, flags *githook.Fla
 	})
 	// Standard output is the result's, in whatever format.
 	report(streams.Err, streams.Err, result)
+	if errors.Is(err, fix.ErrCouldNotFix) {
+		// The checks decide whether the commit may go on without those fixes.
+		streams.Explain("gatepost", err)
+		err = nil
+	}
 	switch {
 	case err != nil:
 		return err

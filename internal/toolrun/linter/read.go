@@ -178,6 +178,15 @@ func (r *Run) advise(f *finding.Finding) {
 	if f.Suggestion != nil && *f.Suggestion != "" && !strings.Contains(*f.Suggestion, "\n") {
 		remedy = "write " + text.Clip(strings.TrimSpace(*f.Suggestion), 80)
 	}
+	// ESLint's format names the safe fixes, SARIF all fixes, and the others none or only some.
+	mayHaveFix := f.Suggestion != nil || !slices.Contains([]string{"eslint", "sarif"}, r.Linter.Format)
+	switch {
+	case len(r.Linter.Fix) == 0:
+	case f.Suggestion != nil && r.Linter.Format == "eslint":
+		remedy += ", " + r.pass.FixHint()
+	case mayHaveFix:
+		remedy += " (where " + r.Linter.Name + " has a safe fix, " + r.pass.FixHint() + ")"
+	}
 	f.Hint = remedy + ", or silence it with " + silence
 	if f.URL != "" {
 		f.Hint += " (" + f.URL + ")"

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/text"
@@ -84,9 +85,24 @@ func run(ctx context.Context, pass *check.Pass, findAstGrep func() (astgrep.Prog
 		out.Base = base.findings
 	}
 	out.Head = head.findings
+	for i, f := range out.Head {
+		if f.Suggestion != nil {
+			out.Head[i].Hint = hintToReplace(pass, *f.Suggestion)
+		}
+	}
 	notes, unread := s.describeUnread(pass, head)
 	out.Notes = append(head.notes, notes...)
 	return out, errors.Join(syntaxErr, unread)
+}
+
+func hintToReplace(pass *check.Pass, suggestion string) string {
+	switch {
+	case suggestion == "":
+		return "delete it, or " + pass.FixHint()
+	case strings.Contains(suggestion, "\n"):
+		return pass.FixHint()
+	}
+	return "write " + text.Clip(strings.TrimSpace(suggestion), 120) + ", or " + pass.FixHint()
 }
 
 func filesToScan(pass *check.Pass) (head, base []change.Entry) {

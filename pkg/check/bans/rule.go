@@ -7,6 +7,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/project/lexer"
 	"github.com/gatepost/gatepost/internal/text/glob"
 	"github.com/gatepost/gatepost/internal/toolrun/astgrep"
@@ -120,7 +121,7 @@ func (r *rule) finding(path string, h hit) finding.Finding {
 	switch {
 	case r.bansPaths():
 		f.Title = cmp.Or(f.Title, "This path is banned")
-		f.Hint = "take it out of the commit with `git rm --cached`"
+		f.Hint = "take it out of the commit with `git rm --cached " + git.Pathspec(path) + "`"
 	case f.Title == "":
 		f.Title = "Banned: " + cmp.Or(r.Text, r.Pattern, r.Syntax)
 	}
