@@ -13,12 +13,11 @@ import (
 	"github.com/gatepost/gatepost/internal/suite"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/check"
+	"github.com/gatepost/gatepost/pkg/check/weakening"
 	"github.com/gatepost/gatepost/pkg/config"
 	"github.com/gatepost/gatepost/pkg/report"
 	"github.com/gatepost/gatepost/pkg/verdict"
 )
-
-const weakeningName = "weakening"
 
 // scope is what the agent hook must check of a commit or a push.
 type scope struct {
@@ -70,18 +69,22 @@ func gateChecks(cfg *config.Config) ([]check.Check, error) {
 	return slices.DeleteFunc(checks, isWeakening), err
 }
 
-func isWeakening(c check.Check) bool { return c.Name == weakeningName && c.GovernedByBase }
+func isWeakening(c check.Check) bool { return c.Name == weakening.Check.Name && c.GovernedByBase }
 
 // findWeakenings runs that check if it is on, whatever its stage. Any of its findings counts, blocking or not.
 func findWeakenings(ctx context.Context, c *change.Change, cfg *config.Config) *verdict.Result {
 	var checks []check.Check
-	governing := cfg.Governing(weakeningName)
+	governing := cfg.Governing(weakening.Check.Name)
 	for _, member := range suite.Members(governing) {
-		if isWeakening(member.Check) && governing.TurnsOn(weakeningName) {
+		if isWeakening(member.Check) && governing.TurnsOn(weakening.Check.Name) {
 			checks = append(checks, member.Check)
 		}
 	}
-	return runChecks(ctx, check.Pass{Change: c, Config: cfg}, checks)
+	result := runChecks(ctx, check.Pass{Change: c, Config: cfg}, checks)
+	if len(checks) > 0 && c.Base.Commit != "" {
+		result.Findings = append(result.Findings, newAllows(ctx, c, cfg, result.Findings)...)
+	}
+	return result
 }
 
 // watchesWeakening reports whether that check is on, by the config on disk or by the one in HEAD.
@@ -94,12 +97,12 @@ func watchesWeakening(ctx context.Context, repo *git.Repo) bool {
 		}
 		data, _ := os.ReadFile(filepath.Join(repo.Root, entry.Name()))
 		cfg, err := config.Parse(entry.Name(), data)
-		if err == nil && cfg.TurnsOn(weakeningName) {
+		if err == nil && cfg.TurnsOn(weakening.Check.Name) {
 			return true
 		}
 	}
 	cfg, err := committedConfig(ctx, repo)
-	return err == nil && cfg.TurnsOn(weakeningName)
+	return err == nil && cfg.TurnsOn(weakening.Check.Name)
 }
 
 // committedConfig is the config in HEAD, or the one on disk while it is untracked.

@@ -126,7 +126,7 @@ func (s *session) judgeWeakenings(ctx context.Context, c *change.Change) (protoc
 	}
 	hasNews := false
 	for _, f := range result.Findings {
-		if s.isFirst(weakeningName, f.Fingerprint) {
+		if s.isFirst(f.Source, f.Fingerprint) {
 			hasNews = true
 		}
 	}
