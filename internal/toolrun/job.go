@@ -46,6 +46,8 @@ type Job struct {
 	Timeout time.Duration
 	Run     func(context.Context, *Checkout) (Report, error)
 
+	// Part tells a run on some of a project's files from other runs of the same Name.
+	Part string
 	// Files, if not nil, has the result cached file by file.
 	Files *FileSet
 	// Observe, if not nil, is shown the report before the base is planned, be it new or from the cache.

@@ -116,7 +116,7 @@ func (v *View) setKeys(ctx context.Context, t *task) error {
 	if err != nil || diskErr != nil {
 		return errors.Join(err, diskErr)
 	}
-	parts = append(parts, t.Name)
+	parts = append(parts, t.Name, t.Part)
 	if t.Untrusted {
 		conversion, err := v.session.conversion()
 		if err != nil {

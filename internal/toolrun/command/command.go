@@ -40,8 +40,14 @@ func Plan(tools ...config.Tool) toolrun.Planner {
 				continue
 			}
 			touched := e.concerned(v)
-			if len(touched) > 0 && !e.isNew(ctx, v) {
-				jobs = append(jobs, e.job(ctx, v, touched))
+			if len(touched) == 0 || e.isNew(ctx, v) {
+				continue
+			}
+			job := e.job(ctx, v, touched)
+			if !e.takesFiles() {
+				jobs = append(jobs, job)
+			} else if names := e.files(ctx, v); len(names) > 0 {
+				jobs = append(jobs, e.withFiles(job, names))
 			}
 		}
 		return jobs, errors.Join(errs...)
@@ -54,6 +60,8 @@ type entry struct {
 	read reader
 	// tool identifies what is installed. It is worked out at the head, and serves the base too.
 	tool []string
+	// headSaidNo is set once the command has failed at the head without a finding.
+	headSaidNo bool
 }
 
 // concerned lists the changed files that call for a run. An edit of the config is one.
@@ -89,6 +97,9 @@ func (e *entry) job(ctx context.Context, v *toolrun.View, touched []string) tool
 			return isNear && repins(ctx, v, file, found)
 		},
 	}
+	if v.IsHead() {
+		job.Observe = e.noteAnswer
+	}
 	reachesAll := func(file string) bool { return file == v.Config.Path || reachesEveryPackage(file) }
 	if !slices.ContainsFunc(touched, reachesAll) {
 		job.Touched = touched
@@ -102,10 +113,15 @@ func (e *entry) words() []string {
 }
 
 func (e *entry) run(ctx context.Context, checkout *toolrun.Checkout) (toolrun.Report, error) {
+	return e.runWith(ctx, checkout, nil)
+}
+
+// runWith runs the command with some names for {files}.
+func (e *entry) runWith(ctx context.Context, checkout *toolrun.Checkout, names []string) (toolrun.Report, error) {
 	if e.format() == "mypy" || slices.Contains(e.words(), "mypy") {
 		python.AwaitNextSecond(ctx, checkout)
 	}
-	out, err := checkout.Shell(ctx, e.Dir, e.Run)
+	out, err := checkout.Shell(ctx, e.Dir, uncapped(asArguments.Replace(e.Run)), names...)
 	if err != nil {
 		return toolrun.Report{}, err
 	}
@@ -114,6 +130,8 @@ func (e *entry) run(ctx context.Context, checkout *toolrun.Checkout) (toolrun.Re
 	}
 	report, err := e.read(ctx, checkout, e.Dir, out)
 	switch {
+	case e.saysNo(checkout, out, len(report.Findings) > 0):
+		return no(out), nil
 	case err != nil || out.Code == 0:
 	case len(report.Findings) == 0:
 		err = out.Unreadable()

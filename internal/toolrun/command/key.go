@@ -32,7 +32,7 @@ func (e *entry) cacheKey(ctx context.Context, v *toolrun.View) ([]string, error)
 		return nil, err
 	}
 	installed, err := v.Installed()
-	return slices.Concat(installed, e.tool, []string{e.Dir, e.Run, e.Format}), err
+	return slices.Concat(installed, e.tool, []string{e.Dir, e.Run, e.Format, fmt.Sprint(!v.IsHead() && e.headSaidNo)}), err
 }
 
 func (e *entry) mayUseGit() bool {
