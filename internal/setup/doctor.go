@@ -36,6 +36,9 @@ type Observation struct {
 // Diagnose says whether a commit of what is staged would be checked, part by part.
 func Diagnose(ctx context.Context, c *change.Change) ([]Observation, error) {
 	found := diagnoseConfig(ctx, c)
+	if cfg, err := config.Load(ctx, c); err == nil {
+		found = append(found, diagnoseLinters(ctx, c, cfg)...)
+	}
 	skip := os.Getenv("GATEPOST_SKIP")
 	if skip != "" {
 		found = append(found, Observation{Warn, "environment", "GATEPOST_SKIP skips " + skip, "unset GATEPOST_SKIP"})

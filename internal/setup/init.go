@@ -36,6 +36,7 @@ func (in *Installer) createFiles(ctx context.Context, workflow bool) error {
 	if err := in.create(config.FileName, configIn(in.Repo.Root), p.config()); err != nil {
 		return err
 	}
+	in.noteMissingLinters(p.linters)
 	if !workflow {
 		return nil
 	}

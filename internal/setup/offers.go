@@ -17,6 +17,7 @@ type offer struct {
 var offers = []offer{
 	{"hygiene", "on", "Stops broken JSON, YAML and TOML, large files and unportable names, and points out stray white space"},
 	{"weakening", "report", "Lists new suppressions, skipped or removed tests and loosened settings; with block, it stops them"},
+	{"linters", "auto", "Runs the linters that the project configures, on the changed files"},
 }
 
 // offersFor suggests the checks about which a config has not decided.

@@ -10,6 +10,7 @@ import (
 	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/internal/toolrun/catalog"
 )
 
 // layout is what init learns about a repository's files.
@@ -19,6 +20,8 @@ type layout struct {
 	files []string
 	// vendored are the folders of other people's code that are committed.
 	vendored []string
+	// linters are those that the staged files configure.
+	linters []catalog.Use
 }
 
 func readLayout(ctx context.Context, repo *git.Repo) (*layout, error) {
@@ -31,6 +34,10 @@ func readLayout(ctx context.Context, repo *git.Repo) (*layout, error) {
 		return nil, err
 	}
 	p := &layout{}
+	p.linters, err = stagedLinters(ctx, repo.Root)
+	if err != nil {
+		return nil, err
+	}
 	for _, entry := range onDisk {
 		p.files = append(p.files, entry.Name())
 	}

@@ -50,7 +50,7 @@ func (p *layout) setupSteps() (lines []string) {
 	if file := p.find(project.GoMod); file != "" {
 		lines = append(lines, "- uses: actions/setup-go@v7", "  with:", "    go-version-file: "+yamlWord(file))
 	}
-	if p.find(project.TSConfig) != "" {
+	if p.find(project.TSConfig) != "" || p.needsNPM() {
 		lock := p.find(project.Locks(project.NPM)...)
 		install := map[string]string{
 			"pnpm-lock.yaml":      "corepack enable && pnpm install --frozen-lockfile",
@@ -74,7 +74,7 @@ func (p *layout) setupSteps() (lines []string) {
 	if p.find(project.PythonCheckerConfigs()...) != "" {
 		lines = append(lines, "# If the project configures mypy or pyright, install it and the dependencies here.")
 	}
-	return lines
+	return append(lines, p.linterSteps()...)
 }
 
 // yamlWord quotes a name unless it is plain. A workflow would evaluate ${{ in any string, so a

@@ -32,11 +32,12 @@ func Main(checks ...check.Check) {
 type commands struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
-	Check  checkCmd  `cmd:"" group:"everyday" help:"Check a change and print the verdict."`
-	Fix    fixCmd    `cmd:"" group:"everyday" help:"Fix what can be fixed in what is staged, and leave unstaged work alone."`
-	Format formatCmd `cmd:"" group:"everyday" help:"Format files with the formatters that the project uses."`
-	Report reportCmd `cmd:"" group:"everyday" help:"Write a saved result as Markdown, HTML or another format."`
-	Graph  graphCmd  `cmd:"" group:"everyday" help:"Draw the import graph."`
+	Check   checkCmd   `cmd:"" group:"everyday" help:"Check a change and print the verdict."`
+	Fix     fixCmd     `cmd:"" group:"everyday" help:"Fix what can be fixed in what is staged, and leave unstaged work alone."`
+	Format  formatCmd  `cmd:"" group:"everyday" help:"Format files with the formatters that the project uses."`
+	Report  reportCmd  `cmd:"" group:"everyday" help:"Write a saved result as Markdown, HTML or another format."`
+	Linters lintersCmd `cmd:"" group:"everyday" help:"List the linters that Gatepost knows, and those found here."`
+	Graph   graphCmd   `cmd:"" group:"everyday" help:"Draw the import graph."`
 
 	Init       initCmd       `cmd:"" group:"setup" help:"Set this repository up: config, hooks and workflow."`
 	Install    installCmd    `cmd:"" group:"setup" help:"Install the git hooks."`

@@ -234,22 +234,22 @@ func (l *Linter) Takes(file string) bool {
 
 // SilenceFor returns the linter's own way to let a finding of a rule through, or "".
 func (l *Linter) SilenceFor(rule string) string {
-	if rule == "" && strings.Contains(l.Silence, "{rule}") {
-		return ""
-	}
 	return withRule(l.Silence, rule)
 }
 
 // LinkFor returns the address of a rule's page, or "".
 func (l *Linter) LinkFor(rule string) string {
-	isLinked := l.Linked == "" || l.Linked.Matches(rule)
-	if rule == "" || !isLinked {
+	if l.Linked != "" && !l.Linked.Matches(rule) {
 		return ""
 	}
 	return withRule(l.Link, rule)
 }
 
+// withRule fills in a template. One that needs a rule is empty without it.
 func withRule(template, rule string) string {
+	if rule == "" && strings.Contains(template, "{") {
+		return ""
+	}
 	name := rule[strings.LastIndexByte(rule, ':')+1:]
 	return strings.NewReplacer("{rule}", rule, "{lower}", strings.ToLower(rule), "{name}", name).Replace(template)
 }

@@ -176,7 +176,7 @@ func (r *Run) advise(f *finding.Finding) {
 	}
 	remedy := "fix it"
 	if f.Suggestion != nil && *f.Suggestion != "" && !strings.Contains(*f.Suggestion, "\n") {
-		remedy = "write " + text.Clip(strings.TrimSpace(*f.Suggestion), 80)
+		remedy = "write `" + text.Clip(strings.TrimSpace(*f.Suggestion), 80) + "`"
 	}
 	// ESLint's format names the safe fixes, SARIF all fixes, and the others none or only some.
 	mayHaveFix := f.Suggestion != nil || !slices.Contains([]string{"eslint", "sarif"}, r.Linter.Format)

@@ -1,0 +1,221 @@
+package linters
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/gatepost/gatepost/internal/proc"
+	"github.com/gatepost/gatepost/internal/testenv"
+	"github.com/gatepost/gatepost/pkg/change"
+	"github.com/gatepost/gatepost/pkg/check"
+	"github.com/gatepost/gatepost/pkg/verdict"
+)
+
+const ruffConfig = "lint.select = [\"F\"]\n"
+
+var staged = change.Spec{}
+
+// watched is a repository whose own copy of a linter notes what it is given, and then runs the real one.
+type watched struct {
+	*testenv.Repo
+	t   *testing.T
+	log string
+}
+
+func watch(t *testing.T, program string, base files) *watched {
+	t.Helper()
+	testenv.Need(t, "node", program)
+	t.Parallel()
+	w := &watched{Repo: testenv.NewRepo(t), t: t, log: filepath.Join(t.TempDir(), "log")}
+	base[".gitignore"] = "node_modules\n"
+	w.Commit(base)
+	found, err := testenv.Find(program)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The log's name is in the script, so no two tests share a result.
+	script := "#!/bin/sh\necho \"$*\" >>" + proc.Quote(w.log) + "\nexec " + proc.Quote(found) + " \"$@\"\n"
+	w.Write(files{"node_modules/.bin/" + program: script})
+	if err := os.Chmod(filepath.Join(w.Dir, "node_modules/.bin", program), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	return w
+}
+
+// expectRuns holds the runs since the last call to the sources that each was given.
+func (w *watched) expectRuns(want ...string) {
+	w.t.Helper()
+	logged, _ := os.ReadFile(w.log)
+	_ = os.Remove(w.log)
+	var got []string
+	for line := range strings.Lines(string(logged)) {
+		isNoSource := func(word string) bool { return !slices.Contains([]string{".py", ".js"}, filepath.Ext(word)) }
+		got = append(got, strings.Join(slices.DeleteFunc(strings.Fields(line), isNoSource), " "))
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		w.t.Errorf("runs (-want +got):\n%s", diff)
+	}
+}
+
+func expectIncomplete(t *testing.T, result *verdict.Result, name, reason string) {
+	t.Helper()
+	i := slices.IndexFunc(result.Checks, func(row verdict.Check) bool { return row.Name == name })
+	if i < 0 || result.Checks[i].Status != verdict.Failed || !strings.Contains(result.Checks[i].Reason, reason) {
+		t.Errorf("want %s to fail with %q; got %+v", name, reason, result.Checks)
+	}
+}
+
+func TestOnlyWhatIsNeededRunsAndNothingTwice(t *testing.T) {
+	w := watch(t, "ruff", files{"ruff.toml": ruffConfig, "a.py": "import os\n", "b.py": "b = 1\n", "c.py": "import re\n"})
+	w.Stage(files{"a.py": "import os\nimport sys\n", "b.py": "b = 2\n"})
+	w.Write(files{"a.py": "a = 'mended, but not staged'\n"})
+	expect(t, lint(t, w.Repo, staged), "a.py:2:F401")
+	w.expectRuns("a.py b.py", "a.py")
+
+	w.Stage(files{"a.py": "import os\na = 1\n"})
+	expect(t, lint(t, w.Repo, staged))
+	w.expectRuns("a.py")
+
+	w.Commit(files{"notes.txt": "unrelated\n"})
+	expect(t, lint(t, w.Repo, change.Spec{Comparison: change.Commits, Base: "HEAD^"}))
+	w.expectRuns()
+}
+
+func TestOldFaultsThatMoveStayOld(t *testing.T) {
+	const fault = "def f():\n    return the_missing_name + 1\n"
+	w := watch(t, "ruff", files{"ruff.toml": ruffConfig, "a.py": "import os\n", "b.py": "b = 1\n" + fault, "c.py": "c = 1\n", "d.py": "d = 1\n"})
+	w.Git("mv", "a.py", "moved.py")
+	w.Stage(files{"b.py": "b = 1\n", "c.py": "c = 1\n" + fault, "d.py": "d = 2\n"})
+	expect(t, lint(t, w.Repo, staged))
+	w.expectRuns("b.py c.py d.py moved.py", "a.py b.py c.py")
+}
+
+func TestAChangedConfigLintsAllItsFiles(t *testing.T) {
+	const manifest = "[project]\nname = \"a\"\nversion = \"1\"\n[tool.ruff]\nextend = \"../shared/base.toml\"\n"
+	w := watch(t, "ruff", files{
+		"shared/base.toml": "lint.select = [\"F401\"]\n", "app/pyproject.toml": manifest, "app/a.py": "import os\nprint(missing)\n",
+		"other/ruff.toml": ruffConfig, "other/b.py": "import os\n",
+	})
+	w.Stage(files{"app/pyproject.toml": strings.Replace(manifest, `"1"`, `"2"`, 1)})
+	expect(t, lint(t, w.Repo, staged))
+	w.expectRuns()
+
+	w.Stage(files{"shared/base.toml": ruffConfig})
+	expect(t, lint(t, w.Repo, staged), "app/a.py:2:F821")
+	w.expectRuns("a.py", "a.py")
+}
+
+func TestESLintIsCachedByFileOnlyIfItsRulesReadOne(t *testing.T) {
+	const acrossFiles = `import fs from "node:fs";
+const exists = { create: (context) => ({ ImportDeclaration(node) {
+  if (!fs.readFileSync(node.source.value, "utf8").includes("export")) context.report({ node, message: "no module" });
+} }) };
+export default [{ plugins: { own: { rules: { exists } } }, rules: { "own/exists": "error" } }];
+`
+	w := watch(t, "eslint", files{
+		"eslint.config.mjs": `export { default } from "./rules.mjs";` + "\n",
+		"rules.mjs":         `export default [{ ignores: ["made.js"] }, { rules: { "no-var": "error" } }];` + "\n",
+		"a.js":              "import \"./b.js\";\n", "b.js": "export const b = 1;\n",
+	})
+	pushed := change.Spec{Comparison: change.Commits, Base: "HEAD^"}
+	w.Stage(files{"b.js": "export const b = 2;\n", "made.js": "var made;\n"})
+	result := lint(t, w.Repo, staged)
+	if want := []string{"eslint leaves out made.js, as its settings say"}; !slices.Equal(result.Notes, want) {
+		t.Errorf("notes = %q", result.Notes)
+	}
+	w.Commit(files{"notes.txt": "unrelated\n"})
+	expect(t, lint(t, w.Repo, pushed))
+	w.expectRuns("b.js made.js")
+
+	w.Commit(files{"rules.mjs": acrossFiles})
+	w.Stage(files{"b.js": "// gone\n"})
+	expect(t, lint(t, w.Repo, staged))
+	w.expectRuns("b.js")
+	w.Commit(nil)
+	expect(t, lint(t, w.Repo, pushed), "a.js:1:own/exists")
+	w.expectRuns("a.js", "a.js")
+}
+
+func TestSettings(t *testing.T) {
+	testenv.Need(t, "ruff")
+	for settings, want := range map[string][]string{
+		"auto":                                {"a/new.py:1:F401", "b/new.py:1:F401"},
+		"[shellcheck]":                        nil,
+		"{ruff: off}":                         nil,
+		"{stage: push}":                       nil,
+		"{severity: minor}":                   nil,
+		"{exclude: a, ruff: {}}":              {"b/new.py:1:F401"},
+		"{ruff: {paths: a}}":                  {"a/new.py:1:F401"},
+		"{ruff: {args: [--fix, --select=E]}}": {"a/new.py:2:E711"},
+		"auto\ntools: [{name: ruff, run: 'true'}]": nil,
+	} {
+		t.Run(settings, func(t *testing.T) {
+			t.Parallel()
+			repo := testenv.NewRepo(t)
+			repo.Commit(files{".gatepost.yml": "linters: " + settings, "ruff.toml": ruffConfig})
+			repo.Stage(files{"a/new.py": "import os\nprint(__name__ == None)\n", "b/new.py": "import os\n"})
+			expect(t, lint(t, repo, staged), want...)
+		})
+	}
+}
+
+func TestScopeWidensWhatIsGivenButNotForAnAgentsEdit(t *testing.T) {
+	w := watch(t, "ruff", files{"ruff.toml": ruffConfig, "a/a.py": "", "a/b.py": "", "c.py": ""})
+	w.Stage(files{".gatepost.yml": "linters: {ruff: {scope: package}}", "a/a.py": "a = 1\n"})
+	expect(t, lint(t, w.Repo, staged))
+	w.expectRuns("a/a.py a/b.py")
+
+	w.Write(files{".gatepost.yml": "linters: auto", "ruff.toml": ruffConfig + "\n", "a/b.py": "import os\n", "c.py": "import os\n"})
+	c, cfg := open(t, w.Repo, change.Spec{Comparison: change.Worktree})
+	expect(t, check.Run(t.Context(), check.Pass{Change: c, Config: cfg, Paths: []string{"c.py"}}, FileChecks(cfg)), "c.py:1:F401")
+	w.expectRuns("c.py", "c.py")
+}
+
+func TestWhatCouldNotBeCheckedIsIncomplete(t *testing.T) {
+	testenv.Need(t, "ruff", "bandit", "codespell")
+	for _, c := range []struct {
+		linter, reason string
+		base           files
+	}{
+		{"ruff", "unknown field `colour`", files{"ruff.toml": "colour = 1\n"}},
+		{"ruff", "it stops at an old error in a.py", files{"ruff.toml": "", "a.py": "def (\n"}},
+		{"bandit", "a.py (syntax error", files{".bandit": "[bandit]\n", "a.py": "def (\n"}},
+		{"codespell", "it rewrites a.py", files{".codespellrc": "[codespell]\nwrite-changes =\n", "a.py": "# reci" + "eve\n"}},
+		{"linters", `unknown linter "rufff": did you mean "ruff"?`, files{".gatepost.yml": "linters: [rufff]"}},
+	} {
+		t.Run(c.reason, func(t *testing.T) {
+			t.Parallel()
+			repo := testenv.NewRepo(t)
+			repo.Commit(c.base)
+			repo.Stage(files{"a.py": c.base["a.py"] + "# more\n"})
+			expectIncomplete(t, lint(t, repo, staged), c.linter, c.reason)
+		})
+	}
+}
+
+func TestAMissingLinterIsIncompleteUnlessOnlyCIRunsIt(t *testing.T) {
+	t.Setenv("PATH", onlyGit(t))
+	repo := testenv.NewRepo(t)
+	repo.Commit(files{".flake8": "", ".github/workflows/ci.yml": "steps:\n  - run: pylint src\n"})
+	repo.Stage(files{"src/a.py": "a = 1\n"})
+	result := lint(t, repo, staged)
+	expectIncomplete(t, result, "flake8", "pip install flake8")
+	if len(result.Notes) != 1 || !strings.HasPrefix(result.Notes[0], "pylint did not run: the project has a command in .github/workflows/ci.yml") {
+		t.Errorf("notes = %q", result.Notes)
+	}
+}
+
+// onlyGit returns a PATH without the programs that other tests have asked for.
+func onlyGit(t *testing.T) string {
+	t.Helper()
+	bin := t.TempDir()
+	if err := testenv.Link(bin, "git"); err != nil {
+		t.Fatal(err)
+	}
+	return bin
+}
