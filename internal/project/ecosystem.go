@@ -160,3 +160,14 @@ func IsTSConfig(file string) bool {
 func PythonCheckerConfigs() []string {
 	return []string{"mypy.ini", ".mypy.ini", "pyrightconfig.json", PyProject, "setup.cfg"}
 }
+
+// SplitPackage cuts a script's import of an npm package into the package's name and a path within it.
+func SplitPackage(spec string) (name, rest string) {
+	name, rest, _ = strings.Cut(spec, "/")
+	if strings.HasPrefix(name, "@") {
+		var inScope string
+		inScope, rest, _ = strings.Cut(rest, "/")
+		name += "/" + inScope
+	}
+	return name, rest
+}
