@@ -5,12 +5,14 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
 func init() { benchmarks["typecheck"] = (*bench).typecheck }
 
 func (b *bench) typecheck() {
-	b.need("tsc", "node")
+	b.need("tsc", "node", "bash")
+	b.typecheckHistory()
 	b.typecheckProject()
 	b.typecheckOverhead()
 }
@@ -69,6 +71,59 @@ func (b *bench) typecheckProject() {
 	run(dir, "git", "add", "README.md")
 	check(os.Remove(filepath.Join(b.dir, "home", "bin", "tsc")))
 	faster("A commit that touches no project", race(15, job{dir: dir, args: ours})[0], times[0], 10)
+}
+
+// overlappingFile is the i-th file of a repository shaped like vuejs/core: one project holds the sources, and
+// three small ones import them all. Those three have old errors.
+func overlappingFile(i int) (path, content string) {
+	const sources = 250
+	if i <= sources {
+		return typedFile(i)
+	}
+	dir := fmt.Sprintf("side%d", (i-sources-1)/2)
+	if i%2 == 1 {
+		return dir + "/tsconfig.json", `{"extends": "../tsconfig.json", "include": ["."]}`
+	}
+	return dir + "/main.ts", fmt.Sprintf("import { carried } from \"../src/m%d\";\nexport const old: string = carried;\n", sources)
+}
+
+// typecheckHistory makes ten commits, and adds up the CPU time of checking each. Three of them alter a file's
+// declarations, which is about their share in vuejs/core.
+func (b *bench) typecheckHistory() {
+	dir := b.fixture("typecheck-overlapping", func(dir string) {
+		commitFiles(dir, 257, overlappingFile)
+		run(dir, "git", "tag", "start")
+	})
+	run(dir, "git", "reset", "--quiet", "--hard", "start")
+	peer := timing{job: job{name: "`tsc --incremental --noEmit`", dir: dir, args: []string{
+		"tsc", "--incremental", "--noEmit", "--tsBuildInfoFile", filepath.Join(dir, ".git", "peer.tsbuildinfo"),
+	}}}
+	ours := timing{job: job{dir: dir, args: []string{"gatepost-typecheck"}}}
+	for commit := range 11 {
+		file, content := typedFile(5 + 23*commit)
+		if commit%3 == 0 {
+			content += fmt.Sprintf("export const added%d: number = 1;\n", os.Getpid())
+		} else {
+			content = strings.Replace(content, "length > 0", fmt.Sprintf("length > %d", os.Getpid()), 1)
+		}
+		write(dir, file, content)
+		run(dir, "git", "add", file)
+		for _, t := range []*timing{&ours, &peer} {
+			used := t.cpuTime()
+			// The first commit warms the caches.
+			if commit > 0 {
+				t.time += used
+			}
+		}
+		run(dir, "git", "-c", "user.name=Bench", "-c", "user.email=bench@example.com", "commit", "--quiet", "--message", "edit")
+	}
+	within("Four overlapping TypeScript projects, CPU for ten commits", ours, peer, 1)
+}
+
+// cpuTime runs a job once, and returns the user and system time of all its processes.
+func (j job) cpuTime() time.Duration {
+	j.args = append([]string{"bash", "-c", `LC_NUMERIC=C TIMEFORMAT='%3Us%3Ss'; time "$@" >/dev/null 2>&1`, "bash"}, j.args...)
+	return must(time.ParseDuration(strings.TrimSpace(string(j.run().Stderr))))
 }
 
 // typecheckOverhead times everything but the compiler, for which a command that does nothing stands.

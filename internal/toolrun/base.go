@@ -1,15 +1,11 @@
 package toolrun
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/gatepost/gatepost/internal/project"
-	"github.com/gatepost/gatepost/pkg/finding"
 )
 
 // runBase runs the base's jobs that may hold the earlier selves of the head's findings. Where the
@@ -25,7 +21,9 @@ func (c *comparison) runBase(ctx context.Context, plan Planner) {
 	jobs, err := plan(ctx, base)
 	jobs = slices.DeleteFunc(jobs, func(job Job) bool { return !c.isCounterpart(&job, failing, moved) })
 	if len(jobs) > 0 {
-		c.base, err = base.execute(ctx, jobs)
+		isUpgraded := func(job *Job) bool { return len(c.upgradesFor(ctx, job)) > 0 }
+		c.base, err = base.execute(ctx, jobs, isUpgraded)
+		c.distrustUpgraded(ctx)
 	}
 	for _, t := range c.base {
 		if t.err != nil {
@@ -44,9 +42,8 @@ func (c *comparison) comparable() (failing []*task) {
 		if len(t.Findings) == 0 || c.view.Change.Base.Commit == "" {
 			continue
 		}
-		file := cmp.Or(c.invalidatingFile(&t.Job, t.Findings), t.BuiltFromHead)
-		if file != "" {
-			c.note("%s: the change alters %s, so the base is no fair comparison and old findings count too", t.Name, file)
+		if t.BuiltFromHead != "" {
+			c.note("%s: the change alters %s, so the base is no fair comparison and old findings count too", t.Name, t.BuiltFromHead)
 		} else if g, ok := c.regeneratedFor(t); ok {
 			c.note("%s: the change alters %s and the ignored %s was written since, so the base is no fair comparison and old findings count too",
 				t.Name, g.schema, g.file)
@@ -55,16 +52,6 @@ func (c *comparison) comparable() (failing []*task) {
 		}
 	}
 	return failing
-}
-
-// invalidatingFile returns a changed file that makes the base unfit for a job to compare with, or "".
-func (c *comparison) invalidatingFile(job *Job, found []finding.Finding) string {
-	for _, file := range c.view.Touched {
-		if job.Packages.reads(project.LockOf(file)) || job.InvalidatesBase != nil && job.InvalidatesBase(file, found) {
-			return file
-		}
-	}
-	return ""
 }
 
 // origins lists the base's paths of the files with findings: those that stayed and those that moved.
@@ -91,9 +78,6 @@ func (c *comparison) isCounterpart(job *Job, failing []*task, moved []string) bo
 	isNamesake := func(t *task) bool { return t.Name == job.Name }
 	if slices.ContainsFunc(failing, isNamesake) {
 		return true
-	}
-	if c.invalidatingFile(job, nil) != "" {
-		return false
 	}
 	return slices.ContainsFunc(job.Dirs, func(dir string) bool {
 		checksDir := func(t *task) bool { return slices.Contains(t.Dirs, dir) }

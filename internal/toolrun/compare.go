@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gatepost/gatepost/internal/importgraph"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/internal/text/lazy"
 	"github.com/gatepost/gatepost/pkg/check"
@@ -20,15 +21,20 @@ func Check(ctx context.Context, pass *check.Pass, plan Planner, idle string) (ch
 	view, done := Open(ctx, pass)
 	defer done()
 	jobs, planErr := plan(ctx, view)
+	jobs = view.carryOverSpared(ctx, jobs)
 	if len(jobs) == 0 {
-		return check.Outcome{Skipped: idle}, planErr
+		return check.Outcome{Skipped: idle, Notes: view.notes}, planErr
 	}
-	head, err := view.execute(ctx, jobs)
+	head, err := view.execute(ctx, jobs, nil)
 	if err != nil {
 		return check.Outcome{}, err
 	}
-	c := comparison{view: view, head: head}
+	c := comparison{view: view, head: head, upgrades: map[string]*upgrade{}}
+	c.Notes = view.notes
 	c.runBase(ctx, plan)
+	if c.scans != nil {
+		c.scans.Save(ctx)
+	}
 	c.Head = c.collect(head)
 	c.Base = c.collect(c.base)
 	c.collectSuppressed(head)
@@ -41,6 +47,9 @@ type comparison struct {
 	check.Outcome
 	view       *View
 	head, base []*task
+	// upgrades are the changed lock files that have been read, and scans the imports that were read for them.
+	upgrades map[string]*upgrade
+	scans    *importgraph.Store
 }
 
 func (c *comparison) note(format string, args ...any) {
@@ -64,6 +73,9 @@ func (c *comparison) collect(tasks []*task) []finding.Finding {
 			id := identity{f.File, f.Rule, f.Subject, f.Line, f.Column}
 			if !seen[id] && !c.excluded(f) {
 				seen[id] = true
+				if t.Project != nil {
+					f.Body = withLine(f.Body, "project: "+t.Project(f.File))
+				}
 				all = append(all, f)
 			}
 		}
@@ -107,9 +119,11 @@ func (c *comparison) incompleteness(ctx context.Context) error {
 		for _, note := range t.Notes {
 			c.note("%s", note)
 		}
-		skipped := slices.DeleteFunc(slices.Clone(t.Skipped), func(file string) bool { return !c.view.Touches(file) })
+		skipped := slices.DeleteFunc(slices.Clone(t.Skipped), func(file string) bool {
+			return !c.view.Touches(file) || c.view.Config.Excludes(file)
+		})
 		if len(skipped) > 0 {
-			c.note("%s does not build %s %s", t.Name, text.List(skipped, 3), t.SkippedWhy)
+			c.note("%s does not build %s %s", t.Name, text.List(skipped, maxNamed), t.SkippedWhy)
 		}
 	}
 	return errors.Join(errs...)

@@ -83,12 +83,6 @@ func TestOnlyTheHeadsOwnFindingsCount(t *testing.T) {
 	wantFindings(t, runJobs(t, passFor(t, r), Job{Name: "lint", Run: lint}), "bad2")
 }
 
-func TestAnUnfitBaseIsNotSubtracted(t *testing.T) {
-	r := staged(t, "bad1", "bad1 bad2")
-	job := Job{Name: "lint", Run: lint, InvalidatesBase: func(file string, _ []finding.Finding) bool { return file == "a.txt" }}
-	wantFindings(t, runJobs(t, passFor(t, r), job), "bad1", "bad2")
-}
-
 func TestRegeneratedCodeKeepsTheBaseFromBeingSubtracted(t *testing.T) {
 	r := staged(t, "", "")
 	r.Stage(map[string]string{"api.proto": "edited", "api.ts": "generated"})

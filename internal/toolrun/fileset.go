@@ -159,7 +159,7 @@ func (v *View) addImporters(ctx context.Context, tasks []*task) {
 		job := t.Job
 		job.Files = &more
 		job.Observe = nil
-		done, err := v.execute(ctx, []Job{job})
+		done, err := v.execute(ctx, []Job{job}, nil)
 		t.err = err
 		if err == nil {
 			t.add(done[0].Report)

@@ -1,6 +1,7 @@
 package toolrun
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -41,10 +42,7 @@ func (s *session) listInstalled() ([]string, error) {
 		switch extra.Kind {
 		case mirror.NodeModules:
 			parts = append(parts, extra.Path, Listing(dir))
-			for _, record := range installRecords {
-				data, _ := os.ReadFile(filepath.Join(dir, record))
-				parts = append(parts, string(data))
-			}
+			parts = append(parts, installedVersions(dir))
 		case mirror.Virtualenv:
 			parts = append(parts, extra.Path, PythonPackages(dir))
 		}
@@ -55,14 +53,36 @@ func (s *session) listInstalled() ([]string, error) {
 // PythonPackages names what is installed in a Python environment, given the folder above its bin.
 // It is empty if that is none.
 func PythonPackages(prefix string) string {
-	names := Listing(filepath.Join(prefix, "Lib", "site-packages"))
-	libraries, _ := os.ReadDir(filepath.Join(prefix, "lib"))
-	for _, library := range libraries {
-		if strings.HasPrefix(library.Name(), "py") {
-			names += Listing(filepath.Join(prefix, "lib", library.Name(), "site-packages"))
-		}
+	names := ""
+	for _, dir := range sitePackages(prefix) {
+		names += Listing(dir)
 	}
 	return names
+}
+
+// installedVersions tells which versions a node_modules holds: by its records or, where the package manager
+// keeps none, by the packages' manifests.
+func installedVersions(dir string) string {
+	var versions []byte
+	for _, record := range installRecords {
+		data, _ := os.ReadFile(filepath.Join(dir, record))
+		versions = append(versions, data...)
+	}
+	if len(versions) > 0 {
+		return cache.Key(string(versions))
+	}
+	packages := os.DirFS(dir)
+	for _, pattern := range []string{"*/", "@*/*/"} {
+		manifests, _ := fs.Glob(packages, pattern+project.PackageJSON)
+		for _, manifest := range manifests {
+			// A link's target is another node_modules, or a package of the snapshot.
+			if _, err := os.Readlink(filepath.Join(dir, manifest, "..")); err != nil {
+				data, _ := fs.ReadFile(packages, manifest)
+				versions = append(versions, data...)
+			}
+		}
+	}
+	return cache.Key(string(versions))
 }
 
 // Listing names the packages in a folder of them. Python's carry their versions in their names.

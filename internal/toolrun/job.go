@@ -18,18 +18,19 @@ type Planner func(context.Context, *View) ([]Job, error)
 type Job struct {
 	// Name is shown to the user, and is the same at the head and the base.
 	Name string
+	// Project, if not nil, names the project under whose settings it judges a file. Findings then say so.
+	Project func(file string) string
 	// Dirs are the folders that it checks.
 	Dirs []string
 	// Touched are the changed files that made it run, for Gap.Dirs. Empty is as good as all.
 	Touched []string
 	// Packages says which installed packages it reads: none, if left out. PackagesOf knows the usual tools.
 	Packages Packages
-	// InvalidatesBase reports whether a changed file, such as a lock file, makes the base unfit to compare with:
-	// the base would run against the packages that the head asks for.
-	InvalidatesBase func(changed string, found []finding.Finding) bool
 	// CacheKey returns what the result depends on apart from the snapshot: the command and the
 	// versions of the tool and of installed packages. Nil keeps the result out of the cache.
 	CacheKey func(context.Context) ([]string, error)
+	// Inputs reports whether a file of the snapshot can change the result. Nil means that any can.
+	Inputs func(file string) bool
 	// Reads reports whether an ignored file can change the result. Nil means that any can,
 	// as where code may embed files.
 	Reads func(file string) bool
@@ -41,6 +42,9 @@ type Job struct {
 	Untrusted bool
 	// UsesGit is set if the tool may ask git what has changed, so that its result depends on the base.
 	UsesGit bool
+	// Spared is set if the change cannot alter its result. It does not run, and what the cache knows of
+	// the base holds for the head too, which is the next change's base.
+	Spared bool
 	// Caches are as in Step.
 	Caches  []string
 	Timeout time.Duration
@@ -149,4 +153,9 @@ func Label(tool, dir string) string {
 		return tool
 	}
 	return tool + " in " + dir
+}
+
+// InProject is the Job.Project of a job that checks one project, named by its config file.
+func InProject(config string) func(file string) string {
+	return func(string) string { return config }
 }

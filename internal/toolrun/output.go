@@ -109,9 +109,21 @@ func Place(checkout Locator, dir, name string, f finding.Finding) finding.Findin
 	if file, inside := checkout.Locate(dir, name); inside {
 		f.File = file
 	} else {
-		f.Body = strings.TrimSpace(fmt.Sprintf("in %s:%d\n%s", name, f.Line, f.Body))
+		f.Body = strings.TrimSpace(fmt.Sprintf("%s%s:%d\n%s", outside, name, f.Line, f.Body))
 		f.Line = 0
 		f.Column = 0
 	}
 	return f
+}
+
+// outside starts the body of a finding in a file outside the repository.
+const outside = "in "
+
+// Where names the file of a finding that has been through Place, be it in the repository or not.
+func Where(f finding.Finding) string {
+	first, _, _ := strings.Cut(f.Body, "\n")
+	if place, ok := strings.CutPrefix(first, outside); ok && f.File == "" {
+		return place
+	}
+	return f.File
 }

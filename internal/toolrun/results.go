@@ -69,6 +69,21 @@ func (v *View) ContentKey(ctx context.Context) (string, error) {
 	return key()
 }
 
+// inputsKey stands for the snapshot's files that are inputs. A symlink or a submodule may lead to one.
+func (v *View) inputsKey(ctx context.Context, isInput func(file string) bool) (string, error) {
+	if isInput == nil {
+		return v.ContentKey(ctx)
+	}
+	files, err := v.Files(ctx)
+	var inputs []change.Entry
+	for _, file := range files {
+		if !file.Mode.IsFile() || isInput(file.Path) {
+			inputs = append(inputs, file)
+		}
+	}
+	return hashFiles(inputs), err
+}
+
 // Key makes a cache key of everything that a result depends on, and adds Gatepost's own version.
 func (v *View) Key(parts ...string) string {
 	return cache.Key(resultFormat, ownVersion(), cache.Key(parts...))
@@ -112,7 +127,7 @@ func (v *View) setKeys(ctx context.Context, t *task) error {
 		return err
 	}
 	d, diskErr := v.session.disk()
-	content, err := v.ContentKey(ctx)
+	t.contentKey, err = v.inputsKey(ctx, t.Inputs)
 	if err != nil || diskErr != nil {
 		return errors.Join(err, diskErr)
 	}
@@ -133,7 +148,7 @@ func (v *View) setKeys(ctx context.Context, t *task) error {
 		}
 	}
 	t.environmentKey = v.Key(parts...)
-	key := cache.Key(t.environmentKey, content)
+	key := cache.Key(t.environmentKey, t.contentKey)
 	if t.Files != nil {
 		return v.setFileKeys(ctx, t, toolKey, key)
 	}

@@ -2,6 +2,7 @@ package toolrun
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/gatepost/gatepost/internal/git"
@@ -28,6 +29,8 @@ type session struct {
 
 	mu          sync.Mutex
 	contentKeys map[*change.Snapshot]func() (string, error)
+	// running are the activities that have not ended, in the order of their starts.
+	running []string
 }
 
 func newSession(ctx context.Context, pass *check.Pass) *session {
@@ -65,5 +68,24 @@ func Open(ctx context.Context, pass *check.Pass) (head *View, done func()) {
 func (v *View) progress(activity string) {
 	if v.pass.Progress != nil {
 		v.pass.Progress(activity)
+	}
+}
+
+// announce reports an activity as progress. When it ends, one that is still running takes its place.
+func (v *View) announce(activity string) (end func()) {
+	s := v.session
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.running = append(s.running, activity)
+	v.progress(activity)
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		at := slices.Index(s.running, activity)
+		s.running = slices.Delete(s.running, at, at+1)
+		wasShown := at == len(s.running)
+		if wasShown && at > 0 {
+			v.progress(s.running[at-1])
+		}
 	}
 }

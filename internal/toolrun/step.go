@@ -50,7 +50,7 @@ func (c *Checkout) run(ctx context.Context, step Step, work Work) (err error) {
 		if !c.IsHead() {
 			activity += " on the base"
 		}
-		c.progress(activity)
+		defer c.announce(activity)()
 		limit := cmp.Or(max(step.Timeout, 0), defaultTimeout)
 		late := fmt.Errorf("%w after %s: `timeout:` in the config allows more", proc.ErrTimeout, limit)
 		ctx, cancel := context.WithTimeoutCause(ctx, limit, late)

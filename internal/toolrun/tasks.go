@@ -16,6 +16,10 @@ type task struct {
 	keys []string
 	// environmentKey is the part of the keys that does not come from the snapshot.
 	environmentKey string
+	// contentKey is the part that does.
+	contentKey string
+	// hasOwnPackages is set if the base's report was made before an upgrade replaced its packages.
+	hasOwnPackages bool
 
 	// A task with Files has fileKeys in place of keys. recalled is what the cache had, and given the other files.
 	fileKeys map[string]fileKeys
@@ -34,8 +38,9 @@ func (t *task) work(ctx context.Context, checkout *Checkout) (err error) {
 	return err
 }
 
-// execute answers each job from the cache, or else runs it on the view's snapshot.
-func (v *View) execute(ctx context.Context, jobs []Job) ([]*task, error) {
+// execute answers each job from the cache, or else runs it on the view's snapshot. At the base,
+// isUpgraded tells the jobs whose packages the change replaces.
+func (v *View) execute(ctx context.Context, jobs []Job, isUpgraded func(*Job) bool) ([]*task, error) {
 	if err := v.lookAround(ctx, jobs); err != nil {
 		return nil, err
 	}
@@ -44,7 +49,8 @@ func (v *View) execute(ctx context.Context, jobs []Job) ([]*task, error) {
 		t := &task{Job: job}
 		tasks = append(tasks, t)
 		t.err = v.setKeys(ctx, t)
-		if t.err == nil && !v.recallReport(t) {
+		isKnown := isUpgraded != nil && isUpgraded(&t.Job) && v.recallWithOwnPackages(t)
+		if t.err == nil && !isKnown && !v.recallReport(t) {
 			pending = append(pending, t)
 		}
 	}
@@ -55,6 +61,11 @@ func (v *View) execute(ctx context.Context, jobs []Job) ([]*task, error) {
 	runEach(left, func(t *task) error { return v.InMirror(ctx, t.step(), t.work) })
 	for _, t := range pending {
 		v.rememberReport(t)
+	}
+	if v.IsHead() {
+		for _, t := range tasks {
+			v.markOwnPackages(ctx, t)
+		}
 	}
 	v.addImporters(ctx, tasks)
 	for _, t := range tasks {

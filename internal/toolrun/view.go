@@ -2,6 +2,7 @@ package toolrun
 
 import (
 	"context"
+	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -27,8 +28,10 @@ type View struct {
 	suspects []string
 	// generated lists the ignored files that count as changed.
 	generated func() []generated
-	pass      *check.Pass
-	session   *session
+	// notes are what the planner has to tell the user.
+	notes   []string
+	pass    *check.Pass
+	session *session
 }
 
 // Base returns the other side of the head's change.
@@ -37,6 +40,20 @@ func (v *View) Base() *View {
 	base.Snapshot = v.Change.Base
 	return &base
 }
+
+// NoteUnread names changed files that a planner leaves unchecked, and why. The config's exclude and data for
+// tests need no mention.
+func (v *View) NoteUnread(ctx context.Context, files []string, why string) {
+	files = slices.DeleteFunc(slices.Clone(files), func(file string) bool {
+		return !v.Touches(file) || !v.Has(ctx, file) || project.IsForeign(file) || v.Config.Excludes(file)
+	})
+	if len(files) > 0 && v.IsHead() {
+		v.notes = append(v.notes, fmt.Sprintf("not checked, as %s: %s", why, text.List(files, maxNamed)))
+	}
+}
+
+// maxNamed is how many unchecked files a note names.
+const maxNamed = 10
 
 // IsHead reports whether the view is of the change's head.
 func (v *View) IsHead() bool { return v.Snapshot == v.Change.Head }

@@ -14,12 +14,10 @@ import (
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/diagnostic"
-	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/text/glob"
 	"github.com/gatepost/gatepost/internal/toolrun"
 	"github.com/gatepost/gatepost/internal/toolrun/compiler/python"
 	"github.com/gatepost/gatepost/pkg/config"
-	"github.com/gatepost/gatepost/pkg/finding"
 )
 
 // Plan has a job for each entry that the change concerns.
@@ -92,10 +90,7 @@ func (e *entry) job(ctx context.Context, v *toolrun.View, touched []string) tool
 		Untrusted: true, Writes: e.asksForFixes(), UsesGit: e.mayUseGit(), Caches: e.caches(),
 		Compiles: func(file string) bool { return toolrun.Under(e.Dir, file) || glob.Any(e.Paths, file) },
 		CacheKey: func(ctx context.Context) ([]string, error) { return e.cacheKey(ctx, v) },
-		InvalidatesBase: func(file string, found []finding.Finding) bool {
-			isNear := toolrun.Under(project.LockDir(file), e.Dir) || toolrun.Under(e.Dir, file)
-			return isNear && repins(ctx, v, file, found)
-		},
+		Packages: toolrun.PackagesOf(e.programs()...),
 	}
 	if v.IsHead() {
 		job.Observe = e.noteAnswer

@@ -1,26 +1,45 @@
 package command
 
 import (
-	"context"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/gatepost/gatepost/internal/project"
-	"github.com/gatepost/gatepost/internal/toolrun"
-	"github.com/gatepost/gatepost/internal/toolrun/compiler/typescript"
-	"github.com/gatepost/gatepost/pkg/finding"
+	"github.com/gatepost/gatepost/internal/text/lazy"
 )
 
-// repins reports whether a changed file pins packages that the findings may depend on. A new
-// go.sum has no bearing on findings in JavaScript.
-func repins(ctx context.Context, v *toolrun.View, file string, found []finding.Finding) bool {
-	pinned := project.LockOf(file)
-	if pinned == "" && typescript.Repins(ctx, v, file) {
-		pinned = project.NPM
+var (
+	// inertText is quoted text that starts no program, and a redirection such as 2>&1.
+	inertText = lazy.Regexp(`'[^']*'|"(?:[^"$\\\x60]|\\.|\$[\w@*{])*"|\d*>&\d+|\\\n`)
+	// launchers only start the program that is named after them.
+	launchers = []string{
+		"!", "bunx", "env", "exec", "npm", "npx", "pdm", "pipenv", "pnpm", "poetry", "python", "python3", "run", "uv", "uvx", "xargs", "yarn",
 	}
-	return pinned != "" && slices.ContainsFunc(found, func(f finding.Finding) bool {
-		own := project.CompiledAs(f.File).Ecosystem()
-		return own == "" || own == pinned
+	// listings are the git commands that only print what the repository holds.
+	listings = []string{"diff", "grep", "ls-files"}
+)
+
+// programs lists what the command line starts, as far as its words tell. Whatever is misread here is taken for
+// an unknown program, which may read any package.
+func (e *entry) programs() (names []string) {
+	line := inertText().ReplaceAllStringFunc(e.Run, func(inert string) string {
+		isPlainWord := !strings.ContainsAny(inert, " \t\n;&|()`")
+		if isPlainWord {
+			return strings.Trim(inert, `'"`)
+		}
+		return " "
 	})
+	for _, call := range strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune("\n;&|()`", r) }) {
+		words := slices.DeleteFunc(strings.Fields(call), func(word string) bool {
+			return word[0] == '-' || strings.Contains(word, "=") || slices.Contains(launchers, word)
+		})
+		isListing := len(words) > 1 && words[0] == "git" && slices.Contains(listings, words[1])
+		if len(words) > 0 && !isListing {
+			names = append(names, path.Base(words[0]))
+		}
+	}
+	return names
 }
 
 // reachesEveryPackage reports whether a change to a file can reach all of a Go module or a Cargo workspace.

@@ -13,9 +13,11 @@ import (
 
 // event is a line of cargo's JSON messages.
 type event struct {
-	Reason  string
-	Target  target
-	Message struct {
+	Reason string
+	Target target
+	// Filenames are what an artifact consists of.
+	Filenames []string
+	Message   struct {
 		Message, Level string
 		Code           struct{ Code string }
 		Spans          []span

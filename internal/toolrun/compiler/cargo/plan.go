@@ -16,7 +16,6 @@ import (
 
 	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/toolrun"
-	"github.com/gatepost/gatepost/pkg/finding"
 )
 
 // manifest is what matters of a Cargo.toml.
@@ -60,8 +59,16 @@ func Plan(ctx context.Context, v *toolrun.View) ([]toolrun.Job, error) {
 			jobs = append(jobs, job(ctx, v, root, uses, reasons))
 		}
 	}
+	if len(files) > 0 {
+		isInCrate := func(file string) bool {
+			return slices.ContainsFunc(jobs, func(job toolrun.Job) bool { return job.Compiles(file) })
+		}
+		v.NoteUnread(ctx, slices.DeleteFunc(touched, func(file string) bool { return !isSource(file) || isInCrate(file) }), "no crate holds them")
+	}
 	return jobs, err
 }
+
+func isSource(file string) bool { return project.CompiledAs(file) == project.Rust }
 
 // scriptsReading lists the crates' build scripts that name one of the files, or its folder.
 func scriptsReading(ctx context.Context, v *toolrun.View, crates, files []string) (scripts []string) {
@@ -84,7 +91,7 @@ func scriptsReading(ctx context.Context, v *toolrun.View, crates, files []string
 	return scripts
 }
 
-func isInput(file string) bool { return project.CompiledAs(file) == project.Rust || isSetting(file) }
+func isInput(file string) bool { return isSource(file) || isSetting(file) }
 
 func isSetting(file string) bool {
 	return project.PackagingOf(file) == project.Cargo || isToolchainPin(file) || isCargoConfig(file)
@@ -192,9 +199,9 @@ func job(ctx context.Context, v *toolrun.View, root string, uses, touched []stri
 	j := toolrun.Job{
 		Name: toolrun.Label("cargo", root), Dirs: []string{root},
 		// Cargo writes a lock file that is missing or out of date.
-		Writes:          editsSettings || !v.Has(ctx, lock),
-		InvalidatesBase: func(file string, _ []finding.Finding) bool { return file == lock },
-		Compiles:        func(file string) bool { return toolrun.UnderAny(uses, file) },
+		Writes:   editsSettings || !v.Has(ctx, lock),
+		Project:  toolrun.InProject(path.Join(root, project.CargoToml)),
+		Compiles: func(file string) bool { return toolrun.UnderAny(uses, file) },
 		Run: func(ctx context.Context, checkout *toolrun.Checkout) (toolrun.Report, error) {
 			return check(ctx, checkout, root)
 		},

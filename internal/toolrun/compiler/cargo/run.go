@@ -52,7 +52,12 @@ func check(ctx context.Context, checkout *toolrun.Checkout, dir string) (toolrun
 	case out.Code != 0 && checkout.InPlace() && bytes.Contains(out.Stderr, []byte("--locked")):
 		return toolrun.Report{}, toolrun.ErrWrites
 	}
-	return Read(ctx, checkout, dir, out)
+	report, err := Read(ctx, checkout, dir, out)
+	if err == nil && out.Code == 0 {
+		report.Skipped, err = unread(ctx, checkout, dir, parseEvents(out.Stdout))
+		report.SkippedWhy = "with the default features on this platform, or no target has it as a module"
+	}
+	return report, err
 }
 
 // Read makes a report of what cargo printed in dir with --message-format=json.
@@ -89,7 +94,7 @@ func Read(ctx context.Context, checkout *toolrun.Checkout, dir string, out toolr
 				causes = report.Findings
 			}
 			if len(causes) > 0 {
-				gap := toolrun.GapOf(fmt.Sprintf("%s was not wholly checked because of an old error in %s: fix that first", p.Name, causes[0].File), causes)[0]
+				gap := toolrun.GapOf(fmt.Sprintf("%s was not wholly checked because of an old error in %s: fix that first", p.Name, toolrun.Where(causes[0])), causes)[0]
 				gap.Dirs = workspace.reach(checkout, p)
 				gap.Deep = true
 				report.Gaps = append(report.Gaps, gap)

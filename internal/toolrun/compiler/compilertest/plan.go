@@ -23,8 +23,8 @@ func WithoutImports(plan toolrun.Planner) Planner {
 	}
 }
 
-// WantJobs commits the files and tries each change on them in turn. A change is a path to add a line to, or
-// "-" and a path to delete. It maps to the names of the jobs that it calls for, with commas between.
+// WantJobs commits the files and tries each change on them in turn. A change is a path to add a line to,
+// "path=content", or "-" and a path to delete. It maps to the names of the jobs that it calls for, with commas between.
 func WantJobs(t *testing.T, plan Planner, files, changes map[string]string) {
 	t.Helper()
 	r := testenv.NewRepo(t)
@@ -32,6 +32,8 @@ func WantJobs(t *testing.T, plan Planner, files, changes map[string]string) {
 	for edit, want := range changes {
 		if file, deletes := strings.CutPrefix(edit, "-"); deletes {
 			r.Git("rm", "--quiet", file)
+		} else if file, content, replaces := strings.Cut(edit, "="); replaces {
+			r.Stage(map[string]string{file: content})
 		} else {
 			r.Stage(map[string]string{file: files[file] + "\n"})
 		}
@@ -54,7 +56,9 @@ func jobNames(t *testing.T, r *testenv.Repo, plan Planner) string {
 	record := func(ctx context.Context, v *toolrun.View) ([]toolrun.Job, error) {
 		jobs, err := plan(ctx, v, importgraph.OpenStore(c, true))
 		for _, job := range jobs {
-			names = append(names, job.Name)
+			if !job.Spared {
+				names = append(names, job.Name)
+			}
 		}
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package golang
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -21,6 +22,7 @@ type listed struct {
 	Standard, DepOnly                 bool
 	Imports                           []string
 	GoFiles, CgoFiles, IgnoredGoFiles []string
+	SFiles                            []string
 	Error                             *listError
 	DepsErrors                        []*listError
 }
@@ -48,8 +50,11 @@ type listError struct {
 
 // build turns the packages that go list printed in dir into a report.
 type build struct {
+	ctx      context.Context
 	checkout *toolrun.Checkout
 	dir      string
+	// tags are the build tags that were added for changed files.
+	tags     string
 	packages []*listed
 	byPath   map[string]*listed
 
@@ -59,8 +64,14 @@ type build struct {
 	failures []error
 }
 
-func newBuild(checkout *toolrun.Checkout, dir string, packages []*listed) *build {
-	b := &build{checkout: checkout, dir: dir, packages: packages, byPath: map[string]*listed{}, read: map[[2]string][]finding.Finding{}}
+func newBuild(ctx context.Context, checkout *toolrun.Checkout, dir string, packages []*listed, tags string) *build {
+	b := &build{
+		ctx: ctx, checkout: checkout, dir: dir, tags: tags, packages: packages,
+		byPath: map[string]*listed{}, read: map[[2]string][]finding.Finding{},
+	}
+	if tags != "" {
+		b.packages = slices.DeleteFunc(slices.Clone(packages), (*listed).isNeverBuilt)
+	}
 	for _, p := range packages {
 		b.byPath[p.ImportPath] = p
 	}
@@ -78,11 +89,8 @@ func (b *build) report() (toolrun.Report, error) {
 		for _, e := range p.DepsErrors {
 			inherited = append(inherited, b.findingsIn(p, e)...)
 		}
-		dir, _ := b.checkout.Locate(b.dir, p.Dir)
-		for _, name := range p.IgnoredGoFiles {
-			report.Skipped = append(report.Skipped, path.Join(dir, name))
-		}
-		if p.lacksMain() {
+		// A tag often marks a program whose main a tool supplies, as mage does.
+		if b.tags == "" && p.lacksMain() {
 			b.findingsIn(p, &listError{ImportStack: []string{p.ImportPath}, Err: "function main is undeclared in the main package"})
 		}
 		// The generated main of a test adds nothing to check.
@@ -96,7 +104,7 @@ func (b *build) report() (toolrun.Report, error) {
 		causes := slices.Concat(inherited, own)
 		if len(causes) > 0 {
 			name, _, _ := strings.Cut(p.ImportPath, " ")
-			gap := toolrun.GapOf(fmt.Sprintf("%s was not checked because of an old error in %s: fix that first", name, causes[0].File), causes)[0]
+			gap := toolrun.GapOf(fmt.Sprintf("%s was not checked because of an old error in %s: fix that first", name, toolrun.Where(causes[0])), causes)[0]
 			gap.Dirs = b.reach(p)
 			report.Gaps = append(report.Gaps, gap)
 		}
@@ -106,11 +114,19 @@ func (b *build) report() (toolrun.Report, error) {
 		return toolrun.Report{Findings: slices.DeleteFunc(b.findings, func(f finding.Finding) bool { return f.Rule == ruleImport })},
 			errors.Join(b.failures[:min(len(b.failures), 3)]...)
 	}
-	slices.Sort(report.Skipped)
 	report.Findings = b.findings
-	report.Skipped = slices.Compact(report.Skipped)
-	report.SkippedWhy = "on this platform, with these tags"
 	return report, nil
+}
+
+// markRead adds the files of the packages, by their paths from the root.
+func (b *build) markRead(read map[string]bool) {
+	for _, p := range b.packages {
+		if dir, inside := b.checkout.Locate(b.dir, p.Dir); inside {
+			for _, name := range slices.Concat(p.GoFiles, p.CgoFiles) {
+				read[path.Join(dir, name)] = true
+			}
+		}
+	}
 }
 
 // reach lists the repository's folders that hold a package and all that it imports.
@@ -151,7 +167,7 @@ func (b *build) findingsIn(p *listed, e *listError) []finding.Finding {
 	case isUnavailable(e.Err):
 		b.failures = append(b.failures, fmt.Errorf("dependencies are not installed (run `go mod download`): %s", b.checkout.Scrub(e.Err)))
 	case e.Pos != "":
-		found = parseDiagnostics(b.checkout, b.dir, e.Pos+": "+e.Err)
+		found = b.parse(p, e, e.Pos+": "+e.Err)
 		for i := range found {
 			// The package did not get as far as the type checker.
 			if found[i].Rule == ruleCompile {
@@ -159,13 +175,18 @@ func (b *build) findingsIn(p *listed, e *listError) []finding.Finding {
 			}
 		}
 	default:
-		found = parseDiagnostics(b.checkout, b.dir, e.Err)
+		found = b.parse(p, e, e.Err)
 	}
 	if len(found) == 0 && !isUnavailable(e.Err) {
 		if f, ok := b.unplaced(p, e); ok {
 			found = append(found, f)
 		} else {
 			b.failures = append(b.failures, errors.New(b.checkout.Scrub(strings.TrimSpace(e.Err))))
+		}
+	}
+	for i := range found {
+		if b.tags != "" {
+			found[i].Body = strings.TrimSpace(found[i].Body + "\nwith -tags " + b.tags)
 		}
 	}
 	b.read[key] = found
@@ -184,9 +205,7 @@ func isUnavailable(message string) bool {
 
 // unplaced puts a fault of a whole package, such as an import cycle, on the package's first file.
 func (b *build) unplaced(p *listed, e *listError) (finding.Finding, bool) {
-	if len(e.ImportStack) > 0 {
-		p = cmp.Or(b.byPath[e.ImportStack[len(e.ImportStack)-1]], p)
-	}
+	p = b.culprit(p, e)
 	dir, inside := b.checkout.Locate(b.dir, p.Dir)
 	// What starts with "#" is the output of a compiler that broke down.
 	if !inside || p.Dir == "" || strings.HasPrefix(e.Err, "# ") {
@@ -201,4 +220,16 @@ func (b *build) unplaced(p *listed, e *listError) (finding.Finding, bool) {
 		f.File = path.Join(dir, files[0])
 	}
 	return f, true
+}
+
+// culprit returns the package that has an error, which p may only inherit.
+func (b *build) culprit(p *listed, e *listError) *listed {
+	first, _, _ := strings.Cut(e.Err, "\n")
+	if name, isCompilers := strings.CutPrefix(first, "# "); isCompilers {
+		return cmp.Or(b.byPath[name], p)
+	}
+	if len(e.ImportStack) > 0 {
+		return cmp.Or(b.byPath[e.ImportStack[len(e.ImportStack)-1]], p)
+	}
+	return p
 }

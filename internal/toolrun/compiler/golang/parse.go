@@ -20,20 +20,35 @@ const (
 	rulePackage = "go-package"
 )
 
-var diagnostic = lazy.Regexp(`^(?:vet: )?(\S.*?\.\w+):(\d+)(?::(\d+))?(?:\[.*?\])?: (.*)$`)
+// diagnosticLine matches a position and a message. After a //line directive the file may have any name, or none.
+var diagnosticLine = lazy.Regexp(`^(?:vet: )?([^\s:]*|\S.*?\.\w+):(\d+)(?::(\d+))?(?:\[.*?\])?: (.*)$`)
+
+// diagnostic is a finding that has yet to be placed in the file that the go command named.
+type diagnostic struct {
+	finding.Finding
+	name string
+}
 
 // parseDiagnostics reads lines of "file:line:column: message", each with indented lines beneath.
 func parseDiagnostics(checkout toolrun.Locator, dir, output string) []finding.Finding {
 	var found []finding.Finding
+	for _, d := range scanDiagnostics(checkout, output) {
+		found = append(found, toolrun.Place(checkout, dir, d.name, d.Finding))
+	}
+	return found
+}
+
+func scanDiagnostics(checkout toolrun.Locator, output string) []diagnostic {
+	var found []diagnostic
 	for _, line := range text.Lines([]byte(output)) {
-		match := diagnostic().FindStringSubmatch(line)
+		match := diagnosticLine().FindStringSubmatch(line)
 		switch {
 		case match != nil && (match[4] == "too many errors" || strings.HasPrefix(match[4], "note: ") || strings.HasPrefix(match[4], "warning: ")):
 		case match != nil:
 			f := finding.Finding{Rule: stageOf(match[4]), Title: checkout.Scrub(strings.TrimSuffix(match[4], "; to add it:"))}
 			f.Line, _ = strconv.Atoi(match[2])
 			f.Column, _ = strconv.Atoi(match[3])
-			found = append(found, toolrun.Place(checkout, dir, match[1], f))
+			found = append(found, diagnostic{f, match[1]})
 		case strings.HasPrefix(line, "\t") && len(found) > 0:
 			last := &found[len(found)-1]
 			last.Body = strings.TrimPrefix(last.Body+"\n"+checkout.Scrub(line[1:]), "\n")

@@ -18,7 +18,6 @@ import (
 	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/toolrun"
 	"github.com/gatepost/gatepost/pkg/change"
-	"github.com/gatepost/gatepost/pkg/finding"
 )
 
 // module is a go.mod, and the go.work above it.
@@ -45,34 +44,42 @@ func Plan(ctx context.Context, v *toolrun.View) ([]toolrun.Job, error) {
 		switch {
 		case isManifest(file):
 			return true
-		case isSource(file):
+		case isNative(file):
+			return true
+		case isGo(file):
 			return inModule(file)
 		}
 		// A file of any kind may have been embedded.
 		return v.Removes(ctx, file) && inModule(file) && slices.ContainsFunc(toolrun.Upward(path.Dir(file)), embeds)
 	})
-	if len(touched) == 0 {
+	if len(touched) == 0 && !slices.ContainsFunc(v.Touched, isGo) {
 		return nil, nil
 	}
 	modules, err := findModules(ctx, v)
-	if err != nil {
+	if err != nil || len(modules) == 0 {
 		return nil, err
 	}
 	var jobs []toolrun.Job
 	for _, m := range modules {
 		uses := m.uses(modules)
 		reasons := slices.DeleteFunc(slices.Clone(touched), func(file string) bool { return !m.isAffectedBy(ctx, v, file, uses) })
+		if slices.ContainsFunc(touched, isNative) && includesHeaders(ctx, v, uses) {
+			reasons = append(reasons, slices.DeleteFunc(slices.Clone(touched), func(file string) bool { return !isNative(file) })...)
+		}
 		if len(reasons) > 0 && !isHidden(m.dir) {
-			jobs = append(jobs, m.job(v, uses, reasons))
+			jobs = append(jobs, m.job(ctx, v, uses, reasons))
 		}
 	}
+	isInJob := func(file string) bool {
+		manifest := v.Nearest(ctx, path.Dir(file), project.GoMod)
+		return slices.ContainsFunc(jobs, func(job toolrun.Job) bool { return job.Project(file) == manifest })
+	}
+	outside := slices.DeleteFunc(slices.Clone(v.Touched), func(file string) bool { return !isGo(file) || isInJob(file) })
+	v.NoteUnread(ctx, outside, "they are in no Go module, or in one whose folder starts with _")
 	return jobs, nil
 }
 
-// isSource reports whether the go command compiles a file, itself or through cgo.
-func isSource(file string) bool {
-	return project.CompiledAs(file) == project.Go || slices.Contains([]string{".c", ".h", ".cc", ".cpp", ".s"}, path.Ext(file))
-}
+func isGo(file string) bool { return project.CompiledAs(file) == project.Go }
 
 // isManifest reports whether a file decides which modules are built on. modules.txt lists the vendored ones.
 func isManifest(file string) bool {
@@ -205,22 +212,22 @@ func (m *module) isAffectedBy(ctx context.Context, v *toolrun.View, file string,
 	})
 }
 
-func (m *module) job(v *toolrun.View, uses, touched []string) toolrun.Job {
-	c := &command{dir: m.dir}
+func (m *module) job(ctx context.Context, v *toolrun.View, uses, touched []string) toolrun.Job {
+	c := &command{dir: m.dir, tagSets: tagSetsOf(ctx, v, touched)}
 	if m.work != "" && !m.inWorkspace() {
 		c.env = []string{"GOWORK=off"}
 	}
 	job := toolrun.Job{
 		Name: toolrun.Label("go", m.dir), Dirs: []string{m.dir},
 		// In a workspace, the go command adds to go.work.sum unasked.
-		Writes: m.inWorkspace(),
-		InvalidatesBase: func(file string, _ []finding.Finding) bool {
-			return file == m.work+".sum" || path.Base(file) == project.GoSum && slices.Contains(uses, path.Dir(file))
-		},
+		Writes:   m.inWorkspace(),
+		Project:  toolrun.InProject(path.Join(m.dir, project.GoMod)),
 		Compiles: func(file string) bool { return toolrun.UnderAny(uses, file) },
 		Run:      c.check,
 	}
-	reachesAllPackages := func(file string) bool { return isManifest(file) || slices.Contains(v.Submodules(), file) }
+	reachesAllPackages := func(file string) bool {
+		return isManifest(file) || isNative(file) || slices.Contains(v.Submodules(), file)
+	}
 	if !slices.ContainsFunc(touched, reachesAllPackages) {
 		job.Touched = touched
 	}

@@ -31,7 +31,7 @@ func ReadMypy(ctx context.Context, checkout *toolrun.Checkout, dir string, out t
 	case out.Code != 0 && len(report.Findings) == 0:
 		return toolrun.Report{}, out.Unreadable()
 	case out.Code == 2 && !bytes.Contains(out.Both(), []byte("INTERNAL ERROR")):
-		reason := fmt.Sprintf("mypy stops at an old error in %s: %s", report.Findings[0].File, report.Findings[0].Title)
+		reason := fmt.Sprintf("mypy stops at an old error in %s: %s", toolrun.Where(report.Findings[0]), report.Findings[0].Title)
 		report.Gaps = toolrun.GapOf(reason, report.Findings)
 	case out.Code > 1:
 		return toolrun.Report{}, out.Failure(fmt.Sprintf("mypy broke down with exit code %d", out.Code))

@@ -55,14 +55,21 @@ func Plan(ctx context.Context, v *toolrun.View, scans *importgraph.Store) ([]too
 		return nil, nil
 	}
 	projects, err := findProjects(ctx, v)
-	if err != nil || len(projects) == 0 {
+	if err != nil {
 		return nil, err
+	}
+	noteOtherCheckers(ctx, v, projects, touched)
+	if len(projects) == 0 {
+		return nil, nil
 	}
 	affected, err := findAffected(ctx, v, scans, projects, touched)
 	var jobs []toolrun.Job
 	for _, p := range affected {
 		jobs = append(jobs, p.jobs(v)...)
+		p.noteUnread(ctx, v, projects)
 	}
+	unowned := slices.DeleteFunc(touched, func(file string) bool { return !isSource(file) || owner(projects, file) != nil })
+	v.NoteUnread(ctx, unowned, "no config of mypy or pyright lies above them")
 	return jobs, err
 }
 

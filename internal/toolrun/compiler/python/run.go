@@ -13,13 +13,11 @@ import (
 
 	"github.com/gatepost/gatepost/internal/toolrun"
 	"github.com/gatepost/gatepost/pkg/change"
-	"github.com/gatepost/gatepost/pkg/finding"
 )
 
-// jobs runs each configured checker that is installed. Many projects configure one for CI and the
-// other only for an editor, so it is enough that one is.
+// jobs runs each configured checker. The job of one that is not installed fails, and says so.
 func (p *pyProject) jobs(v *toolrun.View) []toolrun.Job {
-	var jobs, missing []toolrun.Job
+	var jobs []toolrun.Job
 	for _, checker := range []struct {
 		name, config string
 		run          func(context.Context, *toolrun.Checkout, environment) (toolrun.Report, error)
@@ -30,7 +28,7 @@ func (p *pyProject) jobs(v *toolrun.View) []toolrun.Job {
 		env := findEnvironment(v, p.dir, checker.name)
 		job := toolrun.Job{
 			Name: toolrun.Label(checker.name, p.dir), Dirs: []string{p.dir}, Reads: isSource, Compiles: isSource,
-			InvalidatesBase: func(file string, _ []finding.Finding) bool { return p.isPinnedBy(file) },
+			Project: toolrun.InProject(path.Join(p.dir, checker.config)), Packages: toolrun.PackagesOf(checker.name),
 			CacheKey: func(ctx context.Context) ([]string, error) {
 				if env.checker == "" {
 					return nil, fmt.Errorf("%s configures %s, which is not installed: install it in the project's environment or on PATH",
@@ -42,14 +40,7 @@ func (p *pyProject) jobs(v *toolrun.View) []toolrun.Job {
 				return checker.run(ctx, checkout, env)
 			},
 		}
-		if env.checker == "" {
-			missing = append(missing, job)
-		} else {
-			jobs = append(jobs, job)
-		}
-	}
-	if len(jobs) == 0 {
-		return missing
+		jobs = append(jobs, job)
 	}
 	return jobs
 }

@@ -13,27 +13,63 @@ import (
 // impact follows a change from the files that it touches to every project whose errors may differ.
 type impact struct {
 	*workspace
-	affected map[*tsProject]bool
+	// whole are those of the affected projects whose sources all count as altered.
+	affected, whole map[*tsProject]bool
 	// altered holds the files whose types may differ, and the folders in which any file may: build output
 	// and submodules.
 	altered []string
 }
 
-// findAffected lists the projects to check.
-func (w *workspace) findAffected(touched []string) ([]*tsProject, error) {
-	m := &impact{workspace: w, affected: map[*tsProject]bool{}, altered: slices.Clone(touched)}
+// narrowAffected lists the projects to check, and those that depend on the change only through files whose
+// declarations stay as they were.
+func (w *workspace) narrowAffected(touched []string) (affected, spared []*tsProject, err error) {
+	// At the base, an untouched file in which the head has findings needs its owners alone.
+	local := slices.DeleteFunc(slices.Clone(touched), func(file string) bool {
+		return w.IsHead() || w.Touches(file) || !w.Has(w.ctx, file) || !w.isOwned(file)
+	})
+	all, err := w.findAffected(touched, local)
+	if err != nil {
+		return nil, nil, err
+	}
+	// Asking for declarations starts Node, which is worth it only if some project may be spared.
+	edited := slices.DeleteFunc(slices.Clone(touched), func(file string) bool { return !w.mayKeepDeclarations(file) })
+	released := slices.DeleteFunc(slices.Clone(touched), func(file string) bool { return !w.changesOnlyVersion(file) })
+	atBest, err := w.findAffected(touched, slices.Concat(local, released, edited))
+	if err != nil || len(atBest) == len(all) {
+		return all, nil, err
+	}
+	needed, err := w.findAffected(touched, slices.Concat(local, released, w.keepingDeclarations(edited)))
+	if !w.IsHead() {
+		return needed, nil, err
+	}
+	return needed, slices.DeleteFunc(all, func(p *tsProject) bool { return slices.Contains(needed, p) }), err
+}
+
+// findAffected lists the projects whose errors may differ. Among the touched files, the local ones concern
+// only their owners.
+func (w *workspace) findAffected(touched, local []string) ([]*tsProject, error) {
+	isLocal := map[string]bool{}
+	owning := map[*tsProject]bool{}
+	for _, file := range local {
+		isLocal[file] = true
+		for _, p := range w.holders(file) {
+			owning[p] = true
+		}
+	}
+	touched = slices.DeleteFunc(slices.Clone(touched), func(file string) bool { return isLocal[file] })
+	m := &impact{workspace: w, affected: map[*tsProject]bool{}, whole: map[*tsProject]bool{}, altered: slices.Clone(touched)}
 	submodules := w.Submodules()
 	for _, file := range touched {
 		for _, p := range w.projects {
 			if !m.affected[p] && !project.IsInstalled(file) && w.isSetUpBy(p, file) {
-				m.affect(p)
+				m.affectWhole(p)
 			}
 		}
 		if slices.Contains(submodules, file) && !isInput(file) {
 			file = path.Join(file, "index.ts") // stands for the scripts in it
 		}
 		for _, p := range w.holders(file) {
-			m.affect(p)
+			m.affectThrough(p, file)
 		}
 	}
 	if err := m.spread(); err != nil {
@@ -41,7 +77,7 @@ func (w *workspace) findAffected(touched []string) ([]*tsProject, error) {
 	}
 	var affected []*tsProject
 	for _, p := range w.projects {
-		if m.affected[p] && (len(p.sources) > 0 || w.lostReference(p) || w.missesItsSources(p)) {
+		if owning[p] || m.affected[p] && (len(p.sources) > 0 || w.lostReference(p) || w.missesItsSources(p)) {
 			affected = append(affected, p)
 		}
 	}
@@ -52,25 +88,25 @@ func (w *workspace) findAffected(touched []string) ([]*tsProject, error) {
 // project is affected already.
 func (m *impact) spread() error {
 	isSpared := func(p *tsProject) bool { return !m.affected[p] && len(p.sources) > 0 }
-	for slices.ContainsFunc(m.projects, isSpared) {
+	for len(m.altered) > 0 && slices.ContainsFunc(m.projects, isSpared) {
 		importers, err := m.importers()
 		if err != nil {
 			return err
 		}
-		before := len(m.affected)
+		before := len(m.affected) + len(m.whole)
 		dependants := importers.Dependants(m.altered)
 		for _, file := range dependants {
 			for _, p := range m.owners(file) {
-				m.affect(p)
+				m.affectThrough(p, file)
 			}
 		}
 		differing := slices.Concat(m.altered, dependants)
 		for _, p := range m.projects {
 			if !m.affected[p] && (m.refersToAffected(p) || m.seesGlobalsOf(p, differing)) {
-				m.affect(p)
+				m.affectWhole(p)
 			}
 		}
-		if len(m.affected) == before {
+		if len(m.affected)+len(m.whole) == before {
 			break
 		}
 	}
@@ -81,21 +117,38 @@ func (m *impact) refersToAffected(p *tsProject) bool {
 	return slices.ContainsFunc(p.references, func(reference *tsProject) bool { return m.affected[reference] })
 }
 
-// affect marks a project. All its sources then count as altered, since one may declare globals for the rest.
-func (m *impact) affect(p *tsProject) {
-	if m.affected[p] {
+// affectThrough marks a project in which a file's types may differ. Whoever imports its sources sees that
+// only by reaching the file, and whoever imports it as a package, by reaching its folder. So the rest of it
+// counts as altered only if the file lies outside that folder, or is one that holds globals as a rule.
+func (m *impact) affectThrough(p *tsProject, file string) {
+	if project.IsDeclaration(file) || !toolrun.Under(p.Dir, file) {
+		m.affectWhole(p)
 		return
 	}
-	m.affected[p] = true
-	if len(m.projects) == 1 {
+	m.affect(p)
+}
+
+// affectWhole marks a project in which any file's types may differ.
+func (m *impact) affectWhole(p *tsProject) {
+	m.affect(p)
+	if m.whole[p] || len(m.projects) == 1 {
 		return
 	}
+	m.whole[p] = true
 	for _, source := range p.sources {
 		// A file that also has a project closer by is affected when that one is.
 		if !slices.ContainsFunc(m.owners(source.Path), p.isAbove) {
 			m.altered = append(m.altered, source.Path)
 		}
 	}
+}
+
+// affect marks a project, and what it builds as altered.
+func (m *impact) affect(p *tsProject) {
+	if m.affected[p] {
+		return
+	}
+	m.affected[p] = true
 	for _, dir := range []string{p.OutDir, p.DeclarationDir} {
 		if dir != "" {
 			m.altered = append(m.altered, p.Expand(dir))

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 
 	"github.com/gatepost/gatepost/internal/proc"
@@ -15,6 +16,12 @@ import (
 type compiler struct {
 	args []string
 	err  error
+	// fallback is tsc, if the command is the native compiler's preview and may refuse the project's settings.
+	fallback []string
+	// library is typescript.js, if the command is that same compiler.
+	library string
+	// readsComponents is set for vue-tsc.
+	readsComponents bool
 	// unread are the project's Vue files, if the command does not read them.
 	unread []string
 }
@@ -29,22 +36,47 @@ func (w *workspace) compilerFor(p *tsProject) compiler {
 	}
 	if len(components) > 0 {
 		if args := w.installed(p, "vue-tsc"); args != nil {
-			return compiler{args: args}
+			return compiler{args: args, readsComponents: true}
 		}
 		if slices.Contains(notInstalled(w.ctx, w.View, p.Dir), "vue-tsc") {
 			return compiler{err: errNotInstalled([]string{"vue-tsc"})}
 		}
 	}
+	if native := w.installed(p, "tsgo"); native != nil {
+		return compiler{args: native, fallback: w.installed(p, "tsc"), unread: components}
+	}
 	args, err := w.plainCompiler(p)
-	return compiler{args: args, err: err, unread: components}
+	if err != nil {
+		return compiler{err: err}
+	}
+	return compiler{args: args, library: w.libraryOf(p, args[len(args)-1]), unread: components}
+}
+
+// libraryOf returns the typescript.js that a tsc runs, or "" if it is native.
+func (w *workspace) libraryOf(p *tsProject, tsc string) string {
+	script, err := filepath.EvalSymlinks(tsc)
+	if err != nil {
+		return ""
+	}
+	home := filepath.Join(script, "..", "..")
+	// pnpm, and every package manager on Windows, puts a wrapper in place of a link.
+	if filepath.Base(filepath.Dir(script)) == ".bin" {
+		if w.InstalledAt(p.Dir, "@typescript/native") != "" {
+			return ""
+		}
+		home = filepath.Join(home, "typescript")
+	}
+	library := filepath.Join(home, "lib", "typescript.js")
+	if toolrun.FileVersion(library) == "" {
+		return ""
+	}
+	return library
 }
 
 // plainCompiler finds tsc. Only a project that asks for none gets the one on PATH.
 func (w *workspace) plainCompiler(p *tsProject) ([]string, error) {
-	for _, program := range []string{"tsc", "tsgo"} {
-		if args := w.installed(p, program); args != nil {
-			return args, nil
-		}
+	if args := w.installed(p, "tsc"); args != nil {
+		return args, nil
 	}
 	if slices.Contains(notInstalled(w.ctx, w.View, p.Dir), "typescript") {
 		if toolrun.FileVersion(w.OnDisk(".pnp.cjs")) != "" {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gatepost/gatepost/internal/importgraph"
 	"github.com/gatepost/gatepost/internal/importgraph/imports"
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/pkg/change"
 )
 
@@ -42,7 +43,7 @@ func (w *workspace) placesOf(dir, spec string, governing []*tsProject) []string 
 		configured, _ := p.Places(spec)
 		places = append(places, configured...)
 	}
-	name, _ := splitPackage(spec)
+	name, _ := project.SplitPackage(spec)
 	if home := w.linked(dir, name); home != "" {
 		places = append(places, home)
 	}
@@ -62,7 +63,7 @@ func (w *workspace) importedPackages(scripts []change.Entry) ([]string, error) {
 		if strings.HasPrefix(link.Spec, ".") {
 			continue
 		}
-		name, _ := splitPackage(link.Spec)
+		name, _ := project.SplitPackage(link.Spec)
 		home := w.linked(path.Dir(link.From), name)
 		if home != "" && !slices.Contains(homes, home) && !w.isAlias(link.From, link.Spec) {
 			homes = append(homes, home)

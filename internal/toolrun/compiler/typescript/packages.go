@@ -7,14 +7,11 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/project/jsonc"
-	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/internal/toolrun"
 	"github.com/gatepost/gatepost/internal/toolrun/mirror"
-	"github.com/gatepost/gatepost/pkg/change"
 )
 
 // manifest is a package.json.
@@ -25,25 +22,6 @@ type manifest struct {
 }
 
 func isLock(file string) bool { return project.LockOf(file) == project.NPM }
-
-// Repins reports whether a changed file alters which packages are installed: a lock file or, where
-// there is none, a package.json that asks for other versions.
-func Repins(ctx context.Context, v *toolrun.View, file string) bool {
-	if project.ManifestOf(file) != project.NPM {
-		return isLock(file)
-	}
-	if v.Nearest(ctx, path.Dir(file), project.Locks(project.NPM)...) != "" {
-		return false
-	}
-	wanted := func(s *change.Snapshot) map[string]string {
-		data, _ := s.ReadFile(ctx, file)
-		m, _ := jsonc.Decode[manifest](string(text.Decode(data)))
-		return m.wanted()
-	}
-	before := wanted(v.Change.Base)
-	after := wanted(v.Change.Head)
-	return len(before) > 0 && len(after) > 0 && !maps.Equal(before, after)
-}
 
 func (m *manifest) wanted() map[string]string {
 	all := map[string]string{}
@@ -83,31 +61,6 @@ func (w *workspace) manifest(dir string) *manifest {
 		w.manifests[dir] = &m
 	}
 	return w.manifests[dir]
-}
-
-// splitPackage cuts a bare specifier into a package's name and a path within it.
-func splitPackage(spec string) (name, rest string) {
-	name, rest, _ = strings.Cut(spec, "/")
-	if strings.HasPrefix(name, "@") {
-		var inScope string
-		inScope, rest, _ = strings.Cut(rest, "/")
-		name += "/" + inScope
-	}
-	return name, rest
-}
-
-// installedAt returns the path from the root at which Node would find a package from dir, or "".
-func installedAt(v *toolrun.View, dir, name string) string {
-	if v.Change.Root == "" {
-		return ""
-	}
-	for _, dir := range toolrun.Upward(dir) {
-		file := path.Join(dir, "node_modules", name)
-		if _, err := os.Lstat(v.OnDisk(file)); err == nil {
-			return file
-		}
-	}
-	return ""
 }
 
 // linked returns the folder of the repository that a package's name leads to from dir, or "".
@@ -155,7 +108,7 @@ func notInstalled(ctx context.Context, v *toolrun.View, dir string) []string {
 		data, _ := v.Text(ctx, path.Join(dir, project.PackageJSON))
 		m, _ := jsonc.Decode[manifest](string(data))
 		for name := range m.wanted() {
-			if installedAt(v, dir, name) == "" {
+			if v.InstalledAt(dir, name) == "" {
 				missing = append(missing, name)
 			}
 		}

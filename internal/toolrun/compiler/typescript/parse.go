@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/internal/text/lazy"
 	"github.com/gatepost/gatepost/internal/toolrun"
@@ -71,7 +72,7 @@ func unresolvedPackage(f finding.Finding) string {
 	}
 	_, spec, _ := strings.Cut(f.Title, "'")
 	spec, _, _ = strings.Cut(spec, "'")
-	if name, _ := splitPackage(spec); !strings.HasPrefix(name, ".") {
+	if name, _ := project.SplitPackage(spec); !strings.HasPrefix(name, ".") {
 		return name
 	}
 	return ""

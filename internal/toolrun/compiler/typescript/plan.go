@@ -8,29 +8,37 @@ import (
 	"github.com/gatepost/gatepost/internal/importgraph"
 	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/toolrun"
-	"github.com/gatepost/gatepost/pkg/finding"
 )
 
 // Plan has a job for each project that the change touches or that depends on one that it touches.
 // Those that need other projects' declarations share one job, which builds these in the mirror.
 func Plan(ctx context.Context, v *toolrun.View, scans *importgraph.Store) ([]toolrun.Job, error) {
 	touched := v.Triggers(isInput)
-	if len(touched) == 0 {
+	if len(touched) == 0 && !slices.ContainsFunc(v.Touched, needsOwnChecker) {
 		return nil, nil
 	}
 	w, err := openWorkspace(ctx, v, scans)
 	if err != nil || len(w.projects) == 0 {
 		return nil, err
 	}
-	affected, err := w.findAffected(touched)
-	if err != nil || len(affected) == 0 {
+	affected, spared, err := w.narrowAffected(touched)
+	if err != nil {
 		return nil, err
+	}
+	w.noteUnread(affected)
+	var jobs []toolrun.Job
+	for _, p := range spared {
+		job := w.jobAlone(p)
+		job.Spared = true
+		jobs = append(jobs, job)
+	}
+	if len(affected) == 0 {
+		return jobs, nil
 	}
 	b := &build{workspace: w}
 	if err := b.choose(affected); err != nil {
 		return nil, err
 	}
-	var jobs []toolrun.Job
 	built := withReferences(b.checked)
 	if len(built) > 0 {
 		job := w.job("tsc --build", built, b.run)
@@ -38,17 +46,20 @@ func Plan(ctx context.Context, v *toolrun.View, scans *importgraph.Store) ([]too
 		jobs = append(jobs, job)
 	}
 	for _, p := range affected {
-		if slices.Contains(built, p) {
-			continue
+		if !slices.Contains(built, p) {
+			jobs = append(jobs, w.jobAlone(p))
 		}
-		jobs = append(jobs, w.job(p.label(), []*tsProject{p}, func(ctx context.Context, checkout *toolrun.Checkout) (toolrun.Report, error) {
-			return w.checkAlone(ctx, checkout, w.compilers[p], p)
-		}))
 	}
 	for i := range jobs {
 		jobs[i].Touched = touched
 	}
 	return jobs, nil
+}
+
+func (w *workspace) jobAlone(p *tsProject) toolrun.Job {
+	return w.job(p.label(), []*tsProject{p}, func(ctx context.Context, checkout *toolrun.Checkout) (toolrun.Report, error) {
+		return w.checkAlone(ctx, checkout, w.compilers[p], p)
+	})
 }
 
 func (p *tsProject) label() string {
@@ -59,7 +70,13 @@ func (p *tsProject) label() string {
 }
 
 func (w *workspace) job(name string, projects []*tsProject, run func(context.Context, *toolrun.Checkout) (toolrun.Report, error)) toolrun.Job {
-	job := toolrun.Job{Name: name, Reads: isInput, Compiles: w.compiles}
+	job := toolrun.Job{Name: name, Reads: isInput, Compiles: w.compiles, Packages: packagesOf(projects)}
+	job.Project = func(file string) string { return w.projectOf(file, projects) }
+	job.Inputs = func(file string) bool {
+		// vue-tsc can be set to read files of any kind, and a config can extend a file of any name.
+		readsIt := func(p *tsProject) bool { return w.compilers[p].readsComponents || slices.Contains(p.Sources, file) }
+		return isInput(file) || slices.ContainsFunc(projects, readsIt)
+	}
 	var unread []string
 	for _, p := range projects {
 		w.compilers[p] = w.compilerFor(p)
@@ -72,10 +89,6 @@ func (w *workspace) job(name string, projects []*tsProject, run func(context.Con
 		report.SkippedWhy = "without vue-tsc"
 		return report, err
 	}
-	job.InvalidatesBase = func(file string, _ []finding.Finding) bool {
-		isGoverned := func(dir string) bool { return toolrun.Under(path.Dir(file), dir) }
-		return slices.ContainsFunc(job.Dirs, isGoverned) && Repins(w.ctx, w.View, file)
-	}
 	job.CacheKey = func(context.Context) ([]string, error) {
 		parts, err := w.Installed()
 		for _, p := range projects {
@@ -84,10 +97,33 @@ func (w *workspace) job(name string, projects []*tsProject, run func(context.Con
 				return nil, c.err
 			}
 			parts = append(parts, p.file, w.ProgramVersion(c.args[len(c.args)-1]))
+			if c.fallback != nil {
+				parts = append(parts, w.ProgramVersion(c.fallback[len(c.fallback)-1]))
+			}
 		}
 		return parts, err
 	}
 	return job
+}
+
+// packagesOf says which installed packages bear on all the files of the projects.
+func packagesOf(projects []*tsProject) toolrun.Packages {
+	packages := toolrun.PackagesOf("tsc")
+	packages.Settings = nil
+	takesAllTypes := false
+	for _, p := range projects {
+		packages.Settings = append(packages.Settings, p.Sources...)
+		takesAllTypes = takesAllTypes || p.Types == nil || slices.Contains(p.Types, "*")
+		// An installed config may have listed them.
+		for _, spec := range p.Types {
+			name, _ := project.SplitPackage(spec)
+			packages.Tools = append(packages.Tools, name, "@types/"+name)
+		}
+	}
+	if !takesAllTypes {
+		packages.Tools = slices.DeleteFunc(packages.Tools, func(pattern string) bool { return pattern == "@types/*" })
+	}
+	return packages
 }
 
 // compiles reports whether a project includes a file, or a script imports it by its path.

@@ -4,6 +4,9 @@
 // that a change touches and asks the import graph which others depend on them. Most are then checked alone
 // with tsc --noEmit. Those that see other projects through built declarations share one build in the mirror,
 // because the declarations on disk may have been made from other code than the snapshot's.
+//
+// A file is judged by the projects that include it, and not by those that only import it. So an edit that
+// leaves a file's declarations as they were concerns no other project.
 package typescript
 
 import (
@@ -49,6 +52,8 @@ type workspace struct {
 	importers func() (*importgraph.Importers, error)
 	// compilers is filled while planning: a job runs beside others, and the workspace is not safe for that.
 	compilers map[*tsProject]compiler
+	// graphUse lets running jobs take turns with the graph.
+	graphUse sync.Mutex
 }
 
 // isTyped reports whether a file is one that every project can include.
@@ -124,7 +129,7 @@ func (w *workspace) text(file string) string {
 
 // inPackage finds a config that is extended through a package, installed or of this workspace.
 func (w *workspace) inPackage(dir, spec string) (places []string) {
-	name, rest := splitPackage(spec)
+	name, rest := project.SplitPackage(spec)
 	if home := w.linked(dir, name); home != "" {
 		places = append(places, path.Join(home, rest))
 		for _, entry := range w.manifest(home).entries() {

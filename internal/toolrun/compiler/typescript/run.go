@@ -1,6 +1,7 @@
 package typescript
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -15,13 +16,39 @@ import (
 	"github.com/gatepost/gatepost/pkg/finding"
 )
 
-// run starts the compiler at the root, from where it then prints its paths.
+// run starts the compiler, or its fallback if it does not get as far as the sources.
 func (c compiler) run(ctx context.Context, checkout *toolrun.Checkout, args ...string) (toolrun.Output, error) {
 	if c.err != nil {
 		return toolrun.Output{}, c.err
 	}
-	args = slices.Concat(c.args, args, []string{"--pretty", "false"})
-	out, err := checkout.Run(ctx, ".", nil, args...)
+	out, err := start(ctx, checkout, c.args, args)
+	if c.fallback == nil || err != nil || out.Code == 0 {
+		return out, err
+	}
+	found := parse(checkout, ".", out.Both())
+	if len(found) > 0 && !slices.ContainsFunc(found, isOfSettings) {
+		return out, nil
+	}
+	// Each compiler would discard what the other has kept.
+	if at := slices.Index(args, "--tsBuildInfoFile"); at >= 0 {
+		args = slices.Clone(args)
+		args[at+1] += ".fallback"
+	}
+	return start(ctx, checkout, c.fallback, args)
+}
+
+func isOfSettings(f finding.Finding) bool { return !isScript(f.File) }
+
+// nodeEnv gives Node room for the compiler's short-lived objects, which by default it spends much of its time
+// copying. The user's own options come last, and so prevail.
+func nodeEnv() []string {
+	return []string{"NODE_OPTIONS=--max-semi-space-size=64 " + os.Getenv("NODE_OPTIONS")}
+}
+
+// start runs a compiler at the root, from where it then prints its paths.
+func start(ctx context.Context, checkout *toolrun.Checkout, command, args []string) (toolrun.Output, error) {
+	args = slices.Concat(command, args, []string{"--pretty", "false"})
+	out, err := checkout.Run(ctx, ".", nodeEnv(), args...)
 	for err == nil && out.Code != 0 && declareHoisted(ctx, checkout, parse(checkout, ".", out.Both())) {
 		// tsc would repeat the complaint from its own cache.
 		if at := slices.Index(args, "--tsBuildInfoFile"); at >= 0 {
@@ -29,7 +56,7 @@ func (c compiler) run(ctx context.Context, checkout *toolrun.Checkout, args ...s
 		} else if slices.Contains(args, "--build") && !slices.Contains(args, "--force") {
 			args = append(args, "--force")
 		}
-		out, err = checkout.Run(ctx, ".", nil, args...)
+		out, err = checkout.Run(ctx, ".", nodeEnv(), args...)
 	}
 	return out, err
 }
@@ -40,7 +67,11 @@ func (w *workspace) checkAlone(ctx context.Context, checkout *toolrun.Checkout, 
 	if err != nil {
 		return toolrun.Report{}, err
 	}
-	out, err := c.run(ctx, checkout, "-p", "./"+p.file, "--noEmit", "--emitDeclarationOnly", "false",
+	narrowed, err := w.sparingBorrowed(ctx, c, p, state)
+	if err != nil {
+		return toolrun.Report{}, err
+	}
+	out, err := narrowed.run(ctx, checkout, "-p", "./"+p.file, "--noEmit", "--emitDeclarationOnly", "false",
 		"--incremental", "--tsBuildInfoFile", filepath.Join(state, cache.Key(p.file)[:8]+".tsbuildinfo"),
 		"--assumeChangesOnlyAffectDirectDependencies", "false")
 	if err != nil {
@@ -50,13 +81,7 @@ func (w *workspace) checkAlone(ctx context.Context, checkout *toolrun.Checkout, 
 	if err == nil {
 		report.Gaps, err = addEarlyStop(ctx, checkout, c, p, report.Findings, report.Gaps)
 	}
-	// A catch-all has the wrong settings for the projects below it, which are checked by their own.
-	if p.isCatchAll() {
-		report.Findings = slices.DeleteFunc(report.Findings, func(f finding.Finding) bool {
-			owners := w.owners(f.File)
-			return isScript(f.File) && len(owners) > 0 && !slices.Contains(owners, p)
-		})
-	}
+	report.Findings = slices.DeleteFunc(report.Findings, func(f finding.Finding) bool { return w.borrows(p, f.File) })
 	return report, err
 }
 
@@ -66,7 +91,7 @@ func addEarlyStop(ctx context.Context, checkout *toolrun.Checkout, c compiler, p
 	if len(found) == 0 || slices.ContainsFunc(found, isFromChecker) {
 		return gaps, nil
 	}
-	if !slices.ContainsFunc(found, func(f finding.Finding) bool { return !isScript(f.File) }) {
+	if !slices.ContainsFunc(found, isOfSettings) {
 		out, err := c.run(ctx, checkout, "-p", "./"+p.file, "--listFilesOnly")
 		if err != nil || len(parse(checkout, ".", out.Both())) == 0 {
 			return gaps, err
@@ -76,10 +101,7 @@ func addEarlyStop(ctx context.Context, checkout *toolrun.Checkout, c compiler, p
 }
 
 func earlyStop(found []finding.Finding) []toolrun.Gap {
-	where := "its settings"
-	if found[0].File != "" {
-		where = found[0].File
-	}
+	where := cmp.Or(toolrun.Where(found[0]), "its settings")
 	return toolrun.GapOf(fmt.Sprintf("tsc checks no types after an old error in %s: %s", where, found[0].Title), found)
 }
 
@@ -107,7 +129,7 @@ func read(ctx context.Context, checkout *toolrun.Checkout, dir string, projects 
 		if name := unresolvedPackage(f); name != "" {
 			unresolved[name] = true
 			projects = append(projects, path.Dir(f.File))
-			entry := installedAt(checkout.View, path.Dir(f.File), name)
+			entry := checkout.InstalledAt(path.Dir(f.File), name)
 			if entry != "" && f.Rule == "TS2307" {
 				report.Gaps = append(report.Gaps, unbuilt(checkout, f, name, entry)...)
 			}
