@@ -98,21 +98,3 @@ func lastWritten(names ...string) (last time.Time) {
 	}
 	return last
 }
-
-// carryOverSpared returns the jobs that have to run. For each of the others it copies the base's findings, if
-// the cache has any, to the head: a result without findings is never compared with.
-func (v *View) carryOverSpared(ctx context.Context, jobs []Job) (left []Job) {
-	for _, job := range jobs {
-		if !job.Spared {
-			left = append(left, job)
-			continue
-		}
-		t := &task{Job: job}
-		isKnown := v.Base().setKeys(ctx, t) == nil && v.recallReport(t)
-		if isKnown && len(t.Findings) > 0 && v.setKeys(ctx, t) == nil {
-			v.rememberReport(t)
-			v.markOwnPackages(ctx, t)
-		}
-	}
-	return left
-}

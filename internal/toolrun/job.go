@@ -31,6 +31,8 @@ type Job struct {
 	CacheKey func(context.Context) ([]string, error)
 	// Inputs reports whether a file of the snapshot can change the result. Nil means that any can.
 	Inputs func(file string) bool
+	// MattersIfRead reports whether an edit of a file can change the result only if Report.Read has the file.
+	MattersIfRead func(file string) bool
 	// Reads reports whether an ignored file can change the result. Nil means that any can,
 	// as where code may embed files.
 	Reads func(file string) bool
@@ -69,6 +71,8 @@ type Report struct {
 	// Skipped are source files that the tool passes over by design, and SkippedWhy ends the note that names them.
 	Skipped    []string
 	SkippedWhy string
+	// Read are all the files of the repository that the tool read, in lower case and sorted, if it tells.
+	Read []string
 	// BuiltFromHead names a file from the disk that was built from the head, so that the base would see it too.
 	BuiltFromHead string
 	// Ignored are files or folders that the tool was given, and that its settings make it leave out.

@@ -50,7 +50,7 @@ func (v *View) execute(ctx context.Context, jobs []Job, isUpgraded func(*Job) bo
 		tasks = append(tasks, t)
 		t.err = v.setKeys(ctx, t)
 		isKnown := isUpgraded != nil && isUpgraded(&t.Job) && v.recallWithOwnPackages(t)
-		if t.err == nil && !isKnown && !v.recallReport(t) {
+		if t.err == nil && !isKnown && !v.recallReport(t) && !v.carryOverUnread(ctx, t) {
 			pending = append(pending, t)
 		}
 	}

@@ -20,6 +20,7 @@ function check(config) {
   const host = ts.createCompilerHost(config.options);
   host.jsDocParsingMode = ts.JSDocParsingMode?.ParseForTypeErrors;
   const program = ts.createProgram({ rootNames: config.fileNames, options: config.options, host });
+  if (options.listFiles) console.log(program.getSourceFiles().map((file) => path.resolve(file.fileName)).join("\n"));
   const own = program.getSourceFiles().filter((file) => !borrowed.has(path.resolve(file.fileName)));
   const declares = config.options.declaration || config.options.composite;
   const stages = [

@@ -70,7 +70,7 @@ func (p *tsProject) label() string {
 }
 
 func (w *workspace) job(name string, projects []*tsProject, run func(context.Context, *toolrun.Checkout) (toolrun.Report, error)) toolrun.Job {
-	job := toolrun.Job{Name: name, Reads: isInput, Compiles: w.compiles, Packages: packagesOf(projects)}
+	job := toolrun.Job{Name: name, Reads: isInput, MattersIfRead: isScript, Compiles: w.compiles, Packages: packagesOf(projects)}
 	job.Project = func(file string) string { return w.projectOf(file, projects) }
 	job.Inputs = func(file string) bool {
 		// vue-tsc can be set to read files of any kind, and a config can extend a file of any name.

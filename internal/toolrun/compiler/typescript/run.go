@@ -1,6 +1,7 @@
 package typescript
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/store/cache"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/internal/toolrun"
@@ -73,16 +75,41 @@ func (w *workspace) checkAlone(ctx context.Context, checkout *toolrun.Checkout, 
 	}
 	out, err := narrowed.run(ctx, checkout, "-p", "./"+p.file, "--noEmit", "--emitDeclarationOnly", "false",
 		"--incremental", "--tsBuildInfoFile", filepath.Join(state, cache.Key(p.file)[:8]+".tsbuildinfo"),
-		"--assumeChangesOnlyAffectDirectDependencies", "false")
+		"--assumeChangesOnlyAffectDirectDependencies", "false", "--listFiles")
 	if err != nil {
 		return toolrun.Report{}, err
 	}
+	listed := takeFileList(ctx, checkout, &out)
 	report, err := read(ctx, checkout, ".", []string{p.Dir}, out)
+	report.Read = listed
 	if err == nil {
 		report.Gaps, err = addEarlyStop(ctx, checkout, c, p, report.Findings, report.Gaps)
 	}
 	report.Findings = slices.DeleteFunc(report.Findings, func(f finding.Finding) bool { return w.borrows(p, f.File) })
 	return report, err
+}
+
+// takeFileList takes what --listFiles printed out of the output, and returns it as a Report's Read.
+func takeFileList(ctx context.Context, checkout *toolrun.Checkout, out *toolrun.Output) (files []string) {
+	var rest []byte
+	for line := range bytes.Lines(out.Stdout) {
+		name := strings.TrimRight(string(line), "\r\n")
+		if !filepath.IsAbs(name) || diagnostic().MatchString(name) {
+			rest = append(rest, line...)
+			continue
+		}
+		// An edit of a symlink's target is one of the link too.
+		target, _ := filepath.EvalSymlinks(name)
+		for _, name := range []string{name, cmp.Or(target, name)} {
+			file, inside := checkout.Locate(".", name)
+			if inside && (!project.IsInstalled(file) || checkout.Has(ctx, file)) {
+				files = append(files, strings.ToLower(file))
+			}
+		}
+	}
+	out.Stdout = rest
+	slices.Sort(files)
+	return slices.Compact(files)
 }
 
 // addEarlyStop adds a gap if the compiler stopped before it checked types, as it does after an error
