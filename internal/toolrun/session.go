@@ -71,8 +71,12 @@ func (v *View) progress(activity string) {
 	}
 }
 
-// announce reports an activity as progress. When it ends, one that is still running takes its place.
-func (v *View) announce(activity string) (end func()) {
+// Announce reports as progress that a tool is running. When it ends, one that is still running takes its place.
+func (v *View) Announce(tool string) (end func()) {
+	activity := "running " + tool
+	if !v.IsHead() {
+		activity += " on the base"
+	}
 	s := v.session
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -46,11 +46,7 @@ func (v *View) InMirror(ctx context.Context, step Step, work Work) error {
 func (c *Checkout) run(ctx context.Context, step Step, work Work) (err error) {
 	c.step = step.Name
 	timed := func() {
-		activity := "running " + step.Name
-		if !c.IsHead() {
-			activity += " on the base"
-		}
-		defer c.announce(activity)()
+		defer c.Announce(step.Name)()
 		limit := cmp.Or(max(step.Timeout, 0), defaultTimeout)
 		late := fmt.Errorf("%w after %s: `timeout:` in the config allows more", proc.ErrTimeout, limit)
 		ctx, cancel := context.WithTimeoutCause(ctx, limit, late)

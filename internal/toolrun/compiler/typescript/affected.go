@@ -20,14 +20,14 @@ type impact struct {
 	altered []string
 }
 
-// narrowAffected lists the projects to check, and those that depend on the change only through files whose
-// declarations stay as they were.
-func (w *workspace) narrowAffected(touched []string) (affected, spared []*tsProject, err error) {
+// narrowAffected lists the projects that need a check. All has those too that depend on the change only through
+// files whose declarations stay as they were.
+func (w *workspace) narrowAffected(touched []string) (needed, all []*tsProject, err error) {
 	// At the base, an untouched file in which the head has findings needs its owners alone.
 	local := slices.DeleteFunc(slices.Clone(touched), func(file string) bool {
 		return w.IsHead() || w.Touches(file) || !w.Has(w.ctx, file) || !w.isOwned(file)
 	})
-	all, err := w.findAffected(touched, local)
+	all, err = w.findAffected(touched, local)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -36,13 +36,10 @@ func (w *workspace) narrowAffected(touched []string) (affected, spared []*tsProj
 	released := slices.DeleteFunc(slices.Clone(touched), func(file string) bool { return !w.changesOnlyVersion(file) })
 	atBest, err := w.findAffected(touched, slices.Concat(local, released, edited))
 	if err != nil || len(atBest) == len(all) {
-		return all, nil, err
+		return all, all, err
 	}
-	needed, err := w.findAffected(touched, slices.Concat(local, released, w.keepingDeclarations(edited)))
-	if !w.IsHead() {
-		return needed, nil, err
-	}
-	return needed, slices.DeleteFunc(all, func(p *tsProject) bool { return slices.Contains(needed, p) }), err
+	needed, err = w.findAffected(touched, slices.Concat(local, released, w.keepingDeclarations(edited)))
+	return needed, all, err
 }
 
 // findAffected lists the projects whose errors may differ. Among the touched files, the local ones concern

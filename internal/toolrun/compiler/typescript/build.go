@@ -98,7 +98,9 @@ func (b *build) checkAll(ctx context.Context, checkout *toolrun.Checkout) (toolr
 	built := withReferences(b.referring())
 	for _, p := range b.checked {
 		if !slices.Contains(built, p) {
+			end := checkout.Announce(p.label())
 			add(b.checkAlone(ctx, checkout, b.compilers[p], p))
+			end()
 		}
 	}
 	return report, errors.Join(errs...)

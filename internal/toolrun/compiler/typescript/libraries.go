@@ -208,7 +208,7 @@ func (b *build) emit(ctx context.Context, checkout *toolrun.Checkout, l *library
 		}
 	}
 	out, err := c.run(ctx, checkout, "-p", "./"+l.project.file, "--noEmit", "false", "--noEmitOnError", "false", "--declaration",
-		"--emitDeclarationOnly", "--outDir", fresh, "--declarationDir", fresh, "--incremental", "--tsBuildInfoFile", filepath.Join(fresh, ".tsbuildinfo"))
+		"--skipLibCheck", "--emitDeclarationOnly", "--outDir", fresh, "--declarationDir", fresh, "--incremental", "--tsBuildInfoFile", filepath.Join(fresh, ".tsbuildinfo"))
 	if err != nil || slices.ContainsFunc(parse(checkout, ".", out.Both()), stopsDeclarations) {
 		return false, err
 	}

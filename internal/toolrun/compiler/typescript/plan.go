@@ -21,24 +21,36 @@ func Plan(ctx context.Context, v *toolrun.View, scans *importgraph.Store) ([]too
 	if err != nil || len(w.projects) == 0 {
 		return nil, err
 	}
-	affected, spared, err := w.narrowAffected(touched)
+	needed, all, err := w.narrowAffected(touched)
 	if err != nil {
 		return nil, err
 	}
-	w.noteUnread(affected)
-	var jobs []toolrun.Job
-	for _, p := range spared {
-		job := w.jobAlone(p)
-		job.Spared = true
-		jobs = append(jobs, job)
+	w.noteUnread(needed)
+	jobs, err := w.jobsFor(needed, touched)
+	if err != nil || len(needed) == len(all) || !v.IsHead() {
+		return jobs, err
 	}
+	// The spared jobs are those of a change that reaches further, since it is the one to look for their results.
+	others, err := w.jobsFor(all, touched)
+	for _, job := range others {
+		isNeeded := func(p *tsProject) bool { return slices.Contains(job.Dirs, p.Dir) }
+		if !slices.ContainsFunc(withReferences(needed), isNeeded) {
+			job.Spared = true
+			jobs = append(jobs, job)
+		}
+	}
+	return jobs, err
+}
+
+func (w *workspace) jobsFor(affected []*tsProject, touched []string) ([]toolrun.Job, error) {
 	if len(affected) == 0 {
-		return jobs, nil
+		return nil, nil
 	}
 	b := &build{workspace: w}
 	if err := b.choose(affected); err != nil {
 		return nil, err
 	}
+	var jobs []toolrun.Job
 	built := withReferences(b.checked)
 	if len(built) > 0 {
 		job := w.job("tsc --build", built, b.run)
