@@ -25,6 +25,12 @@ func Decode(data []byte) []byte {
 	return decoded
 }
 
+// DecodeInto is Decode for many files in a row. It overwrites the buffer, which it grows if need be.
+func DecodeInto(buffer, data []byte) []byte {
+	decoded, _, _ := transform.Append(xunicode.BOMOverride(transform.Nop), buffer[:0], data)
+	return decoded
+}
+
 // IsBinary reports whether decoded content has a NUL near its start.
 func IsBinary(decoded []byte) bool {
 	return bytes.IndexByte(decoded[:min(len(decoded), SniffLength)], 0) >= 0
