@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/importgraph/imports"
 	"github.com/gatepost/gatepost/internal/importgraph/resolve"
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/pkg/change"
 )
 
@@ -66,12 +66,12 @@ func (p *Project) Importers(ctx context.Context, family imports.Language, extra 
 			sources = append(sources, entry)
 		}
 	}
-	if err := p.store.fill(ctx, sources); err != nil {
+	if err := p.store.fill(ctx, sources, scanned); err != nil {
 		return nil, err
 	}
 	x := &Importers{resolver: p.Resolver, byPlace: map[string][]string{}, byName: map[string][]string{}}
 	for _, entry := range sources {
-		file := p.store.file(entry)
+		file := p.store.file(entry, scanned)
 		x.add(entry.Path, resolve.Leads{Unknown: file.Problem != ""})
 		if family == imports.Go {
 			x.add(entry.Path, resolve.Leads{Names: resolve.GoOwnNames(entry.Path)})

@@ -30,16 +30,19 @@ type Reached struct {
 func (p *Project) Dependencies(ctx context.Context, files []string) (Reached, error) {
 	var reached Reached
 	var err error
-	reached.Files, err = p.walk(ctx, files, p.Companions, func(level []string) ([]Link, error) {
+	reached.Files, err = p.walk(ctx, files, scanned, p.Companions, func(level []string, follow func(string)) error {
 		links, err := p.AllLinks(ctx, level)
 		reached.Links = append(reached.Links, links...)
-		return links, err
+		for _, link := range links {
+			follow(link.To)
+		}
+		return err
 	})
 	if err != nil {
 		return Reached{}, err
 	}
 	isMissing := func(link Link) bool { return link.Missing }
-	isUnparsed := func(entry change.Entry) bool { return p.store.file(entry).Problem != "" }
+	isUnparsed := func(entry change.Entry) bool { return p.store.file(entry, scanned).Problem != "" }
 	reached.Incomplete = slices.ContainsFunc(reached.Links, isMissing) || slices.ContainsFunc(p.withImports(reached.Files), isUnparsed)
 	return reached, nil
 }
@@ -48,12 +51,12 @@ func (p *Project) Dependencies(ctx context.Context, files []string) (Reached, er
 // It leaves kinds Reexport and Metadata as they are.
 func (p *Project) AllLinks(ctx context.Context, files []string) ([]Link, error) {
 	entries := p.withImports(files)
-	if err := p.store.fill(ctx, entries); err != nil {
+	if err := p.store.fill(ctx, entries, scanned); err != nil {
 		return nil, err
 	}
 	var links []Link
 	for _, entry := range entries {
-		file := p.store.file(entry)
+		file := p.store.file(entry, scanned)
 		links = append(links, p.resolveAll(entry.Path, file.Imports)...)
 		for _, link := range p.resolveAll(entry.Path, file.References) {
 			link.Missing = false // it may be no more than words in a comment
@@ -78,35 +81,38 @@ func (p *Project) withImports(files []string) []change.Entry {
 	return entries
 }
 
-// Reach loads the files and all that they lead to through links that count, and returns them sorted.
+// Reach sketches the files and all that they may lead to through links that count, and returns them sorted.
 func (p *Project) Reach(ctx context.Context, starts []string) ([]string, error) {
+	return p.reach(ctx, starts, sketched)
+}
+
+func (p *Project) reach(ctx context.Context, starts []string, e effort) ([]string, error) {
 	filesOfNode := func(file string) []string {
 		if imports.LanguageOf(file) == imports.Go {
 			return p.GoFiles(NodeOf(file))
 		}
 		return []string{file}
 	}
-	reached, err := p.walk(ctx, starts, filesOfNode, func(level []string) ([]Link, error) {
-		if err := p.Load(ctx, level); err != nil {
-			return nil, err
+	reached, err := p.walk(ctx, starts, e, filesOfNode, func(level []string, follow func(string)) error {
+		if err := p.read(ctx, level, e); err != nil {
+			return err
 		}
-		var counted []Link
 		for _, file := range level {
-			for _, link := range p.links[file] {
+			for _, link := range p.Links(file) {
 				if p.Counts(link) {
-					counted = append(counted, link)
+					follow(link.To)
 				}
 			}
 		}
-		return counted, nil
+		return nil
 	})
 	slices.Sort(reached)
 	return reached, err
 }
 
 // walk lists files breadth first. It reaches each file as the group that expand gives for it, and asks
-// linksOf for the links of one level at a time.
-func (p *Project) walk(ctx context.Context, starts []string, expand func(file string) []string, linksOf func(level []string) ([]Link, error)) ([]string, error) {
+// visit to follow the links of one level at a time.
+func (p *Project) walk(ctx context.Context, starts []string, e effort, expand func(file string) []string, visit func(level []string, follow func(file string)) error) ([]string, error) {
 	var reached []string
 	expanded := map[string]bool{}
 	listed := map[string]bool{}
@@ -128,18 +134,15 @@ func (p *Project) walk(ctx context.Context, starts []string, expand func(file st
 	limit := p.store.rounds + maxRounds
 	for done := 0; done < len(reached); {
 		if p.store.rounds >= limit {
-			if err := p.store.fill(ctx, p.unloaded(p.Sources())); err != nil {
+			if err := p.store.fill(ctx, p.unread(p.Sources(), e), e); err != nil {
 				return nil, err
 			}
 			limit = math.MaxInt
 		}
-		links, err := linksOf(reached[done:])
-		if err != nil {
-			return nil, err
-		}
+		level := reached[done:]
 		done = len(reached)
-		for _, link := range links {
-			add(link.To)
+		if err := visit(level, add); err != nil {
+			return nil, err
 		}
 	}
 	return reached, nil

@@ -44,7 +44,7 @@ func (p *Project) decideKinds(ctx context.Context, undecided []undecidedLink) er
 	for i, d := range undecided {
 		targets[i] = d.link.To
 	}
-	if err := p.store.fill(ctx, p.unloaded(targets)); err != nil {
+	if err := p.store.fill(ctx, p.unread(targets, scanned), scanned); err != nil {
 		return err
 	}
 	for _, d := range undecided {
@@ -107,7 +107,7 @@ func (p *Project) readExportTables(ctx context.Context, symbols []symbol) error 
 			files = append(files, s.file)
 		}
 	}
-	if err := p.store.fill(ctx, p.unloaded(files)); err != nil {
+	if err := p.store.fill(ctx, p.unread(files, scanned), scanned); err != nil {
 		return err
 	}
 	for _, file := range files {

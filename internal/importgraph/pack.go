@@ -13,7 +13,7 @@ import (
 )
 
 // packVersion is part of every cache key. Raise it when the layout, or what a scanner finds, changes.
-const packVersion = "4"
+const packVersion = "5"
 
 const (
 	keySize    = 16
@@ -86,8 +86,11 @@ func makePack(records map[string]string) []byte {
 	return data
 }
 
-// requireBit is set in an import's stored kind.
-const requireBit = 0x40
+// Flags in an import's stored kind.
+const (
+	amdBit     = 0x20
+	requireBit = 0x40
+)
 
 // How an export that is no plain value is stored.
 const (
@@ -103,12 +106,16 @@ func encodeRecord(file imports.File) string {
 		data = append(data, s...)
 	}
 	text(file.Problem)
+	number(int(file.Accuracy))
 	number(len(file.Imports))
 	number(len(file.References))
 	for _, imp := range slices.Concat(file.Imports, file.References) {
 		kind := int(imp.Kind)
 		if imp.Require {
 			kind |= requireBit
+		}
+		if imp.AMD {
+			kind |= amdBit
 		}
 		number(kind)
 		number(imp.Line)
@@ -152,7 +159,7 @@ func (d *decoder) imports(count int) []imports.Import {
 	for range count {
 		kind := d.number()
 		list = append(list, imports.Import{
-			Kind: imports.Kind(kind &^ requireBit), Require: kind&requireBit != 0,
+			Kind: imports.Kind(kind &^ (requireBit | amdBit)), Require: kind&requireBit != 0, AMD: kind&amdBit != 0,
 			Line: d.number(), Column: d.number(), Spec: d.text(), Name: d.text(),
 		})
 	}
@@ -162,7 +169,7 @@ func (d *decoder) imports(count int) []imports.Import {
 // decodeRecord leaves out the exports unless asked: they are many, and few files' are needed.
 func decodeRecord(record string, withExports bool) imports.File {
 	d := decoder(record)
-	file := imports.File{Problem: d.text()}
+	file := imports.File{Problem: d.text(), Accuracy: imports.Accuracy(d.number())}
 	importCount := d.number()
 	referenceCount := d.number()
 	file.Imports = d.imports(importCount)

@@ -14,8 +14,8 @@ func TestPackMatchesItsFixture(t *testing.T) {
 	files := map[string]imports.File{
 		keyOf(strings.Repeat("ab", 20), imports.TSX): {Imports: []imports.Import{
 			{Spec: "./a", Line: 300, Column: 2, Kind: imports.Lazy, Require: true},
-			{Spec: "./b", Line: 301, Column: 1, Kind: imports.Unused},
-		}, References: []imports.Import{
+			{Spec: "./b", Line: 301, Column: 1, Kind: imports.Unused, AMD: true},
+		}, Accuracy: imports.Superset, References: []imports.Import{
 			{Spec: "./d", Line: 1, Column: 5, Kind: imports.Reference},
 		}, Exports: []imports.Export{{Name: "T", Type: true}, {Name: "K", Class: true}, {Name: "b", Spec: "./c", Original: "a"}}},
 		keyOf(strings.Repeat("01", 32), imports.Python): {

@@ -3,8 +3,9 @@
 // Package imports scans a file's text, and a [Store] caches that by blob. Package resolve finds the file that
 // an import names. A [Project] joins the two for one snapshot, and answers two kinds of question:
 //
-//   - What runs when a file is loaded? [Project.Load], [Project.Reach] and [Project.Network] follow only the
-//     imports that can close a cycle, and never guess. They need a [Store.Parser].
+//   - What runs when a file is loaded? [Project.Reach] and [Project.Loops] follow only the imports that can
+//     close a cycle. They start from a sketch, which has too many links, and parse the files whose links matter.
+//     They need a [Store.Parser].
 //   - What can a change affect? [Project.Dependencies] and [Project.Dependants] follow imports of every
 //     kind, and what is in doubt counts.
 package importgraph
@@ -52,9 +53,17 @@ type Project struct {
 	config       *config.Config
 	entries      []change.Entry
 	paths        []string
-	links        map[string][]Link
+	files        map[string]readFile
 	unparsed     map[string]string
 	exportTables map[string]exportTable
+}
+
+// readFile is a source file whose imports have been read and resolved.
+type readFile struct {
+	links  []Link
+	effort effort
+	// rough is set if the links are a superset of the real ones.
+	rough bool
 }
 
 // Open lists a snapshot's files. It reads none yet.
@@ -65,7 +74,7 @@ func Open(ctx context.Context, snapshot *change.Snapshot, store *Store, cfg *con
 	}
 	p := &Project{
 		store: store, config: cfg, entries: entries, paths: make([]string, len(entries)),
-		links: map[string][]Link{}, unparsed: map[string]string{}, exportTables: map[string]exportTable{},
+		files: map[string]readFile{}, unparsed: map[string]string{}, exportTables: map[string]exportTable{},
 	}
 	for i, entry := range entries {
 		p.paths[i] = entry.Path
@@ -115,19 +124,39 @@ func (p *Project) Sources() []string {
 	return files
 }
 
-// Load reads and resolves the imports of the files. It passes over those that are not sources. The
-// Store must have a Parser.
-func (p *Project) Load(ctx context.Context, files []string) error {
+// Load parses the files and resolves their imports. It passes over those that are not sources. The Store
+// must have a Parser.
+func (p *Project) Load(ctx context.Context, files []string) error { return p.read(ctx, files, scanned) }
+
+// Sketch is a quick Load that may leave files rough, and overlook errors of syntax.
+func (p *Project) Sketch(ctx context.Context, files []string) error {
+	return p.read(ctx, files, sketched)
+}
+
+// Confirm makes the links of the files exact, and parses only those for which a sketch will not do.
+func (p *Project) Confirm(ctx context.Context, files []string) error {
+	if err := p.Sketch(ctx, files); err != nil {
+		return err
+	}
+	return p.Load(ctx, slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !p.IsRough(file) }))
+}
+
+func (p *Project) read(ctx context.Context, files []string, e effort) error {
 	if p.store.Parser == nil {
 		return errors.New("the import graph has no parser to tell which imports are loaded")
 	}
-	entries := p.unloaded(files)
-	if err := p.store.fill(ctx, entries); err != nil {
+	entries := p.unread(files, e)
+	if err := p.store.fill(ctx, entries, e); err != nil {
 		return err
 	}
 	var undecided []undecidedLink
+	var unknown []string
 	for _, entry := range entries {
-		file := p.store.file(entry)
+		file := p.store.file(entry, e)
+		if file.Accuracy == imports.Unknown {
+			unknown = append(unknown, entry.Path)
+			continue
+		}
 		if file.Problem != "" {
 			p.unparsed[entry.Path] = file.Problem
 		}
@@ -138,7 +167,12 @@ func (p *Project) Load(ctx context.Context, files []string) error {
 				undecided = append(undecided, undecidedLink{&links[i], file.Imports[i].Name})
 			}
 		}
-		p.links[entry.Path] = links
+		p.files[entry.Path] = readFile{links: links, effort: e, rough: file.Accuracy == imports.Superset}
+	}
+	if len(unknown) > 0 {
+		if err := p.Load(ctx, unknown); err != nil {
+			return err
+		}
 	}
 	if err := p.decideKinds(ctx, undecided); err != nil {
 		return err
@@ -146,13 +180,16 @@ func (p *Project) Load(ctx context.Context, files []string) error {
 	return p.Err()
 }
 
-func (p *Project) unloaded(files []string) []change.Entry {
+// unread picks the sources that have not been read with this effort or a greater one.
+func (p *Project) unread(files []string, e effort) []change.Entry {
 	var entries []change.Entry
 	for _, file := range files {
-		if _, loaded := p.links[file]; !loaded {
-			if entry := p.entry(file); IsSource(entry, p.config) {
-				entries = append(entries, entry)
-			}
+		known, ok := p.files[file]
+		if ok && (known.effort == scanned || e == sketched) {
+			continue
+		}
+		if entry := p.entry(file); IsSource(entry, p.config) {
+			entries = append(entries, entry)
 		}
 	}
 	return entries
@@ -175,8 +212,11 @@ func (p *Project) resolveAll(from string, list []imports.Import) []Link {
 	return links
 }
 
-// Links returns a loaded file's links in source order.
-func (p *Project) Links(file string) []Link { return p.links[file] }
+// Links returns the links of a file that was loaded or sketched, in source order.
+func (p *Project) Links(file string) []Link { return p.files[file].links }
+
+// IsRough reports whether a file was only sketched, and may have fewer or weaker links than it seems to.
+func (p *Project) IsRough(file string) bool { return p.files[file].rough }
 
 // Unreadable maps each file loaded so far that does not parse, settings files too, to the cause.
 func (p *Project) Unreadable() map[string]string {

@@ -4,9 +4,10 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"runtime"
 	"runtime/debug"
+	"strings"
 	"sync"
+	"unsafe"
 
 	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/importgraph/imports"
@@ -21,6 +22,9 @@ const (
 	// A batch is parsed once it has this many files or bytes, which bounds the syntax trees in memory.
 	batchFiles = 64
 	batchBytes = 1 << 20
+	// manyFiles is how many repay a ballast and a look at the working tree.
+	manyFiles    = 8
+	ballastBytes = 32 << 20
 	// maxRecent is how many scans are kept apart from the rest, so that a commit rewrites only a small file.
 	maxRecent = 500
 )
@@ -37,6 +41,9 @@ type Store struct {
 	fresh                 map[string]string
 	// rounds counts the calls of fill that had something to parse.
 	rounds int
+	// ballast is never touched. Syntax trees are garbage at once, and on a small heap the collector would run
+	// all the time. This spaces the collections out, without a process-wide setting.
+	ballast []byte
 
 	// Parser, if set before the first use, tells when a script's imports take effect and whether it parses.
 	// Questions about imports of every kind need none, and are much quicker without.
@@ -69,11 +76,35 @@ func (s *Store) readPacks() {
 	s.recent = pack(recent)
 }
 
-func entryKey(entry change.Entry) string { return keyOf(entry.ID, imports.LanguageOf(entry.Path)) }
+// effort is how closely a file is read. The two are cached apart, so that no answer depends on what an
+// earlier run happened to parse.
+type effort uint8
 
-func (s *Store) find(entry change.Entry) (record string, ok bool) {
+const (
+	scanned  effort = iota // by imports.Scan
+	sketched               // by imports.Sketch
+)
+
+// on is the effort that a language gets when this one is asked for. Go has no sketch.
+func (e effort) on(language imports.Language) effort {
+	if language == imports.Go {
+		return scanned
+	}
+	return e
+}
+
+func entryKey(entry change.Entry, e effort) string {
+	const sketchBit = 0x80
+	language := imports.LanguageOf(entry.Path)
+	if e.on(language) == sketched {
+		language |= sketchBit
+	}
+	return keyOf(entry.ID, language)
+}
+
+func (s *Store) find(entry change.Entry, e effort) (record string, ok bool) {
 	s.reading.Do(s.readPacks)
-	key := entryKey(entry)
+	key := entryKey(entry, e)
 	if record, ok := s.fresh[key]; ok {
 		return record, true
 	}
@@ -84,21 +115,21 @@ func (s *Store) find(entry change.Entry) (record string, ok bool) {
 }
 
 // file returns the scan of an entry that has been through fill, without its exports.
-func (s *Store) file(entry change.Entry) imports.File {
-	record, _ := s.find(entry)
+func (s *Store) file(entry change.Entry, e effort) imports.File {
+	record, _ := s.find(entry, e)
 	return decodeRecord(record, false)
 }
 
 func (s *Store) exports(entry change.Entry) []imports.Export {
-	record, _ := s.find(entry)
+	record, _ := s.find(entry, scanned)
 	return decodeRecord(record, true).Exports
 }
 
-// fill parses, in parallel, those of the entries that are not known yet.
-func (s *Store) fill(ctx context.Context, entries []change.Entry) error {
+// fill reads, in parallel, those of the entries that are not known yet.
+func (s *Store) fill(ctx context.Context, entries []change.Entry, e effort) error {
 	var missing []change.Entry
 	for _, entry := range entries {
-		if _, ok := s.find(entry); !ok {
+		if _, ok := s.find(entry, e); !ok {
 			missing = append(missing, entry)
 		}
 	}
@@ -109,14 +140,12 @@ func (s *Store) fill(ctx context.Context, entries []change.Entry) error {
 	if s.Progress != nil && len(missing) > maxRecent {
 		s.Progress("reading the imports of " + text.Count(len(missing), "file"))
 	}
-	if s.Parser != nil && len(missing) >= batchFiles {
-		// Syntax trees are garbage at once, and on a small heap the collector would run all the time. This
-		// memory is never touched; it only spaces the collections out, without a process-wide setting.
-		const ballast = 32 << 20
-		defer runtime.KeepAlive(make([]byte, ballast))
+	if s.Parser != nil && e == scanned && len(missing) >= manyFiles && s.ballast == nil {
+		s.ballast = make([]byte, ballastBytes)
 	}
-	p := batcher{parser: s.Parser, records: make([]string, len(missing))}
-	err := s.change.Head.Read(ctx, missing, func(i int, content change.Content) error {
+	p := batcher{parser: s.Parser, effort: e, records: make([]string, len(missing))}
+	p.buffers.New = func() any { return new([]byte) }
+	err := s.read(ctx, missing, func(i int, content change.Content) error {
 		p.add(i, imports.LanguageOf(missing[i].Path), content)
 		return nil
 	})
@@ -125,9 +154,25 @@ func (s *Store) fill(ctx context.Context, entries []change.Entry) error {
 	}
 	p.parse(p.waiting)
 	for i, entry := range missing {
-		s.fresh[entryKey(entry)] = p.records[i]
+		s.fresh[entryKey(entry, e)] = p.records[i]
 	}
 	return nil
+}
+
+// read calls visit with the content of each entry, which is valid only during the call.
+func (s *Store) read(ctx context.Context, entries []change.Entry, visit func(int, change.Content) error) error {
+	if len(entries) < manyFiles {
+		return s.change.Head.Read(ctx, entries, visit)
+	}
+	rest, err := git.From(s.change.Git).ReadCheckedOut(ctx, entries, change.MaxFileSize, visit)
+	if err != nil {
+		return err
+	}
+	stored := make([]change.Entry, len(rest))
+	for i, index := range rest {
+		stored[i] = entries[index]
+	}
+	return s.change.Head.Read(ctx, stored, func(i int, content change.Content) error { return visit(rest[i], content) })
 }
 
 // Save writes what was parsed to the cache.
@@ -140,14 +185,16 @@ func (s *Store) Save(ctx context.Context) {
 		s.cache.Put(s.recentKey, makePack(s.fresh))
 		return
 	}
-	// Other branches' blobs are kept until they outnumber the head's files two to one.
+	// Other branches' blobs are kept until they outnumber the head's, which may have two records each.
 	head, err := s.change.Head.Files(ctx)
-	if err != nil || s.settled.count() < 3*len(head) {
+	if err != nil || s.settled.count() < 4*len(head) {
 		maps.Insert(s.fresh, s.settled.all())
 	} else {
 		for _, entry := range head {
-			if record, ok := s.find(entry); ok {
-				s.fresh[entryKey(entry)] = record
+			for _, e := range []effort{scanned, sketched} {
+				if record, ok := s.find(entry, e); ok {
+					s.fresh[entryKey(entry, e)] = record
+				}
 			}
 		}
 	}
@@ -158,7 +205,9 @@ func (s *Store) Save(ctx context.Context) {
 // batcher gathers files from several goroutines. The one that completes a batch parses it.
 type batcher struct {
 	parser  jsparse.Parser
+	effort  effort
 	records []string
+	buffers sync.Pool
 
 	mu      sync.Mutex
 	waiting batch
@@ -171,7 +220,10 @@ type batch struct {
 }
 
 func (p *batcher) add(index int, language imports.Language, content change.Content) {
-	decoded := text.Decode(content.Data)
+	buffer, _ := p.buffers.Get().(*[]byte)
+	defer p.buffers.Put(buffer)
+	*buffer = text.DecodeInto(*buffer, content.Data)
+	decoded := *buffer
 	switch {
 	case language == imports.TypeScript && isOtherTS(decoded):
 		p.records[index] = encodeRecord(imports.File{})
@@ -183,8 +235,18 @@ func (p *batcher) add(index int, language imports.Language, content change.Conte
 		p.records[index] = encodeRecord(imports.File{Problem: fmt.Sprintf("over the limit of %d MiB", change.MaxFileSize>>20)})
 		return
 	}
+	// The text is the buffer itself, as copying it costs half as much as a sketch. A record keeps none of it.
+	source := imports.Source{Language: language, Text: unsafe.String(unsafe.SliceData(decoded), len(decoded))}
+	switch {
+	case p.effort.on(language) == sketched:
+		p.records[index] = encodeRecord(imports.Sketch(source))
+		return
+	case p.parser == nil || language.Family() != imports.JavaScript: // only the parser gains by a batch
+		p.records[index] = encodeRecord(imports.Scan([]imports.Source{source}, nil)[0])
+		return
+	}
+	source.Text = strings.Clone(source.Text)
 	var full batch
-	source := imports.Source{Language: language, Text: string(decoded)}
 	p.mu.Lock()
 	b := &p.waiting
 	b.indexes = append(b.indexes, index)

@@ -78,15 +78,15 @@ func (p *Project) View(ctx context.Context, scope Scope) (*View, error) {
 	if scope.ByFolder { // a cycle of folders can pass through files that do not reach each other
 		starts = p.Sources()
 	}
-	reached, err := p.Reach(ctx, starts)
+	reached, err := p.reach(ctx, starts, scanned)
 	if err != nil {
 		return nil, err
 	}
 	v := &View{Version: 1, Nodes: []string{}, Edges: []Edge{}, Tangles: [][]string{}, Unresolved: []Unresolved{}, Unreadable: []Unreadable{}}
-	network := p.Network(reached, scope.nodeOf)
+	network := p.network(reached, scope.nodeOf)
 	onCycle := v.addTangles(network, scope, shown)
 	for _, file := range shown {
-		for _, link := range p.links[file] {
+		for _, link := range p.Links(file) {
 			if link.Missing {
 				v.Unresolved = append(v.Unresolved, Unresolved{file, link.Line, link.Spec})
 			}
@@ -100,7 +100,7 @@ func (p *Project) View(ctx context.Context, scope Scope) (*View, error) {
 		shown = reached
 	}
 	for _, file := range shown {
-		for _, link := range p.links[file] {
+		for _, link := range p.Links(file) {
 			arc, ok := network.ArcOf(link)
 			v.addEdge(link, scope, ok && onCycle[arc] && p.Counts(link))
 		}

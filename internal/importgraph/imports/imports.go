@@ -1,7 +1,8 @@
 // Package imports reads the import statements of JavaScript, TypeScript, Vue, Svelte, Python and Go source.
 //
 // A result depends only on a file's text and its Language, never on its path or on a project's settings,
-// so it can be cached by blob id.
+// so it can be cached by blob id. [Scan] is exact. [Sketch] is much quicker, and may find
+// too many.
 package imports
 
 import (
@@ -71,6 +72,9 @@ func (l Language) Family() Language {
 	return JavaScript
 }
 
+// IsComponent reports whether the language has its scripts inside markup.
+func (l Language) IsComponent() bool { return l == Vue || l == Svelte }
+
 // Kind says when an import takes effect. The values are stored in caches.
 type Kind uint8
 
@@ -114,6 +118,8 @@ type Import struct {
 	Kind         Kind
 	// Require marks a CommonJS import, which selects other entries of a package's exports.
 	Require bool
+	// AMD marks a dependency of an AMD module, whose name may start at any folder above the file.
+	AMD bool
 }
 
 // File is what was read from one source file.
@@ -127,6 +133,8 @@ type File struct {
 	Exports []Export
 	// Problem says where and why the file does not parse. It is empty for a file that does.
 	Problem string
+	// Accuracy is Exact unless the file was only sketched.
+	Accuracy Accuracy
 }
 
 // Source is a file to scan.

@@ -146,7 +146,8 @@ func FuzzScript(f *testing.F) {
 		}
 		component.uses([]entry{{name: "a"}})
 		decoratedTypes(text)
-		for _, m := range append(readOutline(text).mentions, findRequires(text)...) {
+		requireTimings(text)
+		for _, m := range append(readOutline(text, true).mentions, findRequires(text)...) {
 			if word := text[m.offset:wordEnd(text, m.offset)]; word != "import" && word != "export" && word != "require" {
 				t.Fatalf("a mention of %q starts at %q", m.spec, word)
 			}

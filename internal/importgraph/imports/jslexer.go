@@ -57,13 +57,46 @@ func (l *jsLexer) skipBlanks() {
 		case rest[0] != '/':
 			return
 		case strings.HasPrefix(rest, "//"):
-			l.pos = indexFrom(l.text, l.pos, "\n")
+			l.pos = lineEnd(l.text, l.pos)
 		case strings.HasPrefix(rest, "/*"):
-			l.pos = min(indexFrom(l.text, l.pos+2, "*/")+2, len(l.text))
+			l.pos = blockCommentEnd(l.text, l.pos)
+			if l.pos < 0 {
+				l.pos = len(l.text)
+			}
 		default:
 			return
 		}
 	}
+}
+
+// lineEnd is the offset of the first line break at or after i, as JavaScript counts them, or the length of text.
+func lineEnd(text string, i int) int {
+	for ; i < len(text); i++ {
+		b := text[i]
+		if b == '\n' || b == '\r' {
+			break
+		}
+		if b == "\u2028"[0] && (strings.HasPrefix(text[i:], "\u2028") || strings.HasPrefix(text[i:], "\u2029")) {
+			break
+		}
+	}
+	return i
+}
+
+// blockCommentEnd is the offset after the comment that opens at start, or -1. It searches for the slash, as
+// comments are full of stars.
+func blockCommentEnd(text string, start int) int {
+	for i := start + len("/**"); i < len(text); i++ {
+		skipped := strings.IndexByte(text[i:], '/')
+		if skipped < 0 {
+			break
+		}
+		i += skipped
+		if text[i-1] == '*' {
+			return i + 1
+		}
+	}
+	return -1
 }
 
 func (l *jsLexer) read() (tokenKind, string) {

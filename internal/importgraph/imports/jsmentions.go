@@ -17,37 +17,57 @@ type mention struct {
 	passesOn bool    // "export { … } from"
 	allTypes bool    // every name in the braces has its own "type"
 	names    []entry // the names that the statement binds, but for those marked "type"
+	amd      bool    // it is a dependency of an AMD module
+
+	// Only a sketch sets these.
+	end       int  // the offset after the module's name
+	forEffect bool // import "m"
 }
+
+func (m *mention) isRequire() bool { return m.form == jsparse.Require || m.form == jsparse.Equals }
 
 // outline is what the lexer alone can tell of a script.
 type outline struct {
 	mentions  []mention
+	listed    []mention // in AMD's lists of dependencies
 	exports   []Export
+	tokens    int
+	isModule  bool // it has an import or export statement
 	decorates bool // it has a decorator
 	deepest   int  // how deep its brackets nest
 	closed    bool // no bracket is left open
 }
 
-func readOutline(text string) (o outline) {
+func readOutline(text string, withExports bool) (o outline) {
 	l := jsLexer{text: text}
 	var before, beforeThat lexeme
 	for t := l.next(); t.kind != endToken; t = l.next() {
 		isMember := before.is(".") && !beforeThat.is(".")
+		o.tokens++
+		if !isMember && (t.is("define") || t.is("require")) {
+			o.listed = append(o.listed, readDependencyList(l, t)...)
+		}
 		if t.kind == wordToken && !isMember && (t.text == "import" || t.text == "export" || t.text == "require") {
 			ahead := l
 			ahead.templates = nil
 			if t.text == "export" && l.depth == 0 {
-				o.exports = append(o.exports, readExport(ahead)...)
+				o.isModule = true
+				if withExports {
+					o.exports = append(o.exports, readExport(ahead)...)
+				}
 			}
-			if m, ok := readMention(&ahead, t); ok {
+			m, ok := readMention(&ahead, t)
+			isCall := m.form == jsparse.Require || m.form == jsparse.Dynamic
+			if ok && (isCall || !followsCommentMark(text, t.offset)) {
 				m.nested = l.depth > 0 || before.is(">")
 				o.mentions = append(o.mentions, m)
+				o.isModule = o.isModule || m.form == jsparse.Statement
 				if m.form == jsparse.Equals {
 					l.pos = ahead.pos
 				}
 			}
 		}
-		if l.depth == 0 && before.kind == wordToken && beforeThat.is(",") && (t.is("=") || t.is(":")) {
+		if withExports && l.depth == 0 && before.kind == wordToken && beforeThat.is(",") && (t.is("=") || t.is(":")) {
 			o.exports = append(o.exports, Export{Name: before.text}) // perhaps b in: export const a = 1, b = 2
 		}
 		o.decorates = o.decorates || t.is("@")
@@ -56,6 +76,13 @@ func readOutline(text string) (o outline) {
 	o.deepest = l.deepest
 	o.closed = l.depth == 0
 	return o
+}
+
+// followsCommentMark reports whether a star or two slashes come just before an offset, on its line. No
+// statement can stand there, and examples in comments nearly always do.
+func followsCommentMark(text string, offset int) bool {
+	before := strings.TrimRight(text[:offset], " \t")
+	return strings.HasSuffix(before, "*") || strings.HasSuffix(before, "//")
 }
 
 func readMention(l *jsLexer, keyword lexeme) (mention, bool) {
@@ -179,18 +206,15 @@ func unescape(literal string) string {
 
 // findRequires lists every require("m") in the text, those in comments and strings too.
 func findRequires(text string) []mention {
-	const word = "require"
 	var calls []mention
-	for i := indexFrom(text, 0, word); i < len(text); i = indexFrom(text, i+len(word), word) {
+	for i := range requireKeyword.in(text) {
 		if i > 0 && (isWordByte(text[i-1]) || text[i-1] == '#') {
 			continue
 		}
 		// The window keeps the search linear where every match opens a comment or a template.
 		l := jsLexer{text: text[:min(i+lookahead, len(text))], pos: i}
-		if keyword := l.next(); keyword.is(word) {
-			if m, ok := readMention(&l, keyword); ok {
-				calls = append(calls, m)
-			}
+		if m, ok := readMention(&l, l.next()); ok {
+			calls = append(calls, m)
 		}
 	}
 	return calls

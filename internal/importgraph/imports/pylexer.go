@@ -146,10 +146,16 @@ func (l *pyLexer) skipString(prefix string, nesting int) {
 	if rest := l.text[start:]; len(rest) >= 3 && rest[1] == rest[0] && rest[2] == rest[0] {
 		quote = rest[:3]
 	}
-	formatted := strings.ContainsAny(prefix, "ft")
+	formatted := prefix != "" && strings.ContainsAny(prefix, "ft")
 	for l.pos += len(quote); l.pos < len(l.text); {
 		rest := l.text[l.pos:]
 		switch b := rest[0]; {
+		case !pySkimStops[b]:
+			plain := 1
+			for plain < len(rest) && !pySkimStops[rest[plain]] {
+				plain++
+			}
+			l.pos += plain
 		case b == quote[0] && strings.HasPrefix(rest, quote):
 			l.pos += len(quote)
 			return

@@ -25,13 +25,28 @@ type pyBlock struct {
 	header    int // offset of the statement that opened it
 }
 
+func newPyScanner(text string) *pyScanner {
+	return &pyScanner{pyLexer: pyLexer{text: text}, lines: cursor{text: text}, blocks: []pyBlock{{}}, guard: "TYPE_CHECKING"}
+}
+
 func scanPython(text string) File {
-	s := pyScanner{pyLexer: pyLexer{text: text}, lines: cursor{text: text}, blocks: []pyBlock{{}}, guard: "TYPE_CHECKING"}
-	for tokens, indent := s.line(); len(tokens) > 0; tokens, indent = s.line() {
+	s := newPyScanner(text)
+	for s.pos < len(s.text) {
+		s.scanLine()
+	}
+	return s.finish()
+}
+
+func (s *pyScanner) scanLine() {
+	tokens, indent := s.line()
+	if len(tokens) > 0 {
 		s.enter(indent, tokens[0].offset)
 		s.checkNeighbours(tokens)
 		s.readLine(tokens)
 	}
+}
+
+func (s *pyScanner) finish() File {
 	if s.opening != nil {
 		s.fail(s.opening.header, "expected an indented block")
 	}

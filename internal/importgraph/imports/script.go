@@ -10,8 +10,12 @@ import (
 	"github.com/gatepost/gatepost/internal/importgraph/jsparse"
 )
 
-// maxNesting keeps the recursive parser well inside its stack.
-const maxNesting = 5000
+const (
+	// maxNesting keeps the recursive parser well inside its stack.
+	maxNesting = 5000
+	// maxTokens bounds the parser's memory, of which it takes some hundred bytes for each token.
+	maxTokens = 500_000
+)
 
 // script is JavaScript or TypeScript being scanned. The lexer finds where modules are mentioned, which
 // esbuild does not tell; esbuild finds whether the text parses and which imports survive compiling.
@@ -24,24 +28,23 @@ type script struct {
 	requires  []mention
 	decorates bool
 	// flow is set for a Flow file whose brackets close. Where esbuild gives up on one, the lexer's word counts.
-	flow   bool
-	result *File
+	flow bool
+	// huge is set for a script of over maxTokens that looks whole. It is judged by its tokens alone.
+	huge bool
+	// timings is set for a huge script and for an AMD module.
+	timings map[int]timing
+	result  *File
 }
 
 func newScript(source Source, result *File) *script {
-	s := &script{language: source.Language, text: source.Text, syntax: jsparse.JSX, result: result}
-	switch source.Language {
-	case TypeScript, Declaration:
-		s.syntax = jsparse.TS
-	case TSX:
-		s.syntax = jsparse.TSX
-	case Vue, Svelte:
+	s := &script{language: source.Language, text: source.Text, syntax: syntaxOf(source.Language), result: result}
+	if source.Language.IsComponent() {
 		s.markup = splitComponent(source.Text, source.Language)
 		s.text = s.markup.script
 		s.syntax = s.markup.syntax
 		result.Problem = s.markup.problem
 	}
-	o := readOutline(s.text)
+	o := readOutline(s.text, s.isTypeScript())
 	s.mentions = o.mentions
 	if o.deepest > maxNesting {
 		result.Problem = fmt.Sprintf("brackets nest more than %d deep", maxNesting)
@@ -51,7 +54,25 @@ func newScript(source Source, result *File) *script {
 		result.Exports = withoutMergedTypes(o.exports)
 		s.decorates = o.decorates
 	}
+	s.huge = o.tokens > maxTokens && looksWhole(s.text, s.syntax)
+	mayBeAMD := source.Language == JavaScript && !o.isModule
+	if mayBeAMD {
+		s.mentions = append(s.mentions, o.listed...)
+	}
+	if s.huge || mayBeAMD && mayDefineModule(s.text) {
+		s.timings = requireTimings(s.text)
+	}
 	return s
+}
+
+func syntaxOf(language Language) jsparse.Syntax {
+	switch language {
+	case TypeScript, Declaration:
+		return jsparse.TS
+	case TSX:
+		return jsparse.TSX
+	}
+	return jsparse.JSX
 }
 
 func hasFlowPragma(text string) bool {
@@ -74,7 +95,7 @@ func scanScripts(scripts []*script, parse jsparse.Parser) {
 	var pending []*script
 	var jobs []*jsparse.Job
 	for _, s := range scripts {
-		if parse == nil || s.result.Problem != "" {
+		if parse == nil || s.huge || s.result.Problem != "" {
 			s.finish(&jsparse.Job{})
 			continue
 		}
@@ -158,7 +179,7 @@ func (s *script) finish(job *jsparse.Job) {
 		line, column := lines.at(p.offset)
 		s.result.Imports = append(s.result.Imports, Import{
 			Spec: p.spec, Name: strings.Join(names, " "), Line: line, Column: column, Kind: p.kind,
-			Require: p.form == jsparse.Require || p.form == jsparse.Equals,
+			Require: p.isRequire(), AMD: p.amd,
 		})
 	}
 	s.result.References = findReferences(s.text, s.result.Imports)
@@ -187,6 +208,7 @@ func (s *script) classify(job *jsparse.Job) []placed {
 			key.Form = jsparse.Equals
 		}
 		mentioned[key] = mentioned[key] || !m.typeOnly
+		m.amd = m.amd || s.timings[m.offset] == inFactory
 		if !atLoad[m.offset] {
 			found = append(found, placed{m, s.kindOf(m, kept[key] || !job.Parsed)})
 		}
@@ -213,6 +235,10 @@ func (s *script) kindOf(m mention, kept bool) Kind {
 	case m.form == jsparse.Dynamic && !kept && s.syntax != jsparse.JSX:
 		return Type
 	case m.form == jsparse.Dynamic:
+		return Lazy
+	case m.amd:
+		return Load
+	case m.form == jsparse.Require && s.huge && s.timings[m.offset] == later:
 		return Lazy
 	case m.form == jsparse.Require && (len(s.requires) > 0 || !kept || s.flow && m.nested):
 		return Lazy

@@ -23,7 +23,8 @@ type comparison struct {
 	layers map[string]int
 
 	// The new links, in order of file and line. Those in edges count towards cycles.
-	edges, upward, unresolved []importgraph.Link
+	edges              []*importgraph.Link
+	upward, unresolved []importgraph.Link
 	// network holds all that the new edges lead to.
 	network *importgraph.Network
 	// oldTangles numbers the base's tangles from 1, by the head's names of their nodes.
@@ -46,30 +47,57 @@ func compare(ctx context.Context, ch *change.Change, cfg *config.Config, store *
 		readAsBefore := imports.LanguageOf(f.New.Path) == imports.LanguageOf(f.Old.Path) && !cfg.Excludes(f.Old.Path)
 		c.edited[f.New.Path] = f.New.ID != f.Old.ID || !readAsBefore
 	}
+	if ch.Comparison == change.All {
+		return c, c.findAll(ctx)
+	}
+	return c, c.findNew(ctx)
+}
+
+// findAll judges the head alone. No file has changed, so none is parsed merely to check its syntax.
+func (c *comparison) findAll(ctx context.Context) error {
+	files := c.head.Sources()
+	var err error
+	c.network, err = c.head.Loops(ctx, files, files)
+	if err != nil {
+		return err
+	}
+	files, err = c.confirmFaults(ctx, files)
+	for _, file := range files {
+		c.compareLayers(file)
+		c.compareUnresolved(file)
+	}
+	return err
+}
+
+func (c *comparison) findNew(ctx context.Context) error {
 	files, added, err := c.suspects(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if err := head.Load(ctx, files); err != nil {
-		return nil, err
+	if err := c.head.Sketch(ctx, files); err != nil {
+		return err
 	}
-	nearAdded, err := head.Reach(ctx, added)
+	nearAdded, err := c.head.Reach(ctx, added)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if err := c.findMoves(ctx); err != nil {
-		return nil, err
+		return err
 	}
-	if err := c.findNewLinks(ctx, sortedSet(append(files, nearAdded...))); err != nil {
-		return nil, err
+	files, err = c.narrow(ctx, sortedSet(append(files, nearAdded...)))
+	if err != nil {
+		return err
 	}
-	targets := make([]string, len(c.edges))
-	for i, link := range c.edges {
-		targets[i] = link.To
+	if err := c.findNewLinks(ctx, files); err != nil {
+		return err
 	}
-	reached, err := head.Reach(ctx, targets)
-	c.network = head.Network(reached, importgraph.NodeOf)
-	return c, err
+	var importers, targets []string
+	for _, link := range c.edges {
+		importers = append(importers, link.From)
+		targets = append(targets, link.To)
+	}
+	c.network, err = c.head.Loops(ctx, targets, importers)
+	return err
 }
 
 func (c *comparison) findNewLinks(ctx context.Context, files []string) error {
@@ -85,7 +113,7 @@ func (c *comparison) findNewLinks(ctx context.Context, files []string) error {
 			olds = append(olds, c.base.GoFiles(node)...)
 		}
 	}
-	if err := c.base.Load(ctx, sortedSet(olds)); err != nil {
+	if err := c.base.Confirm(ctx, sortedSet(olds)); err != nil {
 		return err
 	}
 	// A Go package keeps an edge when the import moves from one of its files to another.
@@ -115,11 +143,12 @@ func (c *comparison) addOldEdges(edges map[edge]bool, old string) {
 func (c *comparison) compareEdges(file string, ofPackage map[edge]bool) {
 	known := map[edge]bool{}
 	c.addOldEdges(known, c.moves.oldPath(file))
-	for _, link := range c.head.Links(file) {
+	links := c.head.Links(file)
+	for i, link := range links {
 		e := edge{to: importgraph.NodeOf(link.To), test: link.Kind == imports.Test}
 		if c.head.Counts(link) && !known[e] && !ofPackage[e] {
 			known[e] = true
-			c.edges = append(c.edges, link)
+			c.edges = append(c.edges, &links[i])
 		}
 	}
 }
@@ -136,6 +165,9 @@ func (c *comparison) layerOf(file string) int {
 
 // goesUp reports whether a link, of whatever kind, leads from an earlier layer into a later one.
 func (c *comparison) goesUp(link importgraph.Link) bool {
+	if len(c.config.Cycles.Layers) == 0 {
+		return false
+	}
 	return link.To != "" && !link.Implied && c.layerOf(link.From) >= 0 && c.layerOf(link.From) < c.layerOf(link.To)
 }
 
@@ -165,20 +197,35 @@ func (c *comparison) compareUnresolved(file string) {
 		}
 		return link.Spec
 	}
-	known, wasLocal := map[string]bool{}, map[string]bool{}
+	known := map[string]bool{}
 	for _, link := range c.base.Links(old) {
 		if link.Missing {
 			known[nameOf(link)] = true
-		} else if link.To != "" && imports.LanguageOf(file).Family() == imports.JavaScript {
-			wasLocal[link.Spec] = true
 		}
 	}
-	for _, link := range c.head.Links(file) {
-		// An alias that was taken away leaves a name that looks like a package's.
-		lostAlias := link.To == "" && wasLocal[link.Spec] && !c.head.Declared(file, link.Spec)
-		if (link.Missing || lostAlias) && !known[nameOf(link)] {
+	for _, link := range c.dangling(file) {
+		if !known[nameOf(link)] {
 			known[nameOf(link)] = true
 			c.unresolved = append(c.unresolved, link)
 		}
 	}
+}
+
+// dangling lists a file's links that should lead into the repository and do not.
+func (c *comparison) dangling(file string) []importgraph.Link {
+	wasLocal := map[string]bool{}
+	if imports.LanguageOf(file).Family() == imports.JavaScript {
+		for _, link := range c.base.Links(c.moves.oldPath(file)) {
+			wasLocal[link.Spec] = wasLocal[link.Spec] || link.To != ""
+		}
+	}
+	var links []importgraph.Link
+	for _, link := range c.head.Links(file) {
+		// An alias that was taken away leaves a name that looks like a package's.
+		lostAlias := link.To == "" && wasLocal[link.Spec] && !c.head.Declared(file, link.Spec)
+		if link.Missing || lostAlias {
+			links = append(links, link)
+		}
+	}
+	return links
 }

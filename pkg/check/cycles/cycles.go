@@ -2,7 +2,8 @@
 // to JavaScript, TypeScript, Vue, Svelte, Python and Go code.
 //
 // It compares the imports of the files that a change can have redirected with those at the base. Only what
-// the new imports reach is then read, to see whether one of them leads back to where it started.
+// the new imports reach is then read, to see whether one of them leads back to where it started. That reading
+// is a quick sketch; a script is parsed only if it changed, or if its sketch points to a finding.
 package cycles
 
 import (

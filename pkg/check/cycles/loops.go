@@ -70,10 +70,10 @@ func (c *comparison) newImports() []newImport {
 	var imports []newImport
 	seen := map[int]bool{}
 	for _, link := range c.edges {
-		arc, reached := c.network.ArcOf(link)
+		arc, reached := c.network.ArcOf(*link)
 		if reached && !seen[arc] {
 			seen[arc] = true
-			imports = append(imports, newImport{link, arc})
+			imports = append(imports, newImport{*link, arc})
 		}
 	}
 	// Those inside an old tangle go last, or a loop that widens it could be reported as one of them.

@@ -19,15 +19,14 @@ func (c *comparison) excuse(ctx context.Context, other *comparison) error {
 	for _, link := range c.edges {
 		starts = append(starts, other.moves.oldPath(link.From))
 	}
-	reached, err := other.base.Reach(ctx, starts)
+	network, err := other.base.Loops(ctx, starts, starts)
 	if err != nil {
 		return err
 	}
-	network := other.base.Network(reached, importgraph.NodeOf)
 	tangleOf := network.TangleOf()
-	c.edges = slices.DeleteFunc(c.edges, func(link importgraph.Link) bool {
-		link.From, link.To = other.moves.oldPath(link.From), other.moves.oldPath(link.To)
-		arc, existed := network.ArcOf(link)
+	c.edges = slices.DeleteFunc(c.edges, func(link *importgraph.Link) bool {
+		old := importgraph.Link{From: other.moves.oldPath(link.From), To: other.moves.oldPath(link.To), Kind: link.Kind}
+		arc, existed := network.ArcOf(old)
 		_, tangled := tangleOf[arc]
 		return existed && tangled
 	})

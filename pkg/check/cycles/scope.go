@@ -1,7 +1,6 @@
 package cycles
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -50,6 +49,10 @@ func (c *comparison) suspects(ctx context.Context) (files, added []string, err e
 			}
 		}
 	}
+	// A changed file is always parsed, so that an error of syntax in it is named.
+	if err := c.head.Load(ctx, files); err != nil {
+		return nil, nil, err
+	}
 	if !disturbed[imports.JavaScript] {
 		became, err := c.typeBecameValue(ctx, files)
 		if err != nil {
@@ -72,7 +75,7 @@ func (c *comparison) suspects(ctx context.Context) (files, added []string, err e
 // typeBecameValue reports whether the changed files may export a value under a name that was a type's.
 // That brings to life the re-exports of it, wherever they are.
 func (c *comparison) typeBecameValue(ctx context.Context, files []string) (bool, error) {
-	if err := cmp.Or(c.head.Load(ctx, files), c.base.Load(ctx, files)); err != nil {
+	if err := c.base.Load(ctx, files); err != nil {
 		return false, err
 	}
 	lost, gained := map[string]bool{}, map[string]bool{}
@@ -98,6 +101,37 @@ func (c *comparison) typeBecameValue(ctx context.Context, files []string) (bool,
 		}
 	}
 	return false, nil
+}
+
+// narrow leaves out the suspects whose sketch shows that they can have no finding, and makes the rest exact.
+func (c *comparison) narrow(ctx context.Context, files []string) ([]string, error) {
+	var rough, olds []string
+	for _, file := range files {
+		if c.head.IsRough(file) {
+			rough = append(rough, file)
+			olds = append(olds, c.moves.oldPath(file))
+		}
+	}
+	if _, err := c.head.Loops(ctx, rough, rough); err != nil {
+		return nil, err
+	}
+	if err := c.base.Sketch(ctx, olds); err != nil {
+		return nil, err
+	}
+	return c.confirmFaults(ctx, files)
+}
+
+// confirmFaults parses the rough files that seem to break the order of layers or to import what is not there.
+// It returns the files that are then exact.
+func (c *comparison) confirmFaults(ctx context.Context, files []string) ([]string, error) {
+	var doubtful []string
+	for _, file := range files {
+		if c.head.IsRough(file) && (len(c.dangling(file)) > 0 || slices.ContainsFunc(c.head.Links(file), c.goesUp)) {
+			doubtful = append(doubtful, file)
+		}
+	}
+	err := c.head.Load(ctx, doubtful)
+	return slices.DeleteFunc(files, c.head.IsRough), err
 }
 
 func sortedSet(files []string) []string {

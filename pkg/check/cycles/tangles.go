@@ -20,11 +20,10 @@ func (c *comparison) findOldTangles(ctx context.Context) error {
 			targets = append(targets, c.moves.oldPath(next.link.To))
 		}
 	}
-	reached, err := c.base.Reach(ctx, sortedSet(targets))
+	old, err := c.base.Loops(ctx, targets, targets)
 	if err != nil {
 		return err
 	}
-	old := c.base.Network(reached, importgraph.NodeOf)
 	c.oldTangles = map[string]int{}
 	for i, arcs := range old.Tangles() {
 		for _, arc := range arcs {
