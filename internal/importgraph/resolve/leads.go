@@ -35,7 +35,7 @@ func (r *Resolver) Leads(from string, imp imports.Import, extra []string) Leads 
 			leads.Names = append(leads.Names, goPackageName(file))
 		}
 	default:
-		q := request{r, from, r.projectFor(from), imp.Require}
+		q := r.newRequest(from, imp)
 		leads = q.leads(imp.Spec, result, extra)
 	}
 	// A reference may be no more than words in a comment.
@@ -80,7 +80,7 @@ func (q request) leads(written string, result Result, extra []string) Leads {
 	switch {
 	case !tsconfig.IsRelative(spec) && slices.ContainsFunc(q.config.Sources, q.hasProblem):
 		leads.Unknown = true // it may be an alias
-	case result.Missing && !isAsset(spec) && !slices.ContainsFunc(places, q.holdsModule):
+	case result.Missing && !result.onlySeems && !isAsset(spec) && !slices.ContainsFunc(places, q.holdsModule):
 		builders := q.buildersOf(places)
 		leads.Places = append(leads.Places, builders...)
 		leads.Unknown = len(builders) == 0
@@ -117,6 +117,12 @@ func (q request) relativePlaces(spec string) []string {
 func (q request) barePlaces(spec string) []string {
 	dir := dirOf(q.from)
 	places, _ := q.aliased(spec)
+	if q.isUnclaimed(spec) {
+		for other := range q.otherOwners(spec) {
+			more, _ := other.Places(spec)
+			places = append(places, more...)
+		}
+	}
 	specs := []string{spec}
 	if owner := q.ownPackage(); owner != nil && strings.HasPrefix(spec, "#") {
 		specs = owner.Imports.lookup(spec, anyCondition)
@@ -154,13 +160,17 @@ const (
 func pythonLeads(from string, imp imports.Import, result Result) Leads {
 	dotted := strings.TrimLeft(imp.Spec, ".")
 	module := strings.ReplaceAll(dotted, ".", "/")
-	leads := Leads{Unknown: result.Missing}
+	leads := Leads{Unknown: result.Missing && !result.onlySeems}
 	root := "."
 	if dots := len(imp.Spec) - len(dotted); dots > 0 {
 		root = path.Join("/", dirOf(from), strings.Repeat("../", dots-1))
 	} else if len(result.Files) == 0 {
 		top, _, _ := strings.Cut(module, "/")
 		leads.Names = append(leads.Names, top+anyDescendant)
+	}
+	// A declared package may lie in a folder of another name.
+	for _, file := range result.Files {
+		leads.Names = append(leads.Names, path.Join("/", strings.TrimSuffix(strings.TrimSuffix(file, ".py"), "/__init__")))
 	}
 	name := path.Join(root, module)
 	if imp.Name != "" {

@@ -49,31 +49,73 @@ func (r *Resolver) resolvePython(from string, imp imports.Import) Result {
 // searchPython follows an absolute import through the folders that may be on the importer's sys.path.
 func (r *Resolver) searchPython(from, module, name string) Result {
 	top, _, _ := strings.Cut(module, "/")
-	var roots []string
+	var roots []pyRoot
+	inLibrary := strings.Contains(standardLibrary, " "+top+" ")
 	switch {
-	case !strings.Contains(standardLibrary, " "+top+" "):
+	case !inLibrary:
 		roots = r.pythonRoots(dirOf(from))
 	case r.shadowsLibrary(top):
-		roots = []string{"."}
+		roots = []pyRoot{{dir: "."}}
 	}
 	missing := false
 	for _, root := range roots {
-		place := child(root, top)
-		if place+".py" == from {
-			continue // a file named after the library that it wraps
+		dir, inDir, ok := root.locate(module)
+		taken := name
+		if !ok && name != "" && root.name == module+"/"+name { // from a import b, where a.b has a folder of its own
+			dir, inDir, ok = root.locate(root.name)
+			taken = ""
 		}
-		if files, _ := r.importPython(from, root, module, name); len(files) > 0 {
+		outermost, _, _ := strings.Cut(inDir, "/")
+		place := path.Join(dir, outermost)
+		if !ok || place+".py" == from {
+			continue // the second is a file named after the library that it wraps
+		}
+		files, found := r.importPython(from, dir, inDir, taken)
+		if len(files) > 0 {
 			return Result{Files: files}
 		}
 		// Only a regular package is known to be all here; a namespace package may go on elsewhere.
 		if r.has(child(place, "__init__.py")) {
-			if _, found := r.importPython(from, root, module, name); found {
+			if found {
 				return Result{}
 			}
 			missing = true
 		}
 	}
+	if !missing && !inLibrary && r.liesOffPath(from, module, name) {
+		return Result{Missing: true, onlySeems: true}
+	}
 	return Result{Missing: missing}
+}
+
+// liesOffPath reports whether a module is in one of the repository's packages that no known root leads to.
+func (r *Resolver) liesOffPath(from, module, name string) bool {
+	top, _, _ := strings.Cut(module, "/")
+	return slices.ContainsFunc(r.packageParents()[top], func(parent string) bool {
+		files, _ := r.importPython(from, parent, module, name)
+		return len(files) > 0
+	})
+}
+
+// packageParents maps the name of each folder that could be a top-level package to the folders that hold one.
+func (r *Resolver) packageParents() map[string][]string {
+	if r.pyParents != nil {
+		return r.pyParents
+	}
+	r.pyParents = map[string][]string{}
+	seen := map[string]bool{".": true}
+	for _, file := range r.paths {
+		if !strings.HasSuffix(file, ".py") || seen[dirOf(file)] || isFixture(file) || project.IsForeign(file) {
+			continue
+		}
+		for dir := dirOf(file); !seen[dir]; dir = dirOf(dir) {
+			seen[dir] = true
+			if parent := dirOf(dir); r.nearest(parent, "__init__.py") == "" {
+				r.pyParents[path.Base(dir)] = append(r.pyParents[path.Base(dir)], parent)
+			}
+		}
+	}
+	return r.pyParents
 }
 
 // importPython lists the files that run for "from module import name" below root: the module or its
@@ -125,27 +167,31 @@ func (r *Resolver) pythonModule(place string) (file string, found bool) {
 }
 
 // pythonRoots lists where the absolute imports of a folder's files are looked for, nearest first: each
-// folder at or above it that is not part of a regular package, then the repository's other projects.
-func (r *Resolver) pythonRoots(dir string) []string {
+// folder at or above it that is not part of a regular package, with the roots that it declares, then the
+// repository's other projects.
+func (r *Resolver) pythonRoots(dir string) []pyRoot {
 	roots, ok := r.pyRoots[dir]
 	if ok {
 		return roots
 	}
 	for dir := range upwards(dir) {
-		switch {
-		case dir != "." && r.has(child(dir, "__init__.py")) && !r.has(child(dir, project.PyProject)):
-		case len(r.under(child(dir, "src"))) > 0:
-			roots = append(roots, dir, child(dir, "src"))
-		default:
-			roots = append(roots, dir)
+		inPackage := dir != "." && r.has(child(dir, "__init__.py")) && !r.has(child(dir, project.PyProject))
+		if inPackage {
+			continue
+		}
+		roots = append(roots, pyRoot{dir: dir})
+		roots = append(roots, r.declaredRoots(dir)...)
+		if src := child(dir, "src"); len(r.under(src)) > 0 {
+			roots = append(roots, pyRoot{dir: src})
 		}
 	}
 	// A namespace folder inside a regular package is no root, though a folder of scripts there can be.
-	if len(roots) > 1 && roots[0] == dir && r.nearest(dirOf(dir), "__init__.py") != "" {
-		roots = append(roots[1:], dir)
+	if len(roots) > 1 && roots[0].dir == dir && r.nearest(dirOf(dir), "__init__.py") != "" {
+		roots = append(roots[1:], roots[0])
 	}
+	own := len(roots)
 	for _, root := range r.pythonProjects() {
-		if !slices.Contains(roots, root) {
+		if !slices.Contains(roots[:own], root) {
 			roots = append(roots, root)
 		}
 	}
@@ -153,21 +199,29 @@ func (r *Resolver) pythonRoots(dir string) []string {
 	return roots
 }
 
-func isProjectFile(file string) bool { return project.ManifestOf(file) == project.PyPI }
-
 // pythonProjects lists the source folders of every project that could be installed.
-func (r *Resolver) pythonProjects() []string {
+func (r *Resolver) pythonProjects() []pyRoot {
 	if r.pyProjects != nil {
 		return r.pyProjects
 	}
-	r.pyProjects = []string{}
+	var manifests []string
 	for _, file := range r.paths {
-		dir := dirOf(file)
-		if !isProjectFile(file) || r.has(child(dir, "__init__.py")) || isFixture(file) {
-			continue
+		if project.ManifestOf(file) == project.PyPI && !isFixture(file) {
+			manifests = append(manifests, file)
 		}
-		for _, root := range []string{child(dir, "src"), child(dir, "lib"), child(dir, "python"), dir} {
-			if len(r.under(root)) > 0 && !r.has(child(root, "__init__.py")) && !slices.Contains(r.pyProjects, root) {
+	}
+	r.load(manifests...)
+	r.pyProjects = []pyRoot{}
+	for _, file := range manifests {
+		dir := dirOf(file)
+		roots := slices.Clone(r.declaredRoots(dir))
+		for _, usual := range []string{child(dir, "src"), child(dir, "lib"), child(dir, "python"), dir} {
+			if len(r.under(usual)) > 0 && !r.has(child(usual, "__init__.py")) && !r.has(child(dir, "__init__.py")) {
+				roots = append(roots, pyRoot{dir: usual})
+			}
+		}
+		for _, root := range roots {
+			if !slices.Contains(r.pyProjects, root) {
 				r.pyProjects = append(r.pyProjects, root)
 			}
 		}

@@ -26,6 +26,8 @@ type Result struct {
 	Files []string
 	// Missing is set if the import points into the repository and nothing is there.
 	Missing bool
+	// onlySeems is set if Missing rests on no more than a file with a fitting name.
+	onlySeems bool
 	// Kind is the import's own, adjusted for the project's settings. It is never imports.Unused.
 	// A Reexport or Metadata may be left for the caller, who can read what the target exports.
 	Kind imports.Kind
@@ -39,14 +41,17 @@ type Resolver struct {
 	problems map[string]string
 	err      error
 
-	tsconfigs  *tsconfig.Loader
-	manifests  map[string]*manifest  // by folder
-	workspaces map[string]*workspace // by folder
-	scopes     map[string]*scope     // by folder
-	goScopes   map[string]*goScope   // by folder
-	goModules  map[string]string     // folder by module path
-	pyRoots    map[string][]string   // by folder
-	pyProjects []string
+	tsconfigs   *tsconfig.Loader
+	manifests   map[string]*manifest  // by folder
+	workspaces  map[string]*workspace // by folder
+	scopes      map[string]*scope     // by folder
+	goScopes    map[string]*goScope   // by folder
+	goModules   map[string]string     // folder by module path
+	pyRoots     map[string][]pyRoot   // by folder
+	pyDeclared  map[string][]pyRoot   // by folder
+	pyProjects  []pyRoot
+	pyParents   map[string][]string // the folders that hold a package, by its name
+	outreaching []*tsconfig.Config
 }
 
 // New returns a Resolver for the sorted, slash-separated paths.
@@ -55,7 +60,8 @@ func New(paths []string, read Reader) *Resolver {
 		tree: tree{paths: paths}, read: read,
 		texts: map[string]string{}, problems: map[string]string{},
 		manifests: map[string]*manifest{}, workspaces: map[string]*workspace{},
-		scopes: map[string]*scope{}, goScopes: map[string]*goScope{}, pyRoots: map[string][]string{},
+		scopes: map[string]*scope{}, goScopes: map[string]*goScope{},
+		pyRoots: map[string][]pyRoot{}, pyDeclared: map[string][]pyRoot{},
 	}
 }
 
@@ -84,9 +90,9 @@ func Steers(file string, cameOrWent bool) imports.Language {
 	case project.IsInstalled(file):
 	case project.ManifestOf(name) == project.GoModules, project.WorkspaceOf(name) == project.GoModules:
 		return imports.Go
-	case cameOrWent && (isProjectFile(file) || name == "__init__.py"):
+	case canDeclareRoots(file), cameOrWent && name == "__init__.py":
 		return imports.Python
-	case project.ManifestOf(name) == project.NPM, project.WorkspaceOf(name) == project.NPM:
+	case project.ManifestOf(name) == project.NPM, project.WorkspaceOf(name) == project.NPM, name == npmrc:
 		return imports.JavaScript
 	case path.Ext(name) == ".json" && (strings.Contains(strings.ToLower(file), "config") || strings.Contains(name, "base")):
 		// A tsconfig can extend a file of any name, such as base.json in a folder of shared settings.

@@ -13,6 +13,10 @@ import (
 // scope is what governs the scripts in one folder.
 type scope struct {
 	nearest *tsconfig.Config
+	// variants are the configs such as tsconfig.app.json that lie no further up than the nearest.
+	variants []string
+	// candidates are all the configs that may own a file here, once that has been asked.
+	candidates []*tsconfig.Config
 	// file and project remember the last answer of projectOf, as a file's imports come in a row.
 	file    string
 	project *tsconfig.Config
@@ -21,9 +25,18 @@ type scope struct {
 // request is one import being resolved.
 type request struct {
 	*Resolver
-	from    string
-	config  *tsconfig.Config
-	require bool
+	from         string
+	config       *tsconfig.Config
+	require, amd bool
+	// plain is set if the importer is JavaScript.
+	plain bool
+}
+
+func (r *Resolver) newRequest(from string, imp imports.Import) request {
+	return request{
+		Resolver: r, from: from, config: r.projectFor(from),
+		require: imp.Require, amd: imp.AMD, plain: imports.LanguageOf(from) == imports.JavaScript,
+	}
 }
 
 func (r *Resolver) projectFor(file string) *tsconfig.Config {
@@ -34,17 +47,18 @@ func (r *Resolver) projectFor(file string) *tsconfig.Config {
 		if nearest := r.nearest(dir, project.TSConfig, project.JSConfig); nearest != "" {
 			s.nearest = r.tsconfig(nearest)
 		}
+		s.variants = r.variantsAbove(dir, s.nearest.Dir)
 		r.scopes[dir] = s
 	}
 	if s.file != file {
 		s.file = file
-		s.project = r.projectOf(s.nearest, file)
+		s.project = r.ownerIn(s, file)
 	}
 	return s.project
 }
 
 func (r *Resolver) resolveScript(from string, imp imports.Import) Result {
-	q := request{r, from, r.projectFor(from), imp.Require}
+	q := r.newRequest(from, imp)
 	result := Result{Kind: imp.Kind}
 	verbatim := isOn(q.config.KeepsUnused)
 	switch {
@@ -67,12 +81,16 @@ func (r *Resolver) resolveScript(from string, imp imports.Import) Result {
 	} else {
 		// An asset behind a package's name or an alias is built or served, and no cycle passes through one.
 		file, result.Missing = q.bare(spec)
+		if file == "" && !result.Missing && q.isUnclaimed(spec) && q.looksLocal(spec) {
+			result.Missing = true
+			result.onlySeems = true
+		}
 		result.Missing = result.Missing && !isAsset(spec)
 	}
 	if file != "" {
 		result.Files = []string{file}
 	}
-	if language := imports.LanguageOf(from); file == from && (language == imports.Vue || language == imports.Svelte) {
+	if file == from && imports.LanguageOf(from).IsComponent() {
 		result.Kind = imports.Lazy // how a component renders itself
 	}
 	return result
@@ -160,7 +178,11 @@ func (q request) bare(spec string) (file string, missing bool) {
 		}
 	}
 	if strings.HasPrefix(spec, "#") {
-		return q.private(spec)
+		file, missing = q.private(spec)
+		if missing {
+			file, _ = q.unclaimed(spec)
+		}
+		return file, file == "" && missing
 	}
 	if pkg, subpath := q.localPackage(dirOf(q.from), spec); pkg != nil {
 		file = q.inPackage(pkg, subpath)
@@ -169,8 +191,35 @@ func (q request) bare(spec string) (file string, missing bool) {
 	if pattern != "" && pattern != "*" {
 		return "", !slices.ContainsFunc(places, q.opaque) && !q.Declared(q.from, spec)
 	}
+	name, _ := splitPackage(spec)
+	if q.leadsInside(q.requirementOf(dirOf(q.from), name)) {
+		return "", true
+	}
+	if !q.isUnclaimed(spec) {
+		return "", false
+	}
+	return q.unclaimed(spec)
+}
+
+// unclaimed resolves a name that neither the importer's project nor a package accounts for.
+func (q request) unclaimed(spec string) (file string, missing bool) {
+	for other := range q.otherOwners(spec) {
+		places, pattern := other.Places(spec)
+		for _, place := range places {
+			if file := q.at(place); file != "" {
+				return file, false
+			}
+		}
+		if pattern != "" && pattern != "*" {
+			return "", !slices.ContainsFunc(places, q.opaque)
+		}
+	}
+	if q.amd {
+		file = q.inAMDBase(spec)
+	}
 	// No package can have these names, so they are aliases that we do not know.
-	return "", strings.HasPrefix(spec, "@/") || strings.HasPrefix(spec, "~/")
+	isAlias := strings.HasPrefix(spec, "@/") || strings.HasPrefix(spec, "@@/") || strings.HasPrefix(spec, "~")
+	return file, file == "" && isAlias
 }
 
 // ownPackage returns the manifest nearest to the importer, or nil.

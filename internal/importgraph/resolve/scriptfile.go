@@ -5,7 +5,6 @@ import (
 	"path"
 	"strings"
 
-	"github.com/gatepost/gatepost/internal/importgraph/imports"
 	"github.com/gatepost/gatepost/internal/project"
 )
 
@@ -48,16 +47,15 @@ func (q request) forPlatform(place string) (file string) {
 }
 
 func (q request) asFile(place string) string {
-	plain := imports.LanguageOf(q.from) == imports.JavaScript
 	ending := path.Ext(place)
 	sources := sourceEndings(ending)
-	if ending != "" && (plain || sources == nil) && q.has(place) {
+	if ending != "" && (q.plain || sources == nil) && q.has(place) {
 		return place
 	}
 	if file := q.withEnding(strings.TrimSuffix(place, ending), sources); file != "" {
 		return file
 	}
-	if plain {
+	if q.plain {
 		return q.withEnding(place, plainEndings)
 	}
 	return q.withEnding(place, typedEndings)
@@ -70,7 +68,7 @@ func (q request) withEnding(stem string, endings []string) string {
 	}
 	for _, ending := range endings {
 		for _, suffix := range suffixes {
-			if file := stem + suffix + ending; q.has(file) {
+			if file := q.find(stem + suffix + ending); file != "" {
 				return file
 			}
 		}

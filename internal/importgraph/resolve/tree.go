@@ -9,24 +9,31 @@ import (
 type tree struct {
 	paths []string
 	// index is built only once enough look-ups have been made to repay it.
-	index   map[string]struct{}
+	index   map[string]int32
 	lookups int
 }
 
-func (t *tree) has(file string) bool {
+func (t *tree) has(file string) bool { return t.find(file) != "" }
+
+// find returns the list's own copy of a path, so that the caller need keep no other, or "".
+func (t *tree) find(file string) string {
 	if t.index != nil {
-		_, ok := t.index[file]
-		return ok
+		if i, ok := t.index[file]; ok {
+			return t.paths[i]
+		}
+		return ""
 	}
 	t.lookups++
-	if t.lookups > len(t.paths) {
-		t.index = make(map[string]struct{}, len(t.paths))
-		for _, p := range t.paths {
-			t.index[p] = struct{}{}
+	if t.lookups > len(t.paths)/4 {
+		t.index = make(map[string]int32, len(t.paths))
+		for i, p := range t.paths {
+			t.index[p] = int32(i)
 		}
 	}
-	_, ok := slices.BinarySearch(t.paths, file)
-	return ok
+	if i, ok := slices.BinarySearch(t.paths, file); ok {
+		return t.paths[i]
+	}
+	return ""
 }
 
 // under lists every file below a folder.
@@ -36,6 +43,13 @@ func (t *tree) under(dir string) []string {
 	}
 	start, _ := slices.BinarySearch(t.paths, dir+"/")
 	end, _ := slices.BinarySearch(t.paths, dir+"0") // '0' follows '/'
+	return t.paths[start:end]
+}
+
+// startingWith lists the paths that have a prefix.
+func (t *tree) startingWith(prefix string) []string {
+	start, _ := slices.BinarySearch(t.paths, prefix)
+	end, _ := slices.BinarySearch(t.paths, prefix+"\xff")
 	return t.paths[start:end]
 }
 

@@ -16,12 +16,15 @@ import (
 // manifest is a package.json.
 type manifest struct {
 	dir                         string
-	Name                        string
+	Name, Version               string
 	Source, Module, Main, Types string
 	Exports, Imports            *target
 	Workspaces                  json.RawMessage
 
 	Dependencies, DevDependencies, PeerDependencies, OptionalDependencies map[string]string
+
+	Overrides, Resolutions map[string]string
+	PNPM                   struct{ Overrides map[string]string }
 }
 
 // manifest returns the package.json in a folder, or nil.
@@ -54,55 +57,51 @@ func splitPackage(spec string) (name, subpath string) {
 	return name, "." + spec[len(name):]
 }
 
-// Declared reports whether the package that spec names is installed from outside the repository, by the
-// word of a package.json at or above the file.
-func (r *Resolver) Declared(file, spec string) bool {
-	name, _ := splitPackage(spec)
-	for dir := range upwards(dirOf(file)) {
-		if m := r.manifest(dir); m != nil && m.dependency(name) != "" {
-			return !strings.HasPrefix(m.dependency(name), "workspace:")
-		}
-	}
-	return false
+// npmrc holds settings of npm and pnpm.
+const npmrc = ".npmrc"
+
+// workspace is the packages that npm, Yarn, pnpm, Bun or Lerna links together below one folder. Its members
+// are nil if the folder is the root of none.
+type workspace struct {
+	pnpmSettings
+	root    *manifest
+	members map[string]*manifest
+	isYarn  bool
+	// linksAliases is set if a member is taken for a dependency written as npm:name@range.
+	linksAliases bool
 }
 
-// localPackage finds the package of this repository that spec names when imported from dir: the
-// importer's own, one that it links to, or a member of its workspace.
-func (r *Resolver) localPackage(dir, spec string) (*manifest, string) {
-	name, subpath := splitPackage(spec)
-	for dir := range upwards(dir) {
-		if m := r.manifest(dir); m != nil {
-			if m.Name == name && m.Exports != nil {
-				return m, subpath
-			}
-			protocol, place, _ := strings.Cut(m.dependency(name), ":")
-			switch {
-			case protocol == "npm":
-				return nil, ""
-			case protocol == "file", protocol == "link", protocol == "portal", protocol == "workspace" && tsconfig.IsRelative(place):
-				return r.manifest(path.Join(dir, slashes(place))), subpath
-			}
-		}
-		if member := r.workspace(dir).members[name]; member != nil {
-			return member, subpath
-		}
-	}
-	return nil, ""
+// pnpmSettings is a pnpm-workspace.yaml.
+type pnpmSettings struct {
+	Packages           []string
+	Catalog, Overrides map[string]string
+	Catalogs           map[string]map[string]string
+	Links              string `yaml:"linkWorkspacePackages"`
 }
-
-// workspace is the packages that npm, Yarn, pnpm, Bun or Lerna links together below one folder.
-type workspace struct{ members map[string]*manifest }
 
 func (r *Resolver) workspace(dir string) *workspace {
 	if w, ok := r.workspaces[dir]; ok {
 		return w
 	}
-	w := &workspace{}
+	w := &workspace{root: r.manifest(dir)}
 	r.workspaces[dir] = w
-	patterns := r.memberPatterns(dir)
+	if file := child(dir, project.PNPMWorkspace); r.has(file) {
+		if err := yaml.Unmarshal([]byte(r.text(file)), &w.pnpmSettings); err != nil {
+			r.problems[file] = yaml.FormatError(err, false, false)
+		}
+		if rc := child(dir, npmrc); w.Links == "" && r.has(rc) {
+			w.Links = readINI(r.text(rc))[".link_workspace_packages"]
+		}
+		w.linksAliases = w.Links == "true" || w.Links == "deep"
+	}
+	patterns := w.Packages
+	if patterns == nil {
+		patterns = r.memberPatterns(dir)
+	}
 	if len(patterns) == 0 {
 		return w
 	}
+	w.isYarn = r.firstIn(dir, "yarn.lock", ".yarnrc.yml") != ""
 	files := slices.DeleteFunc(r.named(dir, project.PackageJSON), func(file string) bool {
 		relative, _ := below(dir, file)
 		return project.IsInstalled(file) || !isMember(patterns, dirOf(relative))
@@ -110,24 +109,44 @@ func (r *Resolver) workspace(dir string) *workspace {
 	r.load(files...)
 	w.members = map[string]*manifest{}
 	for _, file := range files {
-		if m := r.manifest(dirOf(file)); m.Name != "" && w.members[m.Name] == nil {
-			w.members[m.Name] = m
+		m := r.manifest(dirOf(file))
+		w.add(m)
+		if m.Workspaces != nil { // Yarn lets a member have members
+			for _, inner := range r.workspace(m.dir).members {
+				w.add(inner)
+			}
 		}
 	}
 	return w
+}
+
+func (w *workspace) add(m *manifest) {
+	if m.Name != "" && w.members[m.Name] == nil {
+		w.members[m.Name] = m
+	}
+}
+
+func (w *workspace) catalogEntry(catalog, name string) string {
+	if catalog == "" || catalog == "default" {
+		return cmp.Or(w.Catalog[name], w.Catalogs["default"][name])
+	}
+	return w.Catalogs[catalog][name]
+}
+
+// override is the version that the folder's settings force on a package, if any.
+func (w *workspace) override(name string) string {
+	if w.root == nil {
+		return w.Overrides[name]
+	}
+	m := w.root
+	return cmp.Or(w.Overrides[name], m.PNPM.Overrides[name], m.Overrides[name], m.Resolutions[name], m.Resolutions["**/"+name])
 }
 
 type packageList struct{ Packages []string }
 
 func (r *Resolver) memberPatterns(dir string) []string {
 	var list packageList
-	if file := child(dir, project.PNPMWorkspace); r.has(file) {
-		if err := yaml.Unmarshal([]byte(r.text(file)), &list); err != nil {
-			r.problems[file] = yaml.FormatError(err, false, false)
-		}
-	}
-	m := r.manifest(dir)
-	if m != nil && list.Packages == nil {
+	if m := r.manifest(dir); m != nil {
 		if err := json.Unmarshal(m.Workspaces, &list.Packages); err != nil {
 			_ = json.Unmarshal(m.Workspaces, &list) // Yarn's other form, or no workspaces at all
 		}
