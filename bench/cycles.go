@@ -15,55 +15,128 @@ func init() {
 	benchmarks["cycles-scale"] = benchCyclesScale
 }
 
-// benchCycles races the check with dpdm and madge on real TypeScript: the source of two npm packages,
-// and the folder in $GATEPOST_BENCH_SOURCE if that is set.
+// benchCycles races the check with the fastest peers on real source: Effect and Sphinx as their packages ship
+// them, and the clone of vuejs/core in $GATEPOST_BENCH_VUE if that is set.
 func benchCycles(b *bench) {
-	b.need("node", "dpdm", "madge")
-	for _, name := range []string{"rxjs", "effect"} {
-		b.raceOnSource(name, filepath.Join(testenv.Outer("GATEPOST_TOOLS"), "source", "node_modules", name, "src"))
+	b.need("node", "dpdm", "madge", "ruff")
+	b.raceOnEffect()
+	if clone := testenv.Outer("GATEPOST_BENCH_VUE"); clone != "" {
+		b.raceOnVue(clone)
 	}
-	if folder := testenv.Outer("GATEPOST_BENCH_SOURCE"); folder != "" {
-		b.raceOnSource(filepath.Base(folder), folder)
-	}
+	b.raceOnSphinx()
+	b.raceOnRxJS()
 }
 
-func (b *bench) raceOnSource(name, source string) {
-	dir := b.fixture("cycles-"+name, func(dir string) {
-		run(dir, "cp", "-R", source, "src")
-		check(os.RemoveAll(filepath.Join(dir, "src", ".git")))
-		// An old cycle, so that each tool must report one, and a file that imports all the others.
+// cyclesTool finds a file that bench/peers installs. The last parts of its path may be patterns.
+func cyclesTool(pattern string) string {
+	found := must(filepath.Glob(filepath.Join(testenv.Outer("GATEPOST_TOOLS"), pattern)))
+	if len(found) == 0 {
+		log.Fatalf("no %s; `source bench/peers` installs it", pattern)
+	}
+	return found[0]
+}
+
+func forgetImports() { check(os.RemoveAll(os.Getenv("GATEPOST_CACHE"))) }
+
+// allCold checks a whole repository, which has a cycle, with nothing cached.
+func allCold(dir string) job {
+	return job{dir: dir, args: []string{"gatepost-cycles", "--all"}, exit: 1, before: forgetImports}
+}
+
+// commitAll makes dir a repository with one packed commit of its files.
+func commitAll(dir string) {
+	// Files written in the same second as the index are rehashed on every look at them.
+	run(dir, "sleep", "1")
+	run(dir, "git", "init", "--quiet")
+	run(dir, "git", "add", "--all")
+	run(dir, "git", "commit", "--quiet", "--message=source")
+	run(dir, "git", "gc", "--quiet")
+}
+
+// packageSource is a repository of an npm package's source, with one cycle so that each tool must report it.
+func (b *bench) packageSource(name string) string {
+	return b.fixture("cycles-"+name, func(dir string) {
+		run(dir, "cp", "-R", cyclesTool("source/node_modules/"+name+"/src"), "src")
+		write(dir, "package.json", "{}\n")
+		write(dir, "tsconfig.json", "{}\n")
 		write(dir, "src/bench-a.ts", "import './bench-b'\n")
 		write(dir, "src/bench-b.ts", "import './bench-a'\n")
 		write(dir, "src/bench-new.ts", "\n")
-		run(dir, "git", "init", "--quiet")
-		run(dir, "git", "add", "--all")
-		var all strings.Builder
-		for _, file := range typeScriptFiles(dir) {
-			fmt.Fprintf(&all, "import %q\n", "../"+file)
-		}
-		write(dir, "src/bench-all.ts", all.String())
-		run(dir, "git", "add", "--all")
-		run(dir, "git", "commit", "--quiet", "--message=source")
-		run(dir, "git", "gc", "--quiet")
+		commitAll(dir)
 	})
-	// The costliest commit of one file: never seen before, it closes a cycle through all the others.
+}
+
+func (b *bench) raceOnEffect() {
+	dir := b.packageSource("effect")
+	// Each commit is one never seen before. It imports the main module, so all that this loads is read.
 	edits := 0
 	edit := func() {
 		edits++
-		write(dir, "src/bench-new.ts", fmt.Sprintf("import './bench-all'\nexport const edit = %d\n", edits))
+		write(dir, "src/bench-new.ts", fmt.Sprintf("import './Effect.js'\nexport const edit = %d\n", edits))
 		run(dir, "git", "add", "src/bench-new.ts")
 	}
-	clearCache := func() { check(os.RemoveAll(os.Getenv("GATEPOST_CACHE"))) }
+	editCold := func() {
+		edit()
+		forgetImports()
+	}
+	circular := []string{"circular", "--ignore-type-imports"}
+	t := race(15,
+		allCold(dir),
+		job{dir: dir, args: []string{"gatepost-cycles"}, before: editCold},
+		job{dir: dir, args: []string{"gatepost-cycles"}, before: edit},
+		job{name: "rev-dep's binary", dir: dir, exit: 1, args: append([]string{cyclesTool("cycles-npm/node_modules/@rev-dep/*/bin/rev-dep")}, circular...)},
+		job{name: "rev-dep, as npm starts it", dir: dir, exit: 1, args: append([]string{cyclesTool("cycles-npm/node_modules/.bin/rev-dep")}, circular...)},
+	)
+	what := fmt.Sprintf("Effect, %d files", len(typeScriptFiles(dir)))
+	for _, peer := range t[3:] {
+		faster(what+": all, cold cache", t[0], peer, 1)
+		faster(what+": one-file commit, cold cache", t[1], peer, 1)
+		faster(what+": one-file commit, warm cache", t[2], peer, 5)
+	}
+}
+
+func (b *bench) raceOnVue(clone string) {
+	dir := b.fixture("cycles-vue", func(dir string) {
+		run(dir, "git", "clone", "--quiet", "--shared", must(filepath.Abs(clone)), ".")
+		run(dir, "sleep", "1")
+		run(dir, "git", "update-index", "--refresh", "--force-write-index")
+	})
+	oxlint := []string{cyclesTool("cycles-npm/node_modules/.bin/oxlint"), "--import-plugin", "--allow=all", "--deny=import/no-cycle", "--format=unix"}
+	t := race(9, allCold(dir), job{name: "oxlint", dir: dir, args: oxlint, exit: 1})
+	faster(fmt.Sprintf("Vue, %d files: all, cold cache", len(typeScriptFiles(dir))), t[0], t[1], 1)
+}
+
+// raceOnSphinx gives the peers the lesser task: they build the graph, and look for no cycle in it.
+func (b *bench) raceOnSphinx() {
+	dir := b.fixture("cycles-sphinx", func(dir string) {
+		run(dir, "cp", "-R", cyclesTool("cycles-python/lib/python3.10/site-packages/sphinx"), "sphinx")
+		write(dir, ".gitignore", "*\n!*/\n!*.py\n")
+		write(dir, "sphinx/bench_a.py", "import sphinx.bench_b\n")
+		write(dir, "sphinx/bench_b.py", "import sphinx.bench_a\n")
+		commitAll(dir)
+		run(dir, "git", "clean", "--quiet", "--force", "-d", "-x")
+	})
+	const grimp = "import grimp; grimp.build_graph('sphinx', exclude_type_checking_imports=True, cache_dir=None)"
+	t := race(15,
+		allCold(dir),
+		job{name: "ruff analyze graph", dir: dir, args: strings.Fields("ruff analyze graph --quiet sphinx")},
+		job{name: "grimp", dir: dir, args: []string{cyclesTool("cycles-python/bin/python"), "-c", grimp}},
+	)
+	what := fmt.Sprintf("Sphinx, %d files: all, cold cache", len(strings.Fields(run(dir, "git", "ls-files", "*.py"))))
+	faster(what, t[0], t[1], 1)
+	faster(what, t[0], t[2], 1)
+}
+
+func (b *bench) raceOnRxJS() {
+	dir := b.packageSource("rxjs")
 	t := race(3,
-		job{dir: dir, args: []string{"gatepost-cycles", "--all"}, exit: 1, before: clearCache},
-		job{dir: dir, args: []string{"gatepost-cycles"}, exit: 1, before: edit},
+		allCold(dir),
 		job{name: "dpdm -T", dir: dir, exit: 1, args: strings.Fields("dpdm -T --no-tree --no-warning --no-progress --exit-code circular:1 src/**/*.{ts,tsx}")},
 		job{name: "madge", dir: dir, exit: 1, args: strings.Fields("madge --circular --no-spinner --extensions ts,tsx src")},
 	)
-	what := fmt.Sprintf("%s, %d files", name, len(typeScriptFiles(dir)))
-	faster(what+": all, cold cache", t[0], t[2], 5)
-	faster(what+": all, cold cache", t[0], t[3], 5)
-	faster(what+": one-file commit, warm cache", t[1], t[2], 50)
+	what := fmt.Sprintf("RxJS, %d files: all, cold cache", len(typeScriptFiles(dir)))
+	faster(what, t[0], t[1], 5)
+	faster(what, t[0], t[2], 5)
 }
 
 func typeScriptFiles(dir string) []string {
@@ -101,9 +174,21 @@ func benchCyclesScale(b *bench) {
 		all("dense", dense, func(int) []int { return everyFile }),
 	)
 	within("100,000 files, cold cache", t[1], t[0], 12)
-	memory("100,000 files, peak memory", t[1], 1000)
+	memory("100,000 files, peak memory", t[1], 400)
+	memory("a 10 MB script on one line, peak memory", timing{job: b.oneLongLine()}, 400)
 	within("a ring of 50,000 files", t[2], t[0], 6)
 	within("500 files that all import each other", t[3], t[0], 6)
+}
+
+// oneLongLine checks a staged script of 10 MB that closes a cycle.
+func (b *bench) oneLongLine() job {
+	dir := b.fixture("cycles-one-line", func(dir string) {
+		commitFiles(dir, 1, func(int) (string, string) { return "a.js", "require('./bundle')\n" })
+		const statement = "var a=f(1,[2,3],{b:4});"
+		write(dir, "bundle.js", strings.Repeat(statement, 10_000_000/len(statement))+"require('./a')")
+		run(dir, "git", "add", "bundle.js")
+	})
+	return job{dir: dir, args: []string{"gatepost-cycles", "--no-cache"}, exit: 1}
 }
 
 // importingFiles is a repository of generated files in which the i-th imports those that imports lists.
