@@ -23,9 +23,6 @@ type Origin struct {
 	Dir string
 	// Snapshot is what the tree held. Without it paths are taken at their word, and fixes are dropped.
 	Snapshot *change.Snapshot
-	// OnRead, if set, is given each file that Locate reads, so that its caller need not read it again.
-	// It may be called from several goroutines at once.
-	OnRead func(file string, data []byte)
 }
 
 // Locate returns the run's findings with paths from the repository's root, columns in characters
@@ -132,9 +129,6 @@ func (r *Run) refine(ctx context.Context, origin Origin, findings []finding.Find
 			return nil
 		}
 		file := entries[n].Path
-		if origin.OnRead != nil {
-			origin.OnRead(file, content.Data)
-		}
 		data, isCurrent := r.textSeen(origin, file, content.Data, inFile[file])
 		src := newSource(data)
 		for _, i := range inFile[file] {

@@ -2,6 +2,8 @@ package git
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -31,24 +33,57 @@ const objectsPerReader = 64
 // ReadObjects calls visit once for each id, from several goroutines. Of an object larger than
 // limit it reads only enough to tell text from binary. A missing object is an error.
 func (r *Repo) ReadObjects(ctx context.Context, ids []string, limit int64, visit func(index int, o Object) error) error {
+	if len(ids) <= objectsPerReader {
+		if err := r.load(ctx, ids, limit); err != nil {
+			return err
+		}
+		return r.readShare(ctx, ids, limit, visit)
+	}
 	workers := min(runtime.GOMAXPROCS(0), (len(ids)+objectsPerReader-1)/objectsPerReader)
 	group, ctx := errgroup.WithContext(ctx)
 	for w := range workers {
+		start := len(ids) * w / workers
+		end := len(ids) * (w + 1) / workers
 		group.Go(func() error {
-			next := len(ids) * w / workers
-			end := len(ids) * (w + 1) / workers
-			for next < end {
-				done, err := r.readBatch(ctx, ids[next:end], limit, func(i int, o Object) error { return visit(next+i, o) })
-				if err != nil {
-					return err
-				}
-				next += done
-			}
-			return nil
+			return r.readShare(ctx, ids[start:end], limit, func(i int, o Object) error { return visit(start+i, o) })
 		})
 	}
 	return group.Wait()
 }
+
+// readShare is ReadObjects on one goroutine. It asks git only for the objects that are not kept.
+func (r *Repo) readShare(ctx context.Context, ids []string, limit int64, visit func(int, Object) error) error {
+	kept := &r.readers.kept
+	var missing []string
+	var indexes []int
+	for i, id := range ids {
+		data, ok := kept.find(id, limit)
+		if !ok {
+			missing = append(missing, id)
+			indexes = append(indexes, i)
+			continue
+		}
+		err := visit(i, Object{bytes.Clone(data), int64(len(data))})
+		if err != nil || ctx.Err() != nil {
+			return cmp.Or(err, context.Cause(ctx))
+		}
+	}
+	for len(missing) > 0 {
+		done, err := r.readBatch(ctx, missing, limit, func(i int, o Object) error {
+			kept.keep(missing[i], o)
+			return visit(indexes[i], o)
+		})
+		if err != nil {
+			return err
+		}
+		missing = missing[done:]
+		indexes = indexes[done:]
+	}
+	return nil
+}
+
+// smallestPipe is how many bytes a pipe takes on any system before a write has to wait.
+const smallestPipe = 512
 
 // readBatch reads objects through one process, up to and including the first that is over the
 // limit: ending the process is quicker than draining a huge object.
@@ -58,7 +93,13 @@ func (r *Repo) readBatch(ctx context.Context, ids []string, limit int64, visit f
 		return 0, err
 	}
 	// A failed write shows as a failed read.
-	go func() { _, _ = io.WriteString(reader.pipe, strings.Join(ids, "\n")+"\n") }()
+	request := strings.Join(ids, "\n") + "\n"
+	send := func() { _, _ = io.WriteString(reader.pipe, request) }
+	if len(request) <= smallestPipe {
+		send()
+	} else {
+		go send()
+	}
 	for i, id := range ids {
 		object, err := reader.next(limit)
 		if err != nil {
@@ -104,8 +145,10 @@ func (b *reader) next(limit int64) (Object, error) {
 	return Object{data[:size], size}, err
 }
 
-// readers holds the idle readers of a Repo.
+// readers holds the idle readers of a Repo, and what they have read.
 type readers struct {
+	kept keptObjects
+
 	mu   sync.Mutex
 	idle []*reader
 }

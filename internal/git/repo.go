@@ -72,14 +72,19 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	return r, nil
 }
 
+// unopened returns a Repo that knows only where git is to run.
+func unopened(dir string, env []string) *Repo {
+	// Reading must not refresh the index, and errors must come in the language we test for.
+	return &Repo{Root: dir, env: append(env, "GIT_OPTIONAL_LOCKS=0", "LANGUAGE=en"), readers: &readers{}}
+}
+
 func discover(ctx context.Context, dir string, env []string) (*Repo, error) {
 	if dir != "" {
 		if _, err := os.Stat(dir); err != nil {
 			return nil, fmt.Errorf("%w: %w", ErrNoRepository, err)
 		}
 	}
-	// Reading must not refresh the index, and errors must come in the language we test for.
-	r := &Repo{Root: dir, env: append(env, "GIT_OPTIONAL_LOCKS=0", "LANGUAGE=en"), readers: &readers{}}
+	r := unopened(dir, env)
 	ask := func(top string) ([]byte, error) {
 		return r.run(ctx, nil, "rev-parse", "--path-format=absolute", top, "--show-object-format", "--git-dir",
 			"--git-common-dir", "--git-path", "index", "--git-path", "objects", "--revs-only", "HEAD")

@@ -25,6 +25,20 @@ const (
 // IsFile reports whether the entry is an ordinary file, executable or not.
 func (m Mode) IsFile() bool { return m&0o170000 == 0o100000 }
 
+// canonical is the mode as git's commands show it. Old trees hold others, such as 100664.
+func (m Mode) canonical() Mode {
+	kind := m & 0o170000
+	switch {
+	case m.IsFile() && m&0o100 != 0:
+		return Executable
+	case m.IsFile():
+		return Regular
+	case kind == Folder, kind == Symlink:
+		return kind
+	}
+	return Submodule
+}
+
 // Entry is a path with its mode and object id. The zero Entry is a path that does not exist.
 type Entry struct {
 	Path string
@@ -76,20 +90,85 @@ func (r *Repo) Children(ctx context.Context, treeish string) ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
+	return r.parseTree(treeish, data, "")
+}
+
+// parseTree lists a tree object's entries, with a prefix before each name.
+func (r *Repo) parseTree(id string, data []byte, prefix string) ([]Entry, error) {
+	const shortestName = len("40000 a\x00")
 	idSize := len(r.treeish("")) / 2
-	var entries []Entry
+	entries := make([]Entry, 0, len(data)/(shortestName+idSize))
 	for len(data) > 0 {
 		meta, rest, _ := bytes.Cut(data, []byte{0})
-		mode, name, _ := strings.Cut(string(meta), " ")
-		if len(rest) < idSize {
-			return nil, fmt.Errorf("tree %s is cut short: run `git fsck`", treeish)
+		digits, name, _ := bytes.Cut(meta, []byte(" "))
+		mode, err := strconv.ParseUint(string(digits), 8, 32)
+		if err != nil || len(name) == 0 || len(rest) < idSize {
+			return nil, fmt.Errorf("tree %s is damaged: run `git fsck`", id)
 		}
-		entry, err := parseEntry(name, mode, hex.EncodeToString(rest[:idSize]))
-		if err != nil {
-			return nil, err
-		}
-		entries = append(entries, entry)
+		entries = append(entries, Entry{Path: prefix + string(name), Mode: Mode(mode).canonical(), ID: hex.EncodeToString(rest[:idSize])})
 		data = rest[idSize:]
 	}
 	return entries, nil
+}
+
+// AllFiles is Files for a whole commit, given by its id. It goes through the reader of objects,
+// which spares a small repository a process and a large one the printing and parsing of every id.
+func (r *Repo) AllFiles(ctx context.Context, commit string) ([]Entry, error) {
+	if commit == "" {
+		return nil, nil
+	}
+	top := &folder{Entry: Entry{ID: commit + "^{tree}"}}
+	count := 0
+	for level := []*folder{top}; len(level) > 0; {
+		ids := make([]string, len(level))
+		for i, f := range level {
+			ids[i] = f.ID
+		}
+		err := r.ReadObjects(ctx, ids, math.MaxInt32, func(i int, tree Object) (err error) {
+			level[i].entries, err = r.parseTree(ids[i], tree.Data, level[i].Path)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		var below []*folder
+		for _, f := range level {
+			f.findFolders()
+			count += len(f.entries) - len(f.folders)
+			below = append(below, f.folders...)
+		}
+		level = below
+	}
+	return top.appendFiles(make([]Entry, 0, count)), nil
+}
+
+// folder is a tree that is being listed. Its Path is empty or ends in a slash.
+type folder struct {
+	Entry
+	entries []Entry
+	// folders has one element for each Folder among the entries.
+	folders []*folder
+}
+
+func (f *folder) findFolders() {
+	for _, entry := range f.entries {
+		if entry.Mode == Folder {
+			entry.Path += "/"
+			f.folders = append(f.folders, &folder{Entry: entry})
+		}
+	}
+}
+
+// appendFiles adds everything below f. Git orders a tree so that this gives sorted paths.
+func (f *folder) appendFiles(files []Entry) []Entry {
+	folders := f.folders
+	for _, entry := range f.entries {
+		if entry.Mode == Folder {
+			files = folders[0].appendFiles(files)
+			folders = folders[1:]
+		} else {
+			files = append(files, entry)
+		}
+	}
+	return files
 }

@@ -78,11 +78,20 @@ type Change struct {
 
 // Open computes a change. The caller must Close it.
 func Open(ctx context.Context, spec Spec) (*Change, error) {
-	repo, err := git.Open(ctx, spec.Dir)
+	var repo *git.Repo
+	var early *earlyDiff
+	var err error
+	// The files on disk are read through a private index, whose commands cannot start yet.
+	if spec.Comparison == Worktree || spec.Comparison == All {
+		repo, err = git.Open(ctx, spec.Dir)
+	} else {
+		repo, err = git.OpenEarly(ctx, spec.Dir, func(unopened *git.Repo) { early = startDiff(ctx, unopened, spec) })
+	}
+	defer early.wait()
 	if err != nil {
 		return nil, err
 	}
-	c, err := openIn(ctx, repo, spec)
+	c, err := openIn(ctx, repo, spec, early)
 	if err != nil {
 		repo.Close()
 		return nil, err
@@ -91,14 +100,14 @@ func Open(ctx context.Context, spec Spec) (*Change, error) {
 	return c, nil
 }
 
-func openIn(ctx context.Context, repo *git.Repo, spec Spec) (*Change, error) {
+func openIn(ctx context.Context, repo *git.Repo, spec Spec, early *earlyDiff) (*Change, error) {
 	switch {
 	case spec.Comparison == Commits:
-		return compareCommits(ctx, repo, spec)
+		return compareCommits(ctx, repo, spec, early)
 	case repo.Root == "":
 		return nil, errors.New("there is no working tree here: run from one, or compare commits with --base")
 	case spec.Comparison == Staged:
-		return compareIndex(ctx, repo, Staged)
+		return compareIndex(ctx, repo, Staged, early)
 	default:
 		return compareDisk(ctx, repo, spec)
 	}
@@ -114,7 +123,7 @@ func compareDisk(ctx context.Context, repo *git.Repo, spec Spec) (*Change, error
 		scratch.Close()
 		return nil, err
 	}
-	c, err := compareIndex(ctx, scratch.Repo, spec.Comparison)
+	c, err := compareIndex(ctx, scratch.Repo, spec.Comparison, nil)
 	if err != nil {
 		scratch.Close()
 		return nil, err
@@ -130,7 +139,7 @@ func (c *Change) Close() {
 	}
 }
 
-func compareCommits(ctx context.Context, repo *git.Repo, spec Spec) (*Change, error) {
+func compareCommits(ctx context.Context, repo *git.Repo, spec Spec, early *earlyDiff) (*Change, error) {
 	if spec.Head == "" && repo.Head == "" {
 		return nil, errors.New("this branch has no commit yet: leave out --base to check what is staged")
 	}
@@ -138,16 +147,17 @@ func compareCommits(ctx context.Context, repo *git.Repo, spec Spec) (*Change, er
 	if err != nil {
 		return nil, err
 	}
-	base := ""
+	base := early.mergeBase()
 	if spec.Base != "" && spec.ExactBase {
 		base, err = repo.Commit(ctx, spec.Base)
-	} else if spec.Base != "" {
+	} else if spec.Base != "" && base == "" {
 		base, err = repo.MergeBase(ctx, spec.Base, head)
 	}
 	if err != nil {
 		return nil, err
 	}
-	c, err := compare(ctx, repo, Commits, base, func() ([]File, error) { return repo.DiffCommits(ctx, base, head) })
+	diff := func() ([]File, error) { return repo.DiffCommits(ctx, base, head) }
+	c, err := compare(ctx, repo, Commits, base, early.or(diff))
 	if err != nil {
 		return nil, err
 	}
@@ -155,7 +165,7 @@ func compareCommits(ctx context.Context, repo *git.Repo, spec Spec) (*Change, er
 	return c, nil
 }
 
-func compareIndex(ctx context.Context, repo *git.Repo, comparison Comparison) (*Change, error) {
+func compareIndex(ctx context.Context, repo *git.Repo, comparison Comparison, early *earlyDiff) (*Change, error) {
 	parents := []string{""}
 	if comparison != All {
 		merged, err := repo.MergeHeads()
@@ -164,16 +174,24 @@ func compareIndex(ctx context.Context, repo *git.Repo, comparison Comparison) (*
 		}
 		parents = append([]string{repo.Head}, merged...)
 	}
-	return OfIndex(ctx, repo.Handle(), comparison, parents)
+	return compareParents(ctx, repo, comparison, parents, early)
 }
 
 // OfIndex is for this module's own use. It compares a commit, and any more that are being merged
 // into it, with the index of a repository that the caller keeps open.
 func OfIndex(ctx context.Context, index git.Handle, comparison Comparison, parents []string) (*Change, error) {
-	repo := git.From(index)
+	return compareParents(ctx, git.From(index), comparison, parents, nil)
+}
+
+// compareParents compares each parent with the index. An early diff is that of the first.
+func compareParents(ctx context.Context, repo *git.Repo, comparison Comparison, parents []string, early *earlyDiff) (*Change, error) {
 	changes := make([]*Change, len(parents))
 	for i, parent := range parents {
-		c, err := compare(ctx, repo, comparison, parent, func() ([]File, error) { return repo.DiffIndex(ctx, parent) })
+		diff := func() ([]File, error) { return repo.DiffIndex(ctx, parent) }
+		if i == 0 {
+			diff = early.or(diff)
+		}
+		c, err := compare(ctx, repo, comparison, parent, diff)
 		if err != nil {
 			return nil, err
 		}

@@ -158,7 +158,7 @@ type commitTree struct {
 }
 
 func (t *commitTree) all(ctx context.Context) ([]Entry, error) {
-	t.listing.Do(func() { t.files, t.listErr = t.repo.Files(ctx, t.commit) })
+	t.listing.Do(func() { t.files, t.listErr = t.repo.AllFiles(ctx, t.commit) })
 	return t.files, t.listErr
 }
 

@@ -200,7 +200,7 @@ func (v *view) setAsideOutsideDiff(ctx context.Context, c *change.Change, findin
 	if err != nil {
 		return err
 	}
-	newLines, err := v.targetLines(ctx, newPaths)
+	newLines, err := v.target.ReadLines(ctx, newPaths)
 	if err != nil {
 		return err
 	}

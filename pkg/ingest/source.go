@@ -9,6 +9,7 @@ import (
 
 	"github.com/gatepost/gatepost/internal/diagnostic"
 	"github.com/gatepost/gatepost/internal/diagnostic/answer"
+	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/pkg/check"
 	"github.com/gatepost/gatepost/pkg/finding"
 	"github.com/gatepost/gatepost/pkg/verdict"
@@ -26,7 +27,12 @@ type source struct {
 	reports *Reports
 }
 
+// roomForFiles holds the files that a report speaks of. They are read to place its findings, again to
+// see which lines changed, and again by the runner.
+const roomForFiles = 32 << 20
+
 func (s *source) run(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
+	git.From(pass.Change.Git).KeepObjects(roomForFiles)
 	outcome, failure := s.summarise(pass)
 	head, err := s.reports.described(ctx, pass.Change)
 	if err != nil {
@@ -40,9 +46,6 @@ func (s *source) run(ctx context.Context, pass *check.Pass) (check.Outcome, erro
 	}
 	subtracting := s.baseline != nil && !slices.ContainsFunc(s.baseline, func(r *diagnostic.Run) bool { return r.Failure != nil })
 	byDiff := !subtracting && !s.alreadyJudged(pass)
-	if byDiff {
-		head.keepWhatIsRead()
-	}
 	found, err := head.gather(ctx, s.runs)
 	if err != nil {
 		return outcome, errors.Join(failure, err)

@@ -5,8 +5,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"slices"
-	"sync"
 
 	"github.com/gatepost/gatepost/internal/diagnostic"
 	"github.com/gatepost/gatepost/internal/git"
@@ -24,10 +22,6 @@ type view struct {
 	// isDisk is true if the tool saw the files on disk, and the target is the index.
 	isDisk bool
 	close  func()
-
-	// read holds the files of origin.Snapshot that locating has read. mu guards it.
-	read map[string][]byte
-	mu   sync.Mutex
 }
 
 func (r *Reports) newView(c *change.Change, target *change.Snapshot) *view {
@@ -37,38 +31,6 @@ func (r *Reports) newView(c *change.Change, target *change.Snapshot) *view {
 		dir = resolved
 	}
 	return &view{origin: diagnostic.Origin{Root: c.Root, Dir: dir, Snapshot: target}, target: target, close: func() {}}
-}
-
-// keepWhatIsRead makes the view remember the files that locating reads, for targetLines.
-func (v *view) keepWhatIsRead() {
-	if v.origin.Snapshot != v.target {
-		return
-	}
-	v.read = map[string][]byte{}
-	v.origin.OnRead = func(file string, data []byte) {
-		v.mu.Lock()
-		defer v.mu.Unlock()
-		v.read[file] = data
-	}
-}
-
-// targetLines is the target's ReadLines, which asks git only for the files that are not at hand.
-func (v *view) targetLines(ctx context.Context, files []string) (map[string][]string, error) {
-	missing := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return v.read[file] != nil })
-	lines, err := v.target.ReadLines(ctx, missing)
-	if err != nil {
-		return nil, err
-	}
-	for _, file := range files {
-		if v.read[file] == nil {
-			continue
-		}
-		decoded := text.Decode(v.read[file])
-		if !text.IsBinary(decoded) {
-			lines[file] = text.Lines(decoded)
-		}
-	}
-	return lines, nil
 }
 
 // described returns the view of the reports on the head. The caller must close it.
