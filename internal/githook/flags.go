@@ -10,6 +10,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/gatepost/gatepost/internal/git"
+	"github.com/gatepost/gatepost/internal/proc/timing"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/config"
 	"github.com/gatepost/gatepost/pkg/finding"
@@ -41,6 +42,8 @@ func (c *Comparison) Open(ctx context.Context) (*change.Change, error) {
 	case c.All:
 		spec.Comparison = change.All
 	}
+	ctx, end := timing.Begin(ctx, "finding the change")
+	defer end()
 	return change.Open(ctx, spec)
 }
 
@@ -51,6 +54,7 @@ type Flags struct {
 	Config  string `placeholder:"FILE" help:"Read this config in place of .gatepost.yml."`
 	FailOn  string `placeholder:"SEVERITY" help:"Block from this severity: critical, major, minor, trivial or none."`
 	NoCache bool   `help:"Bypass every cache."`
+	Timings bool   `help:"Say on standard error where the time went."`
 
 	// Quiet leaves out the text of a pass that has nothing more to say.
 	Quiet bool `kong:"-"`
@@ -66,6 +70,8 @@ func (*Flags) ParserOptions() []kong.Option { return []kong.Option{Vars()} }
 
 // LoadConfig reads the config that the flags choose.
 func (f *Flags) LoadConfig(ctx context.Context, c *change.Change) (*config.Config, error) {
+	ctx, end := timing.Begin(ctx, "reading the config")
+	defer end()
 	cfg, err := readConfig(ctx, c, f.Config)
 	if err != nil || f.FailOn == "" {
 		return cfg, err

@@ -15,6 +15,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/gatepost/gatepost/internal/proc/interrupt"
+	"github.com/gatepost/gatepost/internal/proc/timing"
 	"github.com/gatepost/gatepost/internal/text/terminal"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/check"
@@ -68,6 +69,8 @@ func StageOf(c *change.Change) config.Stage {
 
 // Check runs checks as the flags say, prints the result and returns its exit code as an error.
 func (f *Flags) Check(ctx context.Context, streams terminal.Streams, files []string, selector Selector) error {
+	ctx, done := f.Timed(ctx, streams)
+	defer done()
 	c, err := f.Open(ctx)
 	if err != nil {
 		return err
@@ -92,6 +95,7 @@ func (f *Flags) judge(ctx context.Context, streams terminal.Streams, c *change.C
 // Judge is Check on a change whose config is read.
 func (f *Flags) Judge(ctx context.Context, streams terminal.Streams, pass check.Pass, selector Selector) error {
 	pass.NoCache = f.NoCache
+	pass.OmitHashes = f.Format != "json"
 	checks, err := selector(ctx, &pass)
 	if err != nil {
 		return err
@@ -107,6 +111,8 @@ func (f *Flags) Judge(ctx context.Context, streams terminal.Streams, pass check.
 	if f.Quiet && f.Format == "text" && nothingToSay {
 		return nil
 	}
+	_, end := timing.Begin(ctx, "printing the result")
+	defer end()
 	return interrupt.Do(ctx, func() error { return Print(streams, f.Format, result) })
 }
 

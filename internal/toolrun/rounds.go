@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gatepost/gatepost/internal/proc/timing"
 	"github.com/gatepost/gatepost/internal/toolrun/mirror"
 	"github.com/gatepost/gatepost/pkg/change"
 )
@@ -170,6 +171,8 @@ func (m *sharedMirror) sync(ctx context.Context, v *View, overlay []change.Entry
 		return err
 	}
 	v.progress("updating the mirror")
+	ctx, end := timing.Begin(ctx, "updating the mirror")
+	defer end()
 	return m.locked.Sync(ctx, m.repo, mirror.Contents{
 		Files: overlaid(files, overlay), Base: v.Change.Base.Commit,
 		Conversion: conversion, Extras: d.extras, Caches: m.habits.takeCaches(),

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gatepost/gatepost/internal/proc"
+	"github.com/gatepost/gatepost/internal/proc/timing"
 	"github.com/gatepost/gatepost/pkg/change"
 )
 
@@ -42,11 +43,21 @@ func (v *View) InMirror(ctx context.Context, step Step, work Work) error {
 	return v.session.mirror.use(ctx, v, step, work)
 }
 
+// label names a step together with the side of the change that it looks at.
+func (v *View) label(step string) string {
+	if v.IsHead() {
+		return step
+	}
+	return step + " on the base"
+}
+
 // run does a step's work in the pool and under its time limit, which starts when the work does.
 func (c *Checkout) run(ctx context.Context, step Step, work Work) (err error) {
 	c.step = step.Name
 	timed := func() {
 		defer c.Announce(step.Name)()
+		ctx, end := timing.Begin(ctx, c.label(step.Name))
+		defer end()
 		limit := cmp.Or(max(step.Timeout, 0), defaultTimeout)
 		late := fmt.Errorf("%w after %s: `timeout:` in the config allows more", proc.ErrTimeout, limit)
 		ctx, cancel := context.WithTimeoutCause(ctx, limit, late)

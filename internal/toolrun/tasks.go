@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 	"sync"
+
+	"github.com/gatepost/gatepost/internal/proc/timing"
 )
 
 // task is a job and how it went.
@@ -50,7 +52,11 @@ func (v *View) execute(ctx context.Context, jobs []Job, isUpgraded func(*Job) bo
 		tasks = append(tasks, t)
 		t.err = v.setKeys(ctx, t)
 		isKnown := isUpgraded != nil && isUpgraded(&t.Job) && v.recallWithOwnPackages(t)
-		if t.err == nil && !isKnown && !v.recallReport(t) && !v.carryOverUnread(ctx, t) {
+		switch {
+		case t.err != nil:
+		case isKnown || v.recallReport(t) || v.carryOverUnread(ctx, t):
+			timing.Cached(ctx, v.label(t.Name), 1)
+		default:
 			pending = append(pending, t)
 		}
 	}
@@ -79,6 +85,8 @@ func (v *View) execute(ctx context.Context, jobs []Job, isUpgraded func(*Job) bo
 // lookAround does side by side what the jobs will need of the session. In a large repository each
 // part takes a while.
 func (v *View) lookAround(ctx context.Context, jobs []Job) error {
+	ctx, end := timing.Begin(ctx, "looking at the working tree")
+	defer end()
 	var others sync.WaitGroup
 	var diskErr, conversionErr error
 	others.Go(func() { _, diskErr = v.session.disk() })

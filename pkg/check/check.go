@@ -64,6 +64,9 @@ type Pass struct {
 	// Paths narrows the checks that judge each file alone to these files and folders.
 	Paths   []string
 	NoCache bool
+	// OmitHashes lets Run leave out the Hashes that it does not need itself. They are for a result that
+	// is saved as JSON or compared with an earlier one, and are most of the cost of a large report.
+	OmitHashes bool
 	// Stage makes the checks that are tuned for a later one wait. If it is empty, none waits.
 	Stage config.Stage
 	// Progress is told what a slow check is doing. A check may always call it.

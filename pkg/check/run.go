@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gatepost/gatepost/internal/proc/timing"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/config"
 	"github.com/gatepost/gatepost/pkg/finding"
@@ -30,6 +31,10 @@ func Run(ctx context.Context, pass Pass, checks []Check) *verdict.Result {
 		return unusable(err)
 	}
 	pass.shared = &sync.Map{}
+	if len(pass.Change.OtherParents) > 0 {
+		// What is new against each parent is matched by its hashes.
+		pass.OmitHashes = false
+	}
 	runs := make([]run, len(checks))
 	var wg sync.WaitGroup
 	for i, c := range checks {
@@ -135,6 +140,8 @@ func runOnAllParents(ctx context.Context, pass Pass, c Check) run {
 	if outcome, ok := pass.heldBack(c); ok {
 		return run{Outcome: outcome}
 	}
+	ctx, end := timing.Begin(ctx, c.Name)
+	defer end()
 	r := runOnce(ctx, &pass, c)
 	for _, parent := range pass.Change.OtherParents {
 		clean := r.err == nil && len(r.Head) == 0
@@ -179,7 +186,7 @@ func runOnce(ctx context.Context, pass *Pass, c Check) (r run) {
 		r.setAside(pass.Config.Excludes, "excluded by the config")
 	}
 	invalid := r.rejectInvalid()
-	unread := r.keepNew(ctx, pass.Change, c)
+	unread := r.keepNew(ctx, pass.Change, c, pass.OmitHashes)
 	r.err = errors.Join(cmp.Or(r.err, unread), invalid)
 	r.anchor(ctx, pass, c)
 	return r

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/gatepost/gatepost/internal/testenv"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/check"
@@ -171,4 +173,31 @@ func TestSelects(t *testing.T) {
 			t.Errorf("Selects(%q) = %v", path, got)
 		}
 	}
+}
+
+func TestOmitHashesChangesNothingElse(t *testing.T) {
+	r := testenv.NewRepo(t)
+	r.Commit(map[string]string{"a": "old()\n"})
+	r.Write(map[string]string{"a": "fresh()\nold()\n"})
+	r.Git("add", "a")
+	c, err := change.Open(t.Context(), change.Spec{Dir: r.Dir})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer c.Close()
+	run := func(omit bool, base ...finding.Finding) *verdict.Result {
+		outcome := check.Outcome{Head: []finding.Finding{at("a", 1), at("a", 2)}, Base: base}
+		return check.Run(t.Context(), check.Pass{Change: c, OmitHashes: omit}, []check.Check{reporting(outcome)})
+	}
+	full := run(false)
+	for i := range full.Findings {
+		if full.Findings[i].Hashes.Subject == "" {
+			t.Error("hashes are left out unasked")
+		}
+		full.Findings[i].Hashes = finding.Hashes{}
+	}
+	if diff := cmp.Diff(full, run(true)); diff != "" {
+		t.Error(diff)
+	}
+	checktest.Expect(t, run(true, at("a", 1)), "a:1:rule")
 }

@@ -19,17 +19,18 @@ import (
 // is for a check whose own outcome depends on that, and leaves both lists as they are.
 func New(ctx context.Context, c *change.Change, head, base []finding.Finding) ([]finding.Finding, error) {
 	r := run{Outcome: Outcome{Head: slices.Clone(head), Base: slices.Clone(base)}}
-	err := r.keepNew(ctx, c, Check{})
+	err := r.keepNew(ctx, c, Check{}, false)
 	return r.Head, err
 }
 
 // keepNew completes a check's findings and moves those that do not count to Suppressed.
-func (r *run) keepNew(ctx context.Context, c *change.Change, source Check) error {
+func (r *run) keepNew(ctx context.Context, c *change.Change, source Check, omitHashes bool) error {
 	if len(r.Head) == 0 {
 		r.Base = nil
 	}
-	headLines, headErr := describe(ctx, c.Head, source, r.Head, r.Suppressed)
-	baseLines, baseErr := describe(ctx, c.Base, source, r.Base)
+	withHashes := !omitHashes || len(r.Base) > 0
+	headLines, headErr := describe(ctx, c.Head, source, withHashes, r.Head, r.Suppressed)
+	baseLines, baseErr := describe(ctx, c.Base, source, withHashes, r.Base)
 	if !source.GovernedByBase {
 		applyAllows(r.Head, headLines)
 		applyAllows(r.Base, baseLines)
@@ -89,14 +90,15 @@ func (p *pairing) run(ctx context.Context, c *change.Change) ([]int, error) {
 
 // describe fills in the fields that a check leaves to the runner, and returns the lines of the
 // files that it read for that.
-func describe(ctx context.Context, s *change.Snapshot, source Check, lists ...[]finding.Finding) (map[string][]string, error) {
+func describe(ctx context.Context, s *change.Snapshot, source Check, withHashes bool, lists ...[]finding.Finding) (map[string][]string, error) {
 	var files []string
 	byFile := map[string][]*finding.Finding{}
 	for _, findings := range lists {
 		for i := range findings {
 			f := &findings[i]
 			byFile[f.File] = append(byFile[f.File], f)
-			if f.Line > 0 {
+			isRepeat := len(files) > 0 && files[len(files)-1] == f.File
+			if f.Line > 0 && !isRepeat {
 				files = append(files, f.File)
 			}
 		}
@@ -105,31 +107,33 @@ func describe(ctx context.Context, s *change.Snapshot, source Check, lists ...[]
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for file, findings := range byFile {
-		workers.Go(func() error { return completeAll(ctx, findings, source, lines[file]) })
+		for _, f := range findings {
+			complete(f, source, lines[file])
+		}
+		if withHashes {
+			workers.Go(func() error { return hashAll(ctx, findings, lines[file]) })
+		}
 	}
 	interrupted := workers.Wait()
 	return lines, cmp.Or(err, interrupted)
 }
 
-// completeAll completes the findings of one file. After a signal it leaves out the hashes.
-func completeAll(ctx context.Context, findings []*finding.Finding, source Check, lines []string) error {
+// hashAll hashes those of one file's findings that are not hashed yet.
+func hashAll(ctx context.Context, findings []*finding.Finding, lines []string) error {
 	var hasher *finding.Hasher
-	var err error
 	for _, f := range findings {
-		complete(f, source, lines)
 		if f.Hashes.Subject != "" {
 			continue
 		}
 		if ctx.Err() != nil {
-			err = context.Cause(ctx)
-			continue
+			return context.Cause(ctx)
 		}
 		if hasher == nil {
 			hasher = finding.NewHasher(lines)
 		}
 		hasher.Hash(f)
 	}
-	return err
+	return nil
 }
 
 func complete(f *finding.Finding, source Check, lines []string) {

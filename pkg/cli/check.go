@@ -3,13 +3,12 @@ package cli
 import (
 	"context"
 	"errors"
-	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/githook"
 	"github.com/gatepost/gatepost/internal/githook/fixcmd"
+	"github.com/gatepost/gatepost/internal/proc/timing"
 	"github.com/gatepost/gatepost/internal/suite"
 	"github.com/gatepost/gatepost/internal/text/terminal"
 	"github.com/gatepost/gatepost/pkg/check"
@@ -32,12 +31,12 @@ func (c *checkCmd) Run(ctx context.Context, streams terminal.Streams) error {
 	if slices.ContainsFunc(slices.Concat(c.Findings, c.Baseline), func(s string) bool { return strings.TrimSpace(s) == "" }) {
 		return errors.New("--findings or --baseline is empty: name a file")
 	}
-	if c.Findings != nil {
-		// A large report's findings live to the end, and the usual headroom would double them.
-		// The ballast, which is never touched, spares a small one a collection every megabyte.
-		debug.SetGCPercent(40)
-		defer runtime.KeepAlive(make([]byte, 32<<20))
+	if c.Baseline != nil {
+		// The findings of two large reports live to the end, and the usual headroom would double them.
+		terminal.SaveMemory()
 	}
+	ctx, done := c.Timed(ctx, streams)
+	defer done()
 	c.reports = ingest.Reports{Findings: c.Findings, Baseline: c.Baseline, Stdin: streams.In}
 	if c.isPrePush() {
 		c.reports.Stdin = nil
@@ -49,7 +48,7 @@ func (c *checkCmd) Run(ctx context.Context, streams terminal.Streams) error {
 	return c.Check(ctx, streams, nil, c.selectChecks)
 }
 
-func (c *checkCmd) selectChecks(_ context.Context, pass *check.Pass) ([]check.Check, error) {
+func (c *checkCmd) selectChecks(ctx context.Context, pass *check.Pass) ([]check.Check, error) {
 	checks, err := suite.Select(pass.Config, c.Names)
 	if err != nil {
 		return nil, err
@@ -66,6 +65,10 @@ func (c *checkCmd) selectChecks(_ context.Context, pass *check.Pass) ([]check.Ch
 		checks = suite.WithoutMoves(checks)
 	default:
 		checks = suite.PreviewingMoves(checks, pass.Change)
+	}
+	if c.Findings != nil {
+		_, end := timing.Begin(ctx, "reading the reports")
+		defer end()
 	}
 	return c.reports.Checks(checks...)
 }

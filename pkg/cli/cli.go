@@ -10,6 +10,8 @@
 package cli
 
 import (
+	"os"
+
 	"github.com/alecthomas/kong"
 
 	"github.com/gatepost/gatepost/internal/githook"
@@ -25,11 +27,14 @@ func Main(checks ...check.Check) {
 	if err := suite.Register(checks); err != nil {
 		terminal.Fatal(stockName, err)
 	}
-	terminal.Main(programName(), "One gate from git commit to merge. Exit 0: go on; 1: blocked; 2: could not check.", &commands{})
+	terminal.Main(programName(), "One gate from git commit to merge. Exit 0: go on; 1: blocked; 2: could not check.", &commands{args: os.Args[1:]})
 }
 
 // commands is the grammar. --help lists the groups, and the commands in each, in this order.
 type commands struct {
+	// args are the words that will be parsed, if they are known.
+	args []string
+
 	Version kong.VersionFlag `help:"Print the version."`
 
 	Check   checkCmd   `cmd:"" group:"everyday" help:"Check a change and print the verdict."`
@@ -64,8 +69,8 @@ type commands struct {
 	Gate gateCmd `cmd:"" group:"moves" help:"Run a gate by its long name: move-integrity."`
 }
 
-// ParserOptions gives the groups their titles.
-func (*commands) ParserOptions() []kong.Option {
+// ParserOptions gives the groups their titles, and leaves out the commands that will not be needed.
+func (c *commands) ParserOptions() []kong.Option {
 	titles := kong.Groups{
 		"everyday": "Every day:",
 		"setup":    "Setting up:",
@@ -74,7 +79,8 @@ func (*commands) ParserOptions() []kong.Option {
 		"agents":   "Coding agents:",
 		"moves":    "Moved folders:",
 	}
-	return []kong.Option{titles, githook.Vars(), kong.PostBuild(ungroupSubcommands)}
+	options := []kong.Option{titles, githook.Vars(), kong.PostBuild(ungroupSubcommands)}
+	return append(options, onlyChosen(c.args)...)
 }
 
 // ungroupSubcommands lists a command's own commands under the plain title, and not its group's.

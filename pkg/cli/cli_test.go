@@ -19,3 +19,25 @@ func TestEveryCommandIsInAGroupAndTheEverydayOnesComeFirst(t *testing.T) {
 		t.Errorf("the help starts with %s, under %s", first.Name, first.Group.Title)
 	}
 }
+
+func TestOnlyTheChosenCommandIsBuilt(t *testing.T) {
+	built := func(args ...string) []*kong.Node {
+		grammar := &commands{args: args}
+		return kong.Must(grammar, grammar.ParserOptions()...).Model.Children
+	}
+	all := built()
+	for _, command := range all {
+		if command.Hidden {
+			continue
+		}
+		alone := built(command.Name, "--help")
+		if len(alone) != 1 || alone[0].Summary() != command.Summary() || len(alone[0].Flags) != len(command.Flags) {
+			t.Errorf("%s: built %d commands, or not all of this one", command.Name, len(alone))
+		}
+	}
+	for _, first := range []string{"--help", "--check", "chek", "complete", "__complete", ""} {
+		if got := len(built(first)); got != len(all) {
+			t.Errorf("%q: built %d commands of %d", first, got, len(all))
+		}
+	}
+}

@@ -45,7 +45,7 @@ func (c *Command) Run(ctx context.Context, streams terminal.Streams) error {
 // validateFlags refuses flags that belong to the other form of the command.
 func (c *Command) validateFlags() error {
 	hasFolderFlags := c.From != nil || c.To != nil || c.Allow != nil || c.Diff
-	hasCheckFlags := c.Comparison != githook.Comparison{} || c.CommitMsg != nil || c.PostCommit || c.Config != "" || c.FailOn != ""
+	hasCheckFlags := c.Comparison != githook.Comparison{} || c.CommitMsg != nil || c.PostCommit || c.Config != "" || c.FailOn != "" || c.Timings
 	switch {
 	case len(c.Folders) == 0 && hasFolderFlags:
 		return errors.New("--from, --to, --allow and --diff need the two folders, OLD and NEW")

@@ -92,6 +92,7 @@ func WriteJSON[T any](w io.Writer, value T) error {
 // Main parses the arguments into a kong grammar, runs the chosen command and exits. A command's
 // Run method may take a context.Context, which ends on a signal, and Streams.
 func Main[G any](name, description string, grammar *G) {
+	delayFirstCollection()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// A second signal ends a command that is slow to wind up.
 	context.AfterFunc(ctx, stop)
