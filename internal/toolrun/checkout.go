@@ -23,6 +23,8 @@ type Checkout struct {
 	// Given are the files of the job's FileSet that are still to be checked.
 	Given []string
 
+	// job is the one that it was made for, if any.
+	job *Job
 	// step is the name of the step that it was made for.
 	step   string
 	mirror *mirror.Mirror

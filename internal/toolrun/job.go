@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/pkg/finding"
 )
 
@@ -71,7 +72,7 @@ type Report struct {
 	// Skipped are source files that the tool passes over by design, and SkippedWhy ends the note that names them.
 	Skipped    []string
 	SkippedWhy string
-	// Read are all the files of the repository that the tool read, in lower case and sorted, if it tells.
+	// Read are all the files below the root that the tool read, in lower case and sorted, if it tells.
 	Read []string
 	// BuiltFromHead names a file from the disk that was built from the head, so that the base would see it too.
 	BuiltFromHead string
@@ -101,6 +102,8 @@ type Gap struct {
 	// Dirs limits the gap to changes in these folders, or with Deep also below them.
 	Dirs []string
 	Deep bool
+	// Library is the one among them, if any, that matters only for what it builds, and so not for its tests.
+	Library string
 }
 
 // Cause names a finding without its place.
@@ -127,6 +130,9 @@ func (g *Gap) concerns(touched []string) bool {
 		return true
 	}
 	return slices.ContainsFunc(touched, func(file string) bool {
+		if g.Library != "" && Under(g.Library, file) && project.IsTest(file) {
+			return false
+		}
 		return slices.Contains(g.Dirs, path.Dir(file)) || g.Deep && UnderAny(g.Dirs, file)
 	})
 }

@@ -35,6 +35,7 @@ func (t *task) step() Step {
 
 func (t *task) work(ctx context.Context, checkout *Checkout) (err error) {
 	checkout.EnvironmentKey = t.environmentKey
+	checkout.job = &t.Job
 	checkout.Given = t.given
 	t.Report, err = t.Run(ctx, checkout)
 	return err

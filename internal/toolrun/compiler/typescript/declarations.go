@@ -7,11 +7,13 @@ import (
 	"encoding/json"
 	"path"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/gatepost/gatepost/internal/proc"
 	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/internal/toolrun"
 	"github.com/gatepost/gatepost/pkg/change"
 )
 
@@ -38,9 +40,47 @@ type edit struct {
 	After  string `json:"after"`
 }
 
-// keepingDeclarations lists the edited files whose declarations and imports are the same on both sides. It asks
-// the project's own TypeScript, and lists none if that cannot tell: more is then checked.
-func (w *workspace) keepingDeclarations(files []string) (kept []string) {
+// sameness is what an edit leaves of a file as it was.
+type sameness struct{ Declarations, Imports bool }
+
+// keepingDeclarations lists those of the files whose declarations and imports are the same on both sides.
+func (w *workspace) keepingDeclarations(files []string) []string {
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return w.sameness()[file] != sameness{true, true} })
+}
+
+// checkEdited checks only the edited files, if their declarations are as they were, and takes the errors of
+// all others from the base's result. It reports false if that will not do.
+func (w *workspace) checkEdited(ctx context.Context, checkout *toolrun.Checkout, c compiler, p *tsProject, state string) (toolrun.Report, bool) {
+	// A lone project is left to tsc's incremental build.
+	if c.library == "" || len(w.projects) == 1 {
+		return toolrun.Report{}, false
+	}
+	base, edited, ok := checkout.EditsSinceBase(ctx)
+	altersDeclarations := func(file string) bool { return !w.sameness()[file].Declarations }
+	if !ok || len(base.Gaps) > 0 || slices.ContainsFunc(base.Findings, isOfSettings) || slices.ContainsFunc(edited, altersDeclarations) {
+		return toolrun.Report{}, false
+	}
+	selective, err := c.selecting("only", edited, state)
+	if err != nil {
+		return toolrun.Report{}, false
+	}
+	report, err := w.checkWith(ctx, checkout, selective, p, state)
+	// Another set of files may bring other globals.
+	if err != nil || !slices.Equal(report.Read, base.Read) {
+		return toolrun.Report{}, false
+	}
+	for _, f := range base.Findings {
+		if !slices.Contains(edited, f.File) {
+			report.Findings = append(report.Findings, f)
+		}
+	}
+	return report, true
+}
+
+// compareEdits asks the project's own TypeScript about the edited files. If that cannot tell, nothing counts
+// as the same, and more is checked.
+func (w *workspace) compareEdits() (kept map[string]sameness) {
+	files := slices.DeleteFunc(slices.Clone(w.Touched), func(file string) bool { return !w.mayKeepDeclarations(file) })
 	if len(files) == 0 || len(files) > maxEdits {
 		return nil
 	}

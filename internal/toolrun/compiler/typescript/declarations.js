@@ -1,5 +1,6 @@
 // Tells which edits leave all that other files can see of a file as it was.
-// Argument: typescript.js. Input: [{name, before, after}]. Output: the names of those files, in JSON.
+// Argument: typescript.js. Input: [{name, before, after}]. Output: {name: {declarations, imports}},
+// in JSON, with true for what is the same.
 require("module").enableCompileCache?.();
 const ts = require(process.argv[1]);
 
@@ -11,17 +12,16 @@ function outline(fileName, text) {
   if (diagnostics.length > 0) return null;
   const info = ts.preProcessFile(text, true, true);
   const lists = [info.importedFiles, info.referencedFiles, info.typeReferenceDirectives, info.libReferenceDirectives];
-  return JSON.stringify([outputText, lists.map((list) => [...new Set(list.map((entry) => entry.fileName))].sort())]);
+  const imports = lists.map((list) => [...new Set(list.map((entry) => entry.fileName))].sort());
+  return { declarations: outputText, imports: JSON.stringify(imports) };
 }
 
-function keepsDeclarations({ name, before, after }) {
-  try {
-    const old = outline(name, before);
-    return old !== null && old === outline(name, after);
-  } catch {
-    return false; // TypeScript before 5.5 has no transpileDeclaration
-  }
+function compare({ name, before, after }) {
+  if (!ts.transpileDeclaration) return {}; // TypeScript before 5.5
+  const old = outline(name, before);
+  const now = old && outline(name, after);
+  return now ? { declarations: old.declarations === now.declarations, imports: old.imports === now.imports } : {};
 }
 
 const edits = JSON.parse(require("fs").readFileSync(0, "utf8"));
-console.log(JSON.stringify(edits.filter(keepsDeclarations).map((edit) => edit.name)));
+console.log(JSON.stringify(Object.fromEntries(edits.map((edit) => [edit.name, compare(edit)]))));

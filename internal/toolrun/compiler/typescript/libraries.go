@@ -173,7 +173,7 @@ func (b *build) rebuild(ctx context.Context, checkout *toolrun.Checkout, l *libr
 	}
 	var touched []change.Entry
 	for _, file := range b.Touched {
-		if toolrun.Under(l.dir, file) && isScript(file) {
+		if toolrun.Under(l.dir, file) && isScript(file) && !project.IsTest(file) {
 			touched = append(touched, change.Entry{Path: file})
 		}
 	}

@@ -44,8 +44,8 @@ func (w *workspace) projectOf(file string, projects []*tsProject) string {
 	return projects[len(projects)-1].file
 }
 
-//go:embed ownfiles.js
-var ownFilesScript string
+//go:embed selective.js
+var selectiveScript string
 
 // sparingBorrowed returns a compiler that does not check the files that a project borrows, if those outnumber
 // its own. Otherwise tsc's incremental build saves more.
@@ -64,9 +64,14 @@ func (w *workspace) sparingBorrowed(ctx context.Context, c compiler, p *tsProjec
 	if err != nil || len(borrowed) <= len(p.sources) {
 		return c, err
 	}
-	list := filepath.Join(state, "borrowed")
-	c.args = []string{"node", "-e", ownFilesScript, "--", c.library, list}
-	return c, os.WriteFile(list, []byte(strings.Join(borrowed, "\x00")), 0o600)
+	return c.selecting("except", borrowed, state)
+}
+
+// selecting returns a compiler that looks for type errors "only" in the files, or in all "except" them.
+func (c compiler) selecting(mode string, files []string, state string) (compiler, error) {
+	list := filepath.Join(state, "selected")
+	c.args = []string{"node", "-e", selectiveScript, "--", c.library, mode, list}
+	return c, os.WriteFile(list, []byte(strings.Join(files, "\x00")), 0o600)
 }
 
 // needsOwnChecker reports whether a file is a component that tsc cannot read.

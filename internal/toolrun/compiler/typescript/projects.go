@@ -52,6 +52,8 @@ type workspace struct {
 	importers func() (*importgraph.Importers, error)
 	// compilers is filled while planning: a job runs beside others, and the workspace is not safe for that.
 	compilers map[*tsProject]compiler
+	// sameness compares the edited files on first use.
+	sameness func() map[string]sameness
 	// graphUse lets running jobs take turns with the graph.
 	graphUse sync.Mutex
 }
@@ -81,6 +83,7 @@ func openWorkspace(ctx context.Context, v *toolrun.View, scans *importgraph.Stor
 		compilers: map[*tsProject]compiler{},
 	}
 	w.graph = sync.OnceValues(func() (*importgraph.Project, error) { return importgraph.Open(ctx, v.Snapshot, scans, v.Config) })
+	w.sameness = sync.OnceValue(w.compareEdits)
 	w.importers = sync.OnceValues(w.findImporters)
 	files, err := v.Projects(ctx, func(name string) bool { return name == project.TSConfig })
 	if err != nil || len(files) == 0 {

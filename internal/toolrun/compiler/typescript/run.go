@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/store/cache"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/internal/toolrun"
@@ -41,16 +40,10 @@ func (c compiler) run(ctx context.Context, checkout *toolrun.Checkout, args ...s
 
 func isOfSettings(f finding.Finding) bool { return !isScript(f.File) }
 
-// nodeEnv gives Node room for the compiler's short-lived objects, which by default it spends much of its time
-// copying. The user's own options come last, and so prevail.
-func nodeEnv() []string {
-	return []string{"NODE_OPTIONS=--max-semi-space-size=64 " + os.Getenv("NODE_OPTIONS")}
-}
-
 // start runs a compiler at the root, from where it then prints its paths.
 func start(ctx context.Context, checkout *toolrun.Checkout, command, args []string) (toolrun.Output, error) {
 	args = slices.Concat(command, args, []string{"--pretty", "false"})
-	out, err := checkout.Run(ctx, ".", nodeEnv(), args...)
+	out, err := checkout.Run(ctx, ".", nil, args...)
 	for err == nil && out.Code != 0 && declareHoisted(ctx, checkout, parse(checkout, ".", out.Both())) {
 		// tsc would repeat the complaint from its own cache.
 		if at := slices.Index(args, "--tsBuildInfoFile"); at >= 0 {
@@ -58,7 +51,7 @@ func start(ctx context.Context, checkout *toolrun.Checkout, command, args []stri
 		} else if slices.Contains(args, "--build") && !slices.Contains(args, "--force") {
 			args = append(args, "--force")
 		}
-		out, err = checkout.Run(ctx, ".", nodeEnv(), args...)
+		out, err = checkout.Run(ctx, ".", nil, args...)
 	}
 	return out, err
 }
@@ -69,28 +62,35 @@ func (w *workspace) checkAlone(ctx context.Context, checkout *toolrun.Checkout, 
 	if err != nil {
 		return toolrun.Report{}, err
 	}
+	if report, ok := w.checkEdited(ctx, checkout, c, p, state); ok {
+		return report, nil
+	}
 	narrowed, err := w.sparingBorrowed(ctx, c, p, state)
 	if err != nil {
 		return toolrun.Report{}, err
 	}
-	out, err := narrowed.run(ctx, checkout, "-p", "./"+p.file, "--noEmit", "--emitDeclarationOnly", "false",
+	return w.checkWith(ctx, checkout, narrowed, p, state)
+}
+
+func (w *workspace) checkWith(ctx context.Context, checkout *toolrun.Checkout, c compiler, p *tsProject, state string) (toolrun.Report, error) {
+	out, err := c.run(ctx, checkout, "-p", "./"+p.file, "--noEmit", "--emitDeclarationOnly", "false",
 		"--incremental", "--tsBuildInfoFile", filepath.Join(state, cache.Key(p.file)[:8]+".tsbuildinfo"),
 		"--assumeChangesOnlyAffectDirectDependencies", "false", "--listFiles")
 	if err != nil {
 		return toolrun.Report{}, err
 	}
-	listed := takeFileList(ctx, checkout, &out)
+	listed := takeFileList(checkout, &out)
 	report, err := read(ctx, checkout, ".", []string{p.Dir}, out)
 	report.Read = listed
 	if err == nil {
-		report.Gaps, err = addEarlyStop(ctx, checkout, c, p, report.Findings, report.Gaps)
+		report.Gaps, err = addEarlyStop(ctx, checkout, w.compilers[p], p, report.Findings, report.Gaps)
 	}
 	report.Findings = slices.DeleteFunc(report.Findings, func(f finding.Finding) bool { return w.borrows(p, f.File) })
 	return report, err
 }
 
 // takeFileList takes what --listFiles printed out of the output, and returns it as a Report's Read.
-func takeFileList(ctx context.Context, checkout *toolrun.Checkout, out *toolrun.Output) (files []string) {
+func takeFileList(checkout *toolrun.Checkout, out *toolrun.Output) (files []string) {
 	var rest []byte
 	for line := range bytes.Lines(out.Stdout) {
 		name := strings.TrimRight(string(line), "\r\n")
@@ -102,7 +102,7 @@ func takeFileList(ctx context.Context, checkout *toolrun.Checkout, out *toolrun.
 		target, _ := filepath.EvalSymlinks(name)
 		for _, name := range []string{name, cmp.Or(target, name)} {
 			file, inside := checkout.Locate(".", name)
-			if inside && (!project.IsInstalled(file) || checkout.Has(ctx, file)) {
+			if inside {
 				files = append(files, strings.ToLower(file))
 			}
 		}
@@ -188,6 +188,7 @@ func unbuilt(checkout *toolrun.Checkout, f finding.Finding, name, entry string) 
 	gaps := toolrun.GapOf(fmt.Sprintf("%s is not built, so its use in %s cannot be checked", name, f.File), []finding.Finding{f})
 	gaps[0].Dirs = []string{home, path.Dir(f.File)}
 	gaps[0].Deep = true
+	gaps[0].Library = home
 	return gaps
 }
 

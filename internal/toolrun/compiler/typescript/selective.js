@@ -1,12 +1,12 @@
-// Does what `tsc -p CONFIG --noEmit` does, but looks for no type errors in the listed files.
-// Arguments: typescript.js, a file that lists paths with NULs between, and then those of tsc.
+// Does what `tsc -p CONFIG --noEmit` does, but looks for type errors in some files only.
+// Arguments: typescript.js, "only" or "except", a file that lists paths with NULs between, and then those of tsc.
 const fs = require("fs");
 const path = require("path");
-const [library, list, ...args] = process.argv.slice(1);
+const [library, mode, list, ...args] = process.argv.slice(1);
 require("module").enableCompileCache?.();
 const ts = require(library);
 
-const borrowed = new Set(fs.readFileSync(list, "utf8").split("\0").map((file) => path.resolve(file)));
+const listed = new Set(fs.readFileSync(list, "utf8").split("\0").map((file) => path.resolve(file)));
 const { options } = ts.parseCommandLine(args);
 
 function finish(diagnostics) {
@@ -21,7 +21,9 @@ function check(config) {
   host.jsDocParsingMode = ts.JSDocParsingMode?.ParseForTypeErrors;
   const program = ts.createProgram({ rootNames: config.fileNames, options: config.options, host });
   if (options.listFiles) console.log(program.getSourceFiles().map((file) => path.resolve(file.fileName)).join("\n"));
-  const own = program.getSourceFiles().filter((file) => !borrowed.has(path.resolve(file.fileName)));
+  const own = program.getSourceFiles().filter((file) => listed.has(path.resolve(file.fileName)) === (mode === "only"));
+  // A file that the program knows under another name, as through a symlink, would go unchecked.
+  if (mode === "only" && own.length < listed.size) throw new Error("a listed file is not in the program");
   const declares = config.options.declaration || config.options.composite;
   const stages = [
     () => program.getSyntacticDiagnostics(),
