@@ -23,7 +23,7 @@ func replaceBanned(ban config.Ban) fixer {
 		cfg.Presets = nil
 		pass := *tuned
 		pass.Config = &cfg
-		found, err := suggestionsIn(ctx, pass, d)
+		found, err := suggestionsIn(ctx, pass)
 		if err != nil {
 			return err
 		}
@@ -53,7 +53,7 @@ func replaceBanned(ban config.Ban) fixer {
 		if err != nil {
 			return err
 		}
-		again, err := suggestionsIn(ctx, pass, d)
+		again, err := suggestionsIn(ctx, pass)
 		for file, content := range before {
 			if len(again[file]) >= len(found[file]) {
 				d.takeBack(file, content)
@@ -64,12 +64,12 @@ func replaceBanned(ban config.Ban) fixer {
 	}}
 }
 
-// suggestionsIn lists, for each editable file and in order, the new findings that have a suggestion.
-func suggestionsIn(ctx context.Context, pass check.Pass, d *draft) (map[string][]finding.Finding, error) {
+// suggestionsIn lists, for each file and in order, the new findings that have a suggestion.
+func suggestionsIn(ctx context.Context, pass check.Pass) (map[string][]finding.Finding, error) {
 	result := check.Run(ctx, pass, []check.Check{bans.Check})
 	found := map[string][]finding.Finding{}
 	for _, f := range result.Findings {
-		if f.Suggestion != nil && f.Line > 0 && d.mayEdit(f.File) {
+		if f.Suggestion != nil && f.Line > 0 {
 			found[f.File] = append(found[f.File], f)
 		}
 	}

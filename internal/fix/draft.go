@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gatepost/gatepost/internal/git"
+	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/internal/text/glob"
 	"github.com/gatepost/gatepost/internal/toolrun"
 	"github.com/gatepost/gatepost/internal/toolrun/formatter"
@@ -34,6 +35,8 @@ type draft struct {
 	scratch *git.Scratch
 	current *change.Change
 	pending map[string]bool
+	// spared holds the files that had a fix, and are not editable.
+	spared map[string]bool
 	// partlyStaged is nil until it is asked for.
 	partlyStaged map[string]bool
 }
@@ -41,7 +44,7 @@ type draft struct {
 func newDraft(req Request, result *Result) *draft {
 	return &draft{
 		Request: req, result: result, editable: editableFiles(req),
-		edits: map[string]edit{}, current: req.Change, pending: map[string]bool{},
+		edits: map[string]edit{}, current: req.Change, pending: map[string]bool{}, spared: map[string]bool{},
 	}
 }
 
@@ -101,9 +104,19 @@ func (d *draft) mode(path string) git.Mode {
 
 // rewrite gives a file new content, if it is editable.
 func (d *draft) rewrite(path string, mode git.Mode, content []byte, by ...string) {
-	if d.mayEdit(path) {
-		now := git.Entry{Path: path, Mode: mode, ID: git.From(d.Change.Git).BlobID(content)}
-		d.record(edit{Delta: git.Delta{Old: d.editable[path], New: now}, content: content, by: by})
+	if !d.mayEdit(path) {
+		d.spared[path] = true
+		return
+	}
+	now := git.Entry{Path: path, Mode: mode, ID: git.From(d.Change.Git).BlobID(content)}
+	d.record(edit{Delta: git.Delta{Old: d.editable[path], New: now}, content: content, by: by})
+}
+
+// noteSpared explains why some findings are still there, although their hints named this command.
+func (d *draft) noteSpared() {
+	if len(d.spared) > 0 {
+		files := text.List(slices.Sorted(maps.Keys(d.spared)), 5)
+		d.result.Notes = append(d.result.Notes, "these keep their bytes, being under moves.strict, only moved or generated: "+files)
 	}
 }
 

@@ -39,7 +39,7 @@ type Request struct {
 type Result struct {
 	Fixed []Fixed
 	Left  []Left
-	// Notes name the fixers that failed although the config does not ask for them.
+	// Notes name the files that were spared, and the fixers that failed although the config does not ask for them.
 	Notes []string
 	// Diff is a patch of the edits, for a Preview.
 	Diff string
@@ -102,10 +102,11 @@ func run(ctx context.Context, req Request, choose func(context.Context, *draft) 
 	var failures []error
 	for _, f := range fixers {
 		failures = append(failures, f.apply(ctx, d))
+		if err := context.Cause(ctx); err != nil {
+			return result, err
+		}
 	}
-	if err := context.Cause(ctx); err != nil {
-		return result, err
-	}
+	d.noteSpared()
 	edits := d.finished()
 	if req.Preview {
 		result.Diff, err = d.diff(ctx, edits)

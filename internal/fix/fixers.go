@@ -53,7 +53,7 @@ func fixersFor(ctx context.Context, d *draft) ([]fixer, error) {
 // apply runs the fixer in the place of its check, so that the runner applies the check's tuning.
 func (f fixer) apply(ctx context.Context, d *draft) error {
 	isSkipped := d.Skips != nil && d.Skips(f.check)
-	if isSkipped || f.unasked && d.Stage != "" || ctx.Err() != nil {
+	if isSkipped || f.unasked && d.Stage != "" {
 		return nil
 	}
 	pass := d.Pass

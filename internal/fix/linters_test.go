@@ -6,6 +6,7 @@ import (
 	"github.com/gatepost/gatepost/internal/testenv"
 )
 
+//nolint:misspell // the faults that a linter is to fix
 func TestLintersFixWhatIsNew(t *testing.T) {
 	testenv.Need(t, "ruff", "node", "eslint", "go", "golangci-lint")
 	ruff := func(rules, old string) files {

@@ -90,6 +90,21 @@ func TestWorkThatGoesOnMeanwhileIsLeftAlone(t *testing.T) {
 	}
 }
 
+func TestTheFirstJournalFormatIsRead(t *testing.T) {
+	stored, err := os.ReadFile("testdata/journal-v1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := testenv.NewRepo(t)
+	r.Stage(files{"a.go": messy})
+	r.Stage(files{"a.go": tidyGo})
+	r.Write(files{"a.go": messy + more, ".git/gatepost-fix/journal.json": string(stored)})
+	fixStaged(t, r)
+	if got := onDisk(r, "a.go"); got != tidyGo+more {
+		t.Errorf("on disk: %q", got)
+	}
+}
+
 // killer stands before git, and kills its caller in place of the call whose number is in $KILL_AT.
 const killer = `#!/bin/sh
 echo >>"$CALLS"

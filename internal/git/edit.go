@@ -147,7 +147,8 @@ func (r *Repo) RefreshEntries(ctx context.Context, paths []string) error {
 	if len(paths) == 0 {
 		return nil
 	}
-	_, err := r.literal().run(ctx, terminated(paths), "add", "--refresh", "--pathspec-from-file=-", "--pathspec-file-nul")
+	// Preloading would match every entry against the paths a second time.
+	_, err := r.literal().run(ctx, terminated(paths), "-c", "core.preloadIndex=false", "add", "--refresh", "--pathspec-from-file=-", "--pathspec-file-nul")
 	return err
 }
 
