@@ -120,6 +120,8 @@ type Linter struct {
 	Fails Pattern `toml:"fails"`
 	// Ignored captures, in its output, a file or package that it leaves out by design.
 	Ignored Pattern `toml:"ignored"`
+	// IgnoredAll matches the error that it gives if that leaves it with no file.
+	IgnoredAll Pattern `toml:"ignored-all"`
 
 	// Fix is the command that applies the fixes which it calls safe. FixDeletes is set if those can
 	// remove or reword code, as with an unused import.

@@ -23,7 +23,7 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 
 func TestEachEntryIsWhole(t *testing.T) {
 	for _, l := range All() {
-		patterns := []Pattern{l.Shebang, l.ReadsMore, l.Alone, l.Strict, l.Stops, l.Fails, l.Ignored, l.Linked}
+		patterns := []Pattern{l.Shebang, l.ReadsMore, l.Alone, l.Strict, l.Stops, l.Fails, l.Ignored, l.IgnoredAll, l.Linked}
 		for _, line := range l.Lines {
 			patterns = append(patterns, line.Match)
 		}

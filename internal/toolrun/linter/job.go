@@ -128,6 +128,10 @@ func (c *call) runOn(ctx context.Context, checkout *toolrun.Checkout, targets []
 		if err != nil {
 			return toolrun.Report{}, err
 		}
+		if c.IgnoredAll.Matches(string(out.Stderr)) {
+			reports = append(reports, toolrun.Report{Ignored: targets})
+			continue
+		}
 		report, err := c.read(ctx, checkout, out)
 		reports = append(reports, report)
 		if err != nil {
