@@ -1,7 +1,10 @@
 package toolrun
 
 import (
+	"bytes"
 	"context"
+	"errors"
+	"os"
 	"slices"
 
 	"github.com/gatepost/gatepost/internal/git"
@@ -40,13 +43,75 @@ func (s *session) compareDisk(ctx context.Context, c *change.Change) (bool, erro
 	if err != nil || s.repo.Root == "" {
 		return false, err
 	}
-	diskIsIndex := len(d.Untracked) == 0 && len(d.Edited) == 0
-	indexIsHead := c.Comparison != change.Commits || c.Head.Commit == s.repo.Head && len(d.Staged) == 0
-	if !diskIsIndex || !indexIsHead {
+	if !s.seemsToBeHead(d, c) {
 		return false, nil
 	}
 	unwatched, err := s.repo.HasUnwatchedFiles(ctx)
 	return !unwatched, err
+}
+
+// seemsToBeHead reports whether git status sees no difference between the disk and the head of c.
+func (s *session) seemsToBeHead(d *disk, c *change.Change) bool {
+	diskIsIndex := len(d.Untracked) == 0 && len(d.Edited) == 0
+	indexIsHead := c.Comparison != change.Commits || c.Head.Commit == s.repo.Head && len(d.Staged) == 0
+	return diskIsIndex && indexIsHead
+}
+
+// watchDisk returns nil unless the disk is the head as far as the tasks can tell. Otherwise it returns a
+// function that reports whether that is still so.
+func (v *View) watchDisk(ctx context.Context, tasks []*task) (isUnchanged func() bool, err error) {
+	s := v.session
+	d, err := s.disk()
+	if err != nil || s.repo.Root == "" || !s.seemsToBeHead(d, v.Change) {
+		return nil, err
+	}
+	// Looking at a few files takes less than asking git twice more about all of them.
+	inputs, areAll := v.inputsOf(ctx, tasks)
+	holdsInputs := func() bool { return v.diskHolds(ctx, inputs) }
+	if areAll && holdsInputs() {
+		return holdsInputs, nil
+	}
+	isHead, err := s.diskIsHead()
+	if err != nil || !isHead {
+		return nil, err
+	}
+	return func() bool { return s.diskIsUnchanged(ctx) }, nil
+}
+
+// maxWatchedFiles is the most files of a task that are compared one by one.
+const maxWatchedFiles = 50
+
+// inputsOf lists the files whose content the tasks read, and reports whether those are few and sure to be all.
+func (v *View) inputsOf(ctx context.Context, tasks []*task) (inputs []change.Entry, areAll bool) {
+	for _, t := range tasks {
+		// Without keys, nobody has asked for its settings.
+		if t.fileKeys == nil || t.Files.OtherInputs == nil || len(t.given) > maxWatchedFiles {
+			return nil, false
+		}
+		others, areAll := t.Files.OtherInputs()
+		if !areAll {
+			return nil, false
+		}
+		inputs = append(inputs, others...)
+		for _, file := range t.given {
+			// The same lookup has served its key.
+			entry, _ := v.Snapshot.Lookup(ctx, file)
+			inputs = append(inputs, entry)
+		}
+	}
+	return inputs, true
+}
+
+// diskHolds reports whether the working tree has some files of the snapshot, byte for byte.
+func (v *View) diskHolds(ctx context.Context, files []change.Entry) bool {
+	err := v.Snapshot.Read(ctx, files, func(i int, content change.Content) error {
+		onDisk, err := os.ReadFile(v.OnDisk(files[i].Path))
+		if err == nil && !bytes.Equal(onDisk, content.Data) {
+			err = errors.New("it differs")
+		}
+		return err
+	})
+	return err == nil
 }
 
 // diskIsUnchanged reports whether the tracked files are still as they were at the survey.

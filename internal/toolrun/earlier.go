@@ -20,7 +20,7 @@ import (
 // pointerKey is where the key of a task's result with the snapshot's own packages is kept.
 func (v *View) pointerKey(t *task) string {
 	settings, _ := json.Marshal([]any{v.Config.Typecheck, v.Config.Tools})
-	return v.Key("with its own packages", t.Name, string(settings), t.contentKey)
+	return v.Key("with its own packages", t.Name, t.Part, string(settings), t.contentKey)
 }
 
 // markOwnPackages notes that a result of the head was made with the packages that the head asks for.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gatepost/gatepost/internal/store/cache"
+	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/finding"
 )
 
@@ -16,6 +17,9 @@ type FileSet struct {
 	Paths []string
 	// Key returns what a file's result depends on beside the job's CacheKey and the file itself.
 	Key func(file string) (string, error)
+	// OtherInputs, if not nil, is asked after Key. It lists the other files whose content the tool reads, and
+	// reports whether that is sure to be all.
+	OtherInputs func() (files []change.Entry, areAll bool)
 	// Importers, if not nil, lists more files to check, unless the Paths prove to be judged Alone.
 	Importers func(context.Context) ([]string, error)
 }

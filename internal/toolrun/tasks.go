@@ -112,8 +112,8 @@ func (v *View) runInPlace(ctx context.Context, tasks []*task) ([]*task, error) {
 	if len(harmless) == 0 || !v.IsHead() {
 		return tasks, nil
 	}
-	isHead, err := v.session.diskIsHead()
-	if err != nil || !isHead {
+	isUnchanged, err := v.watchDisk(ctx, harmless)
+	if isUnchanged == nil {
 		return tasks, err
 	}
 	runEach(harmless, func(t *task) error {
@@ -121,7 +121,7 @@ func (v *View) runInPlace(ctx context.Context, tasks []*task) ([]*task, error) {
 		return checkout.run(ctx, t.step(), t.work)
 	})
 	// Someone who went on editing meanwhile has shown the tool something else.
-	if ctx.Err() == nil && !v.session.diskIsUnchanged(ctx) {
+	if ctx.Err() == nil && !isUnchanged() {
 		return tasks, nil
 	}
 	for _, t := range harmless {

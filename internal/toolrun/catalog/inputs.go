@@ -166,30 +166,48 @@ func (f *Finder) versionOnDisk(file string) string {
 // alwaysRead are files that bear on how any linter sees the files beside and below them.
 var alwaysRead = []string{".gitattributes", ".gitignore", ".ignore", project.PackageJSON, project.PyProject}
 
-// Settings identifies all that configures a use for the files of one folder. It also returns the text of that.
-func (f *Finder) Settings(ctx context.Context, u *Use, dir string) (key, text string, err error) {
+// Settings are all that configures a linter for the files of one folder.
+type Settings struct {
+	// Key changes when they do. Text is that of the arguments, the configs and what these load.
+	Key, Text string
+	// Files are those of the snapshot that they come from.
+	Files []change.Entry
+}
+
+// Settings returns those of a use in one folder.
+func (f *Finder) Settings(ctx context.Context, u *Use, dir string) (Settings, error) {
+	var all Settings
 	versions := map[string]string{}
 	// Arguments are settings too, and the name of a config among them is loaded.
 	settings := []place{{dir: u.Dir, text: strings.ReplaceAll(" "+strings.Join(u.Args, " "), " -c ", " --config ")}}
 	for _, p := range append(settings, f.setupOf(u.Linter).configs.above(dir)...) {
 		in, err := f.inputsOf(ctx, u.Linter, p.dir, p.text)
 		if err != nil {
-			return "", "", err
+			return Settings{}, err
 		}
-		maps.Copy(versions, in.versions)
-		versions[string(p.source)+" "+p.dir] = p.text
-		text += in.text + "\n"
+		for file, version := range in.versions {
+			versions[file] += version
+		}
+		versions[p.file] += p.text
+		all.Text += in.text + "\n"
 	}
 	for ; ; dir = path.Dir(dir) {
 		for _, name := range slices.Concat(u.Settings, alwaysRead) {
 			if file := f.entry(path.Join(dir, name)); file.Path != "" {
-				versions[file.Path] = file.ID
+				versions[file.Path] += file.ID
 			}
 		}
 		if dir == "." {
-			return cache.Key(fmt.Sprintf("%q", versions)), text, nil
+			break
 		}
 	}
+	for file := range versions {
+		if entry := f.entry(file); entry.Path != "" {
+			all.Files = append(all.Files, entry)
+		}
+	}
+	all.Key = cache.Key(fmt.Sprintf("%q", versions))
+	return all, nil
 }
 
 // Reconfigured lists the folders for whose files a change alters a linter's settings. f is of its head,

@@ -15,6 +15,7 @@ import (
 	"github.com/gatepost/gatepost/internal/toolrun"
 	"github.com/gatepost/gatepost/internal/toolrun/catalog"
 	"github.com/gatepost/gatepost/internal/toolrun/command"
+	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/config"
 )
 
@@ -24,6 +25,12 @@ type call struct {
 	finder *catalog.Finder
 	// readsMore is set once its settings or plugins show that it may read any file.
 	readsMore bool
+	// settings are the files that configure it for its Files.
+	settings []change.Entry
+}
+
+func (c *call) otherInputs() (files []change.Entry, areAll bool) {
+	return c.settings, c.Alone == "" && c.readOneFile("")
 }
 
 func (r *Run) job(ctx context.Context, v *toolrun.View, finder *catalog.Finder, use catalog.Use) toolrun.Job {
@@ -43,12 +50,13 @@ func (r *Run) job(ctx context.Context, v *toolrun.View, finder *catalog.Finder, 
 		if byDir[dir] != "" {
 			return byDir[dir], nil
 		}
-		key, settings, err := finder.Settings(ctx, &c.Use, dir)
-		c.readsMore = c.readsMore || use.ReadsMore.Matches(settings)
-		byDir[dir] = key + names
+		settings, err := finder.Settings(ctx, &c.Use, dir)
+		c.readsMore = c.readsMore || use.ReadsMore.Matches(settings.Text)
+		c.settings = append(c.settings, settings.Files...)
+		byDir[dir] = settings.Key + names
 		return byDir[dir], err
 	}
-	job.Files = &toolrun.FileSet{Paths: use.Files, Key: keyOf}
+	job.Files = &toolrun.FileSet{Paths: use.Files, Key: keyOf, OtherInputs: c.otherInputs}
 	return job
 }
 

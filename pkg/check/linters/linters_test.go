@@ -86,6 +86,19 @@ func TestOnlyWhatIsNeededRunsAndNothingTwice(t *testing.T) {
 	w.expectRuns()
 }
 
+func TestAnEditThatGitIsToldToOverlookExcusesNothing(t *testing.T) {
+	testenv.Need(t, "ruff")
+	t.Parallel()
+	for file, mended := range (files{"a.py": "a = 1\n", "ruff.toml": "lint.select = []\n"}) {
+		repo := testenv.NewRepo(t)
+		repo.Commit(files{"ruff.toml": ruffConfig})
+		repo.Stage(files{"a.py": "import os  # beside " + file + "\n"})
+		repo.Git("update-index", "--assume-unchanged", file)
+		repo.Write(files{file: mended})
+		expect(t, lint(t, repo, staged), "a.py:1:F401")
+	}
+}
+
 func TestOldFaultsThatMoveStayOld(t *testing.T) {
 	const fault = "def f():\n    return the_missing_name + 1\n"
 	w := watch(t, "ruff", files{"ruff.toml": ruffConfig, "a.py": "import os\n", "b.py": "b = 1\n" + fault, "c.py": "c = 1\n", "d.py": "d = 1\n"})
