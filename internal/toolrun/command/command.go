@@ -41,7 +41,7 @@ func Plan(tools ...config.Tool) toolrun.Planner {
 			if len(touched) == 0 || e.isNew(ctx, v) {
 				continue
 			}
-			job := e.job(ctx, v, touched)
+			job := e.job(v, touched)
 			if !e.takesFiles() {
 				jobs = append(jobs, job)
 			} else if names := e.files(ctx, v); len(names) > 0 {
@@ -84,7 +84,7 @@ func (e *entry) isNew(ctx context.Context, v *toolrun.View) bool {
 	return err == nil
 }
 
-func (e *entry) job(ctx context.Context, v *toolrun.View, touched []string) toolrun.Job {
+func (e *entry) job(v *toolrun.View, touched []string) toolrun.Job {
 	job := toolrun.Job{
 		Name: e.Name, Dirs: []string{e.Dir}, Timeout: e.Timeout, Run: e.run,
 		Untrusted: true, Writes: e.asksForFixes(), UsesGit: e.mayUseGit(), Caches: e.caches(),
