@@ -10,9 +10,9 @@ import (
 
 	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/project/lexer"
+	"github.com/gatepost/gatepost/internal/project/secrets"
 	"github.com/gatepost/gatepost/internal/text/lazy"
 	"github.com/gatepost/gatepost/pkg/check"
-	"github.com/gatepost/gatepost/pkg/check/bans/internal/secrets"
 	"github.com/gatepost/gatepost/pkg/config"
 	"github.com/gatepost/gatepost/pkg/finding"
 )
