@@ -23,15 +23,10 @@ var shellPayloads = []struct{ agent, payload string }{
 
 // agent times the hook on what it meets most: commands that do not commit, and stops with nothing new to check.
 func (b *bench) agent() {
-	dir := b.fixture("empty-program", func(dir string) {
-		write(dir, "main.go", "package main\n\nfunc main() {}\n")
-		must(testenv.Go("build", "-o", filepath.Join(dir, "empty"), filepath.Join(dir, "main.go")))
-	})
 	beforeShell := func(agent, payload, command string) {
 		payload = strings.Replace(payload, "COMMAND", command, 1)
-		timings := race(300,
-			b.agentHook(dir, payload),
-			job{name: "an empty Go program", dir: dir, args: []string{filepath.Join(dir, "empty")}, stdin: payload})
+		empty := b.emptyProgram(payload)
+		timings := race(300, b.agentHook(empty.dir, payload), empty)
 		within("Before `"+command+"` in "+agent, timings[0], timings[1], 2)
 	}
 	for _, p := range shellPayloads {
@@ -43,6 +38,14 @@ func (b *bench) agent() {
 	clean := b.fixture("agent-clean", func(dir string) { commitFiles(dir, files, sourceFile) })
 	b.quietStop("clean", clean)
 	b.quietStop("unchanged", b.fiveStaged(files))
+}
+
+func (b *bench) emptyProgram(stdin string) job {
+	dir := b.fixture("empty-program", func(dir string) {
+		write(dir, "main.go", "package main\n\nfunc main() {}\n")
+		must(testenv.Go("build", "-o", filepath.Join(dir, "empty"), filepath.Join(dir, "main.go")))
+	})
+	return job{name: "an empty Go program", dir: dir, args: []string{filepath.Join(dir, "empty")}, stdin: stdin}
 }
 
 func (b *bench) agentHook(dir, payload string) job {

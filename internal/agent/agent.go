@@ -33,7 +33,11 @@ var handlers = []handler{
 	{protocol.Shell, beforeDecisions},
 	{protocol.Edit, afterEdit},
 	{protocol.Start, atStart},
+	{protocol.Start, withMemory(recapAtStart)},
 	{protocol.Stop, beforeStop},
+	{protocol.Stop, withMemory(remindAtStop)},
+	{protocol.Compact, withMemory(snapshotBeforeCompaction)},
+	{protocol.Prompt, withMemory(warnAtPrompt)},
 }
 
 // Serve reads a payload, writes the answer and returns the exit code. A timeout of 0 means the

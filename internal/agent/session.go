@@ -40,6 +40,8 @@ type session struct {
 	Failures int `json:"failures,omitempty"`
 	// Said holds a key for each thing that is said only once.
 	Said []string `json:"said,omitempty"`
+	// Mark is set if memory is on.
+	Mark *scratchpadMark `json:"mark,omitempty"`
 
 	// path lacks an extension.
 	path  string
@@ -60,26 +62,34 @@ func inSession(ctx context.Context, e event.Event, work func(*git.Repo, *session
 	if repo.Root == "" {
 		return protocol.Answer{}, nil
 	}
-	path := filepath.Join(repo.GitDir, "gatepost", "sessions", cache.Key(e.Session)[:32])
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+	var answer protocol.Answer
+	var workErr error
+	err = updateSession(ctx, repo, e.Session, func(s *session) {
+		answer, workErr = work(repo, s)
+	})
+	if err != nil {
+		// A block that cannot be counted could go on for ever.
 		return protocol.Answer{}, err
 	}
+	return answer, workErr
+}
+
+// updateSession lets edit change a session under its lock.
+func updateSession(ctx context.Context, repo *git.Repo, name string, edit func(*session)) error {
+	path := filepath.Join(repo.GitDir, "gatepost", "sessions", cache.Key(name)[:32])
 	unlock, err := store.Lock(ctx, path+".lock")
 	if err != nil {
-		return protocol.Answer{}, err
+		return err
 	}
 	defer unlock()
 	s := loadSession(path)
 	before, _ := json.Marshal(s)
-	answer, workErr := work(repo, s)
+	edit(s)
 	after, _ := json.Marshal(s)
-	if s.isNew || !slices.Equal(before, after) {
-		// A block that cannot be counted could go on for ever.
-		if err := store.WriteUnsynced(path+".json", after); err != nil {
-			return protocol.Answer{}, err
-		}
+	if !s.isNew && slices.Equal(before, after) {
+		return nil
 	}
-	return answer, workErr
+	return store.WriteUnsynced(path+".json", after)
 }
 
 func loadSession(path string) *session {

@@ -43,13 +43,16 @@ var agentEvents = []agentEvent{
 	{kind: protocol.Edit, seconds: 60},
 	{kind: protocol.Start, seconds: 60},
 	{kind: protocol.Stop, seconds: 600},
+	{kind: protocol.Prompt, seconds: 60, wanted: hasMemory},
+	{kind: protocol.Compact, seconds: 60, wanted: hasMemory},
 }
+
+func hasMemory(cfg *config.Config) bool { return cfg.Memory }
 
 // wantedEvents returns the events that the config at root calls for. One that cannot be read calls
 // for no more than the default.
 func wantedEvents(root string) []agentEvent {
-	data, _ := os.ReadFile(filepath.Join(root, configIn(root)))
-	cfg, err := config.Parse(config.FileName, data)
+	cfg, err := config.OnDisk(root)
 	return slices.DeleteFunc(slices.Clone(agentEvents), func(e agentEvent) bool {
 		return e.wanted != nil && (err != nil || !e.wanted(cfg))
 	})

@@ -62,6 +62,7 @@ type commands struct {
 	Prompt    promptCmd    `cmd:"" group:"reviews" help:"Fence untrusted text for a prompt."`
 
 	AgentHook agentHookCmd `cmd:"" group:"agents" help:"Answer a coding agent's hook."`
+	Memory    memoryCmd    `cmd:"" group:"agents" help:"Keep notes for an agent's next session."`
 	Worktree  worktreeCmd  `cmd:"" group:"agents" help:"Prove that a step left the working tree alone."`
 	Claims    claimsCmd    `cmd:"" group:"agents" help:"Hold a change to the paths it may touch."`
 

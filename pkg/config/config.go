@@ -49,6 +49,8 @@ type Config struct {
 	Generated []Generator `yaml:"generated" tunes:"generated" optin:"true" list:"generators"`
 	// Fix makes the commit hook fix what it can before it checks.
 	Fix bool `yaml:"fix"`
+	// Memory has the agent hook carry notes from one session of a coding agent to the next.
+	Memory bool `yaml:"memory"`
 
 	Dispatch Dispatch `yaml:"dispatch"`
 

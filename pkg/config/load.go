@@ -47,7 +47,12 @@ func loadHead(ctx context.Context, c *change.Change) (*Config, error) {
 	if err != nil || cfg.Path != "" || c.Root == "" {
 		return cfg, err
 	}
-	entries, err := os.ReadDir(c.Root)
+	return OnDisk(c.Root)
+}
+
+// OnDisk reads the config in a working tree, or returns the defaults if it has none.
+func OnDisk(root string) (*Config, error) {
+	entries, err := os.ReadDir(root)
 	if err != nil {
 		return nil, fmt.Errorf("look for %s: %w", FileName, err)
 	}
@@ -56,10 +61,13 @@ func loadHead(ctx context.Context, c *change.Change) (*Config, error) {
 		names[i] = entry.Name()
 	}
 	name, err := pick(names)
-	if err != nil || name == "" {
-		return cfg, err
+	if err != nil {
+		return nil, err
 	}
-	data, err := os.ReadFile(filepath.Join(c.Root, name))
+	if name == "" {
+		return Default(), nil
+	}
+	data, err := os.ReadFile(filepath.Join(root, name))
 	if err != nil {
 		return nil, fmt.Errorf("read the config: %w", err)
 	}

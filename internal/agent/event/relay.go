@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/gatepost/gatepost/internal/agent/protocol"
+	"github.com/gatepost/gatepost/internal/agent/usage"
 	"github.com/gatepost/gatepost/internal/proc"
 )
 
@@ -48,6 +49,8 @@ func answerAlone(e Event) (answer protocol.Answer, ok bool) {
 	switch e.Kind {
 	case protocol.Shell:
 		return protocol.Answer{}, e.Commands == nil
+	case protocol.Prompt:
+		return protocol.Answer{}, usage.IsUnchanged(e.Request)
 	case protocol.Edit, protocol.Start, protocol.Stop, protocol.Compact:
 		return protocol.Answer{}, false
 	}
