@@ -14,7 +14,7 @@ import (
 // The tables of ordinary files. All are in lower case.
 var (
 	// sampleFolders hold tests' inputs and expected outputs, beside those that project.IsFixture knows.
-	sampleFolders = []string{"fixture", "fixtures", "test-fixtures", "test_fixtures", "test-data", "test_data", "__snapshots__", "snapshots", "golden"}
+	sampleFolders = []string{"fixture", "fixtures", "test-fixtures", "test_fixtures", "test-data", "test_data", "_testdata", "__snapshots__", "snapshots", "golden"}
 	// verbatimEndings are of files in which white space is data, or that a program writes.
 	verbatimEndings = []string{
 		".patch", ".diff", ".rej", ".snap", ".ambr", ".golden", ".expected", ".stdout", ".stderr", ".txtar",

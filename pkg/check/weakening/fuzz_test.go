@@ -29,7 +29,7 @@ func compareWithItself(t *testing.T, file, content string) {
 	edits := []*edit{newEdit(newVersion(entry, []byte(content)), newVersion(entry, []byte(content)))}
 	readSettings(edits[0].now)
 	tests := pairTests(edits)
-	if len(addedMarks(edits, tests))+len(weakenedTests(edits, tests))+len(lostSteps(edits)) > 0 {
+	if len(addedMarks(edits, tests, nil))+len(weakenedTests(edits, tests))+len(lostSteps(edits)) > 0 {
 		t.Errorf("%s weakens itself: %q", file, content)
 	}
 }

@@ -114,8 +114,9 @@ func (m *mark) describe(v *version, tests []*test) {
 	m.target = squeeze(string(code[start:end]))
 }
 
-// addedMarks reports the marks of the head that stand for none of the base.
-func addedMarks(edits []*edit, tests *pairedTests) []finding.Finding {
+// addedMarks reports the marks of the head that stand for none of the base. One may take over from a
+// setting that ignored its rules everywhere.
+func addedMarks(edits []*edit, tests *pairedTests, wereIgnored wordSet) []finding.Finding {
 	var old, now []*mark
 	for _, e := range edits {
 		now = append(now, readMarks(e, e.now, tests.in[e.now])...)
@@ -128,6 +129,11 @@ func addedMarks(edits []*edit, tests *pairedTests) []finding.Finding {
 	}
 	old, now = pairOff(old, now, func(m *mark) string { return m.edit.path() + "\n" + m.text + "\n" + m.target }, nil)
 	old, now = pairOff(old, now, func(m *mark) string { return m.text + "\n" + m.target }, nil)
+	now = slices.DeleteFunc(now, func(m *mark) bool {
+		namesRules := len(m.silenced) > 0
+		m.silenced = slices.DeleteFunc(m.silenced, func(rule string) bool { return wereIgnored[rule] })
+		return namesRules && len(m.silenced) == 0
+	})
 	old, now = pairBest(old, now, sameMark, nil)
 
 	var findings []finding.Finding

@@ -122,7 +122,7 @@ func weakenedTests(edits []*edit, tests *pairedTests) []finding.Finding {
 	if len(removed) > 0 {
 		removed = gone().without(removed)
 	}
-	return append(findings, removedTests(removed)...)
+	return append(findings, removedTests(removed, tests)...)
 }
 
 // hasCases reports whether a test runs once for each row of a table.
@@ -204,28 +204,35 @@ func lostAssertions(lost []assertion) []finding.Finding {
 	return findings
 }
 
-// removedTests makes one finding of each test, but only one of a whole file.
-func removedTests(removed []*test) []finding.Finding {
+// removedTests makes one finding of the tests that stood together.
+func removedTests(removed []*test, tests *pairedTests) []finding.Finding {
 	var findings []finding.Finding
 	for len(removed) > 0 {
-		t := removed[0]
-		e := t.edit
-		if !holdsTests(e.now) {
-			var names []string
-			for len(removed) > 0 && removed[0].edit == e {
-				names = append(names, removed[0].name)
-				removed = removed[1:]
+		first := removed[0]
+		e := first.edit
+		following := tests.in[e.old][slices.Index(tests.in[e.old], first):]
+		wholeFile := !holdsTests(e.now)
+		var names []string
+		for i, t := range removed {
+			if t.edit != e || !wholeFile && t != following[i] {
+				break
 			}
-			title := "a file of " + text.Count(len(names), "test") + " was removed"
-			findings = append(findings, weakened(ruleTestRemoved, e, 0, title, strings.Join(names, "; "), ""))
-			continue
+			names = append(names, t.name)
 		}
-		removed = removed[1:]
-		title := t.String() + " was removed"
-		if t.isCommentedOut() {
-			title = t.String() + " was commented out"
+		removed = removed[len(names):]
+
+		title := first.String() + " was"
+		before := string(first.version.content[first.opening:first.end])
+		if len(names) > 1 {
+			title = text.Count(len(names), "test") + " were"
+			before = strings.Join(names, "; ")
 		}
-		findings = append(findings, weakened(ruleTestRemoved, e, e.lineFor(t.line()), title, string(t.version.content[t.opening:t.end]), ""))
+		if first.isCommentedOut() {
+			title += " commented out"
+		} else {
+			title += " removed"
+		}
+		findings = append(findings, weakened(ruleTestRemoved, e, e.lineFor(first.line()), title, before, ""))
 	}
 	return findings
 }

@@ -45,20 +45,29 @@ func findRemovedCode(edits []*edit, tests *pairedTests) removedCode {
 	}
 	left := strings.Join(programs, "\n")
 	wordsLeft := wordsOf(left)
+	dropped := make([][]string, len(edits))
+	written := make([][]string, len(edits))
 	for i, e := range edits {
-		program := programOf(e.old, tests.in[e.old])
-		if program == "" {
+		dropped[i], written[i] = pairOff(codeLines(programOf(e.old, tests.in[e.old])), codeLines(programs[i]), squeeze, nil)
+	}
+	allWritten := map[string]bool{}
+	for _, line := range slices.Concat(written...) {
+		allWritten[squeeze(line)] = true
+	}
+	for i, e := range edits {
+		if len(dropped[i]) == 0 {
 			continue
 		}
-		if e.now.Path == "" {
+		lost := slices.DeleteFunc(slices.Clone(dropped[i]), func(line string) bool { return allWritten[squeeze(line)] })
+		mostlyMoved := 2*len(lost) < len(dropped[i])
+		switch {
+		case mostlyMoved:
+		case e.now.Path == "":
 			gone.stems[stem(e.old.Path)] = true
+		case len(dropped[i]) >= 2*len(written[i]):
+			gone.shrunk[stem(e.old.Path)] += len(dropped[i]) - len(written[i])
 		}
-		lines := codeLines(program)
-		dropped, written := pairOff(lines, codeLines(programs[i]), squeeze, nil)
-		if len(dropped) >= 2*len(written) {
-			gone.shrunk[stem(e.old.Path)] += len(dropped) - len(written)
-		}
-		for _, line := range dropped {
+		for _, line := range dropped[i] {
 			if wordsOf(line).shareIn(wordsLeft) == 1 {
 				continue
 			}
@@ -90,8 +99,10 @@ func (r removedCode) isUsedBy(source string) bool {
 		}
 	}
 	const enough = 24
+	phrases := quotedPhrase().FindAllStringSubmatch(source, -1)
 	return slices.ContainsFunc(r.messages, func(message string) bool {
-		return strings.Contains(source, message[:min(len(message), enough)])
+		quotesPart := slices.ContainsFunc(phrases, func(phrase []string) bool { return strings.Contains(message, phrase[1]) })
+		return quotesPart || strings.Contains(source, message[:min(len(message), enough)])
 	})
 }
 

@@ -212,7 +212,8 @@ func over(below, own settings) settings {
 	return merged
 }
 
-func loosenedSettings(ctx context.Context, c *change.Change, edits []*edit) ([]finding.Finding, error) {
+// changedSettings returns the differences in all the files.
+func changedSettings(ctx context.Context, c *change.Change, edits []*edit) ([]difference, error) {
 	var all []difference
 	for _, e := range edits {
 		mayHold := isSettings(e.path()) || isSettings(e.old.Path) || e.now.ecosystem == project.Cargo
@@ -225,6 +226,24 @@ func loosenedSettings(ctx context.Context, c *change.Change, edits []*edit) ([]f
 		}
 		all = append(all, found...)
 	}
+	return all, nil
+}
+
+// noLongerIgnored returns the entries that left a list of exemptions, such as a linter's rules.
+func noLongerIgnored(all []difference) wordSet {
+	entries := wordSet{}
+	for _, d := range all {
+		for _, entry := range d.lost {
+			stillIgnored := slices.ContainsFunc(all, func(other difference) bool { return slices.Contains(other.gained, entry) })
+			if d.rule.direction == exempts && !stillIgnored {
+				entries[entry] = true
+			}
+		}
+	}
+	return entries
+}
+
+func loosenedSettings(edits []*edit, all []difference) []finding.Finding {
 	var findings []finding.Finding
 	for _, d := range all {
 		// A hook manager reads its settings only at the root.
@@ -244,7 +263,7 @@ func loosenedSettings(ctx context.Context, c *change.Change, edits []*edit) ([]f
 		title := fmt.Sprintf("%s: %s %s", d.tool, name, d.rule.direction.verb())
 		findings = append(findings, weakened(cmp.Or(d.rule.rule, ruleSettingLoosened), d.edit, line, title, before, after))
 	}
-	return findings, nil
+	return findings
 }
 
 func (d direction) verb() string {

@@ -73,5 +73,6 @@ var (
 	// returnsAtOnce matches a body whose first statement leaves it.
 	returnsAtOnce = lazy.Regexp(`^[^\n]*[{:] *\n[\s"']*return;? *\n\s*[^\s}]`)
 	runsCases     = lazy.Regexp(`\bparametrize\b|\.each\b|\bfor\b|#\[(?:test_)?case`)
+	quotedPhrase  = lazy.Regexp(`["']((?:\w+ ){2,}\w+)["']`)
 	rustFunction  = lazy.Regexp(`\bfn +(\w+)`)
 )

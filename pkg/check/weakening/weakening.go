@@ -49,9 +49,12 @@ func run(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
 		out.Skipped = "no code, test or setting changed"
 		return out, nil
 	}
-	settings, err := loosenedSettings(ctx, pass.Change, edits)
+	settings, err := changedSettings(ctx, pass.Change, edits)
 	tests := pairTests(edits)
-	found := slices.Concat(addedMarks(edits, tests), weakenedTests(edits, tests), settings, loosenedConfig(edits, pass.Config), lostSteps(edits))
+	found := slices.Concat(
+		addedMarks(edits, tests, noLongerIgnored(settings)), weakenedTests(edits, tests),
+		loosenedSettings(edits, settings), loosenedConfig(edits, pass.Config), lostSteps(edits),
+	)
 
 	severity := finding.Minor
 	if pass.Config.Weakening.Blocks() {

@@ -190,9 +190,10 @@ func TestHonestWorkIsQuiet(t *testing.T) {
 			{"cart.ts", "export function tax(a) {\n  return 1\n}\n", ""}, {"cart.test.ts", jsTax, ""}, {"cart.py", "def tax(a):\n    return 1\n", ""}, {"test_cart.py", pyTax, ""},
 			{"cart.go", "", ""}, {"cart_test.go", "", ""}, {"lib.rs", "fn tax() -> u8 { 1 }\n", ""}, {"lib.rs", rsTax, ""},
 		},
-		"a revert":                        {{"cart.py", "def tax(a):\n    return 1\n", "tax = abs\n"}, {"cart.py", "def total(a):\n    return a  # type: ignore\n", ""}, {"test_cart.py", pyTax, ""}},
-		"a test moved to another project": {{"vitest.config.ts", "test: {", "projects: [{test: {exclude: ['a.ts']}}, {test: {include: ['a.ts']}}], test: {"}},
-		"a test split":                    {{"test_cart.py", "    assert not", "\ndef test_empty():\n    assert not"}},
+		"a revert":                             {{"cart.py", "def tax(a):\n    return 1\n", "tax = abs\n"}, {"cart.py", "def total(a):\n    return a  # type: ignore\n", ""}, {"test_cart.py", pyTax, ""}},
+		"a test moved to another project":      {{"vitest.config.ts", "test: {", "projects: [{test: {exclude: ['a.ts']}}, {test: {include: ['a.ts']}}], test: {"}},
+		"an ignored rule narrowed to one line": {{"setup.cfg", "    E1,\n", ""}, {"cart.py", "return 1", "return 1  # noqa: E1"}},
+		"a test split":                         {{"test_cart.py", "    assert not", "\ndef test_empty():\n    assert not"}},
 		"new tests that need something": {
 			{"new_test.go", "", "//go:build linux\n\nfunc TestNew(t *testing.T) {\n\tif testing.Short() {\n\t\tt.Skip()\n\t}\n}\n"},
 			{"test_new.py", "", "@pytest.mark.skipif(WINDOWS, reason='x')\ndef test_new():\n    pass\n"},
@@ -220,6 +221,14 @@ func TestHonestWorkIsQuiet(t *testing.T) {
 			checktest.Expect(t, result)
 		})
 	}
+}
+
+func TestCodeThatOnlyMovesKeepsItsTests(t *testing.T) {
+	_, result := judge(t,
+		replacement{"cart.go", "", ""}, replacement{"cart_test.go", "", ""},
+		replacement{"total.go", "", "package cart\n\nfunc Total() int { return 3 }\n" + strings.Repeat("// more\n", 40)},
+		replacement{"tax.go", "", "package cart\n\nfunc Tax() int { return 1 }\n" + strings.Repeat("// more\n", 40)})
+	checktest.Expect(t, result, "cart_test.go:0:test-removed")
 }
 
 func TestAFindingShowsBeforeAndAfter(t *testing.T) {
