@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/pkg/change"
@@ -34,6 +35,8 @@ var samples = []struct{ file, content, want string }{
 	{"a.yaml", "a: [1\n", "1:syntax"},
 	{"a.yml", "a:\n  - *.js\n", "2:syntax"},
 	{"a.yml", "", ""},
+	{"a.yml", "? [a, b]\n: c\n", ""},
+	{"a.yml", "a: |+\n\nb: 1\n", ""},
 	{"chart/templates/a.yaml", "name: {{ template \"x\" . }}-a: b\n", ""},
 	{"deploy.yaml", "{{- if .Values.a }}\na: 1\n{{- else }}\na: 2\n{{- end }}\n", ""},
 	{"workflow-templates/ci.yml", "a: ${{ b }}\na: 2\n", "2:duplicate-key"},
@@ -77,7 +80,7 @@ func FuzzInspect(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, file, content string) {
 		inspectText(file, content)
-		if strings.ContainsAny(content, "\x00\xff") || strings.Contains(strings.ReplaceAll(content, crlf, ""), "\r") {
+		if !utf8.ValidString(content) || strings.Contains(strings.ReplaceAll(content, crlf, ""), "\r") {
 			return
 		}
 		entry := change.Entry{Path: file, Mode: git.Executable}

@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
+	libyaml "go.yaml.in/yaml/v3"
 
 	"github.com/gatepost/gatepost/pkg/finding"
 )
@@ -16,6 +18,9 @@ import (
 func parseYAML(content []byte) []finding.Finding {
 	content = bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
 	file, err := parser.ParseBytes(content, 0, parser.AllowDuplicateMapKey())
+	if err != nil && libyamlAccepts(content) {
+		return nil
+	}
 	if placed, ok := errors.AsType[yaml.Error](err); ok && placed.GetToken() != nil {
 		return syntaxError("YAML", placed.GetToken().Position.Line, placed.GetMessage())
 	}
@@ -27,6 +32,18 @@ func parseYAML(content []byte) []finding.Finding {
 		ast.Walk(walker, document)
 	}
 	return walker.findings
+}
+
+// libyamlAccepts gives a second opinion. The first parser places its errors better and knows YAML 1.2,
+// but refuses a few valid forms, such as a list as a key.
+func libyamlAccepts(content []byte) bool {
+	decoder := libyaml.NewDecoder(bytes.NewReader(content))
+	for {
+		err := decoder.Decode(new(libyaml.Node))
+		if err != nil {
+			return errors.Is(err, io.EOF)
+		}
+	}
 }
 
 // yamlWalker finds what the parser lets through: repeated keys, and aliases without an anchor.
