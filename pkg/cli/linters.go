@@ -70,6 +70,9 @@ func listLinters(ctx context.Context) (*linterList, error) {
 		return nil, err
 	}
 	finder, err := catalog.NewFinder(ctx, c.Head, c.Root, cfg)
+	if err == nil {
+		err = finder.Unreadable
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"fmt"
 	"maps"
 	"path"
 	"regexp"
@@ -45,9 +46,10 @@ func holdsCalls(file string) bool {
 	return isWorkflow(file) && (strings.HasSuffix(file, ".yml") || strings.HasSuffix(file, ".yaml"))
 }
 
-// findCalls returns the calls in the files that hold some, by linter, with hooks first.
-func findCalls(texts map[string]string) map[string][]call {
-	calls := hookCalls(texts[preCommitConfig])
+// findCalls returns the calls in the files that hold some, by linter, with hooks first. Beside an
+// error, the hooks are missing.
+func findCalls(texts map[string]string) (map[string][]call, error) {
+	calls, err := hookCalls(texts[preCommitConfig])
 	for _, file := range slices.Sorted(maps.Keys(texts)) {
 		if !holdsCalls(file) || file == preCommitConfig {
 			continue
@@ -56,7 +58,7 @@ func findCalls(texts map[string]string) map[string][]call {
 			calls[l.Name] = append(calls[l.Name], l.callsIn(file, texts[file])...)
 		}
 	}
-	return calls
+	return calls, err
 }
 
 // fileFilter is how the pre-commit framework chooses files.
@@ -65,8 +67,8 @@ type fileFilter struct {
 	Exclude string `yaml:"exclude"`
 }
 
-// hookCalls reads the pre-commit framework's config. One that it cannot read has no hooks that run.
-func hookCalls(content string) map[string][]call {
+// hookCalls reads the pre-commit framework's config.
+func hookCalls(content string) (map[string][]call, error) {
 	var config struct {
 		Filter fileFilter `yaml:",inline"`
 		Repos  []struct {
@@ -79,8 +81,12 @@ func hookCalls(content string) map[string][]call {
 		} `yaml:"repos"`
 	}
 	calls := map[string][]call{}
-	if content == "" || yaml.Unmarshal([]byte(content), &config) != nil {
-		return calls
+	isMentioned := func(id string) bool { return strings.Contains(content, id) }
+	if !slices.ContainsFunc(All(), func(l *Linter) bool { return slices.ContainsFunc(l.Hooks, isMentioned) }) {
+		return calls, nil
+	}
+	if err := yaml.UnmarshalWithOptions([]byte(content), &config, yaml.AllowDuplicateMapKey()); err != nil {
+		return calls, fmt.Errorf("%s cannot be read, so the linters that it names may not run: %s", preCommitConfig, yaml.FormatError(err, false, false))
 	}
 	runsOnFiles := func(stage string) bool { return strings.HasSuffix(stage, "commit") || strings.HasSuffix(stage, "push") }
 	for _, repo := range config.Repos {
@@ -97,7 +103,7 @@ func hookCalls(content string) map[string][]call {
 			})
 		}
 	}
-	return calls
+	return calls, nil
 }
 
 // verbosePart matches, in a verbose pattern of Python's, an escape or a class, or else what is only there to be read.

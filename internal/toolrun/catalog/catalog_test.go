@@ -139,7 +139,7 @@ func FuzzReadingAProject(f *testing.F) {
 	f.Add("repos: [{hooks: [{id: ruff, args: [--format], exclude: '(?x) a'}]}]\n- run: ruff check -\n- ruff check\nruff check")
 	f.Add("[tool.ruff]\nextend = 1\n[flake8]\n{\"eslintConfig\": 1}\n-\neslint\n")
 	f.Fuzz(func(_ *testing.T, content string) {
-		findCalls(map[string]string{preCommitConfig: content, "lefthook.yml": content})
+		_, _ = findCalls(map[string]string{preCommitConfig: content, "lefthook.yml": content})
 		for _, source := range []Source{"a.toml#tool.ruff", "a.json#eslintConfig", "a.cfg#flake8"} {
 			source.partOf(content)
 		}

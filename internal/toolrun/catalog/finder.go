@@ -16,6 +16,9 @@ import (
 
 // Finder finds the linters of one snapshot. It is safe for concurrent use.
 type Finder struct {
+	// Unreadable, if not nil, names a file that may call for more linters than are found.
+	Unreadable error
+
 	snapshot *change.Snapshot
 	// root is the working tree, where programs are installed.
 	root   string
@@ -53,7 +56,7 @@ func NewFinder(ctx context.Context, snapshot *change.Snapshot, root string, cfg 
 		}
 	}
 	f.texts, err = f.read(ctx, wanted)
-	f.calls = findCalls(f.texts)
+	f.calls, f.Unreadable = findCalls(f.texts)
 	return f, err
 }
 

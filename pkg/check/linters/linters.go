@@ -30,6 +30,13 @@ func survey(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
 	if err := Validate(pass.Config); err != nil {
 		return check.Outcome{}, err
 	}
+	finder, err := linter.FinderOf(ctx, pass, pass.Change.Head)
+	if err != nil {
+		return check.Outcome{}, err
+	}
+	if finder.Unreadable != nil && pass.Config.Linters.Detects() {
+		return check.Outcome{}, finder.Unreadable
+	}
 	for _, each := range catalog.Names() {
 		if applies(ctx, pass, each, catalog.TurnOf(pass.Config, each)) {
 			return check.Outcome{}, nil

@@ -199,6 +199,7 @@ func TestWhatCouldNotBeCheckedIsIncomplete(t *testing.T) {
 		{"ruff", "it stops at an old error in a.py", files{"ruff.toml": "", "a.py": "def (\n"}},
 		{"bandit", "a.py (syntax error", files{".bandit": "[bandit]\n", "a.py": "def (\n"}},
 		{"codespell", "it rewrites a.py", files{".codespellrc": "[codespell]\nwrite-changes =\n", "a.py": "# reci" + "eve\n"}},
+		{"linters", ".pre-commit-config.yaml cannot be read", files{".pre-commit-config.yaml": "repos:\n\t- hooks: [{id: ruff}]\n"}},
 		{"linters", `unknown linter "rufff": did you mean "ruff"?`, files{".gatepost.yml": "linters: [rufff]"}},
 	} {
 		t.Run(c.reason, func(t *testing.T) {
