@@ -64,7 +64,9 @@ var markRules = []markRule{
 	{project.NPM, "xit", lazy.Regexp(`\bxit[.(]`), skip, "skip"},
 	{project.NPM, "xtest", lazy.Regexp(`\bxtest[.(]`), skip, "skip"},
 	{project.NPM, "xdescribe", lazy.Regexp(`\bxdescribe[.(]`), skip, "skip"},
-	{project.NPM, ": true", lazy.Regexp(jsTest + `\(.*, *\{.*\b(?:skip|todo|fails): true`), skip, "skip"},
+	{project.NPM, "skip: true", lazy.Regexp(jsTest + `\(.*, *\{.*\bskip: true`), skip, "skip"},
+	{project.NPM, "todo: true", lazy.Regexp(jsTest + `\(.*, *\{.*\btodo: true`), skip, "skip"},
+	{project.NPM, "fails: true", lazy.Regexp(jsTest + `\(.*, *\{.*\bfails: true`), skip, "skip"},
 
 	{project.PyPI, "noqa", lazy.Regexp(`noqa\b(?:: *([A-Z]+\d*(?:[, ]+[A-Z]+\d+)*))?`), directive, "noqa"},
 	{project.PyPI, "NOQA", lazy.Regexp(`NOQA\b(?:: *([A-Z]+\d*(?:[, ]+[A-Z]+\d+)*))?`), directive, "noqa"},

@@ -57,7 +57,9 @@ func matchLines(code []byte, from, to int, words []string, pattern func() *regex
 	for _, word := range words {
 		for at := range occurrences(code[from:to], word) {
 			start, end := lineAround(code[:to], from+at)
-			lines = append(lines, [2]int{max(start, from), end})
+			// A pattern costs by the byte, so the blanks at both ends are left out.
+			start = end - len(bytes.TrimLeft(code[max(start, from):end], " \t"))
+			lines = append(lines, [2]int{start, start + len(bytes.TrimRight(code[start:end], " "))})
 		}
 	}
 	slices.SortFunc(lines, func(a, b [2]int) int { return a[0] - b[0] })
