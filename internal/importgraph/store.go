@@ -12,6 +12,7 @@ import (
 	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/importgraph/imports"
 	"github.com/gatepost/gatepost/internal/importgraph/jsparse"
+	"github.com/gatepost/gatepost/internal/proc/timing"
 	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/store/cache"
 	"github.com/gatepost/gatepost/internal/text"
@@ -133,9 +134,13 @@ func (s *Store) fill(ctx context.Context, entries []change.Entry, e effort) erro
 			missing = append(missing, entry)
 		}
 	}
+	const activity = "reading imports"
+	timing.Cached(ctx, activity, len(entries)-len(missing))
 	if len(missing) == 0 {
 		return nil
 	}
+	ctx, end := timing.Begin(ctx, activity)
+	defer end()
 	s.rounds++
 	if s.Progress != nil && len(missing) > maxRecent {
 		s.Progress("reading the imports of " + text.Count(len(missing), "file"))

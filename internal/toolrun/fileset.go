@@ -58,6 +58,7 @@ func (v *View) recallFiles(t *task) bool {
 		}
 		if found {
 			t.recalled.add(report)
+			t.recalledFiles++
 		} else {
 			t.given = append(t.given, file)
 		}

@@ -73,10 +73,7 @@ func (v *View) progress(activity string) {
 
 // Announce reports as progress that a tool is running. When it ends, one that is still running takes its place.
 func (v *View) Announce(tool string) (end func()) {
-	activity := "running " + tool
-	if !v.IsHead() {
-		activity += " on the base"
-	}
+	activity := "running " + v.label(tool)
 	s := v.session
 	s.mu.Lock()
 	defer s.mu.Unlock()

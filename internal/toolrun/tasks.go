@@ -27,6 +27,8 @@ type task struct {
 	fileKeys map[string]fileKeys
 	recalled Report
 	given    []string
+	// recalledFiles counts the files that recalled is about.
+	recalledFiles int
 }
 
 func (t *task) step() Step {
@@ -58,6 +60,7 @@ func (v *View) execute(ctx context.Context, jobs []Job, isUpgraded func(*Job) bo
 		case isKnown || v.recallReport(t) || v.carryOverUnread(ctx, t):
 			timing.Cached(ctx, v.label(t.Name), 1)
 		default:
+			timing.Cached(ctx, v.label(t.Name), t.recalledFiles)
 			pending = append(pending, t)
 		}
 	}

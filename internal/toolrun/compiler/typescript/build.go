@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/gatepost/gatepost/internal/proc/timing"
 	"github.com/gatepost/gatepost/internal/toolrun"
 	"github.com/gatepost/gatepost/pkg/finding"
 )
@@ -99,7 +100,9 @@ func (b *build) checkAll(ctx context.Context, checkout *toolrun.Checkout) (toolr
 	for _, p := range b.checked {
 		if !slices.Contains(built, p) {
 			end := checkout.Announce(p.label())
+			ctx, endSpan := timing.Begin(ctx, p.label())
 			add(b.checkAlone(ctx, checkout, b.compilers[p], p))
+			endSpan()
 			end()
 		}
 	}
