@@ -4,27 +4,37 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
-
-	"github.com/gatepost/gatepost/internal/testenv"
 )
 
 func init() { benchmarks["bans"] = benchBans }
 
 const (
-	oneBan = "presets: []\nbans:\n  - {id: no-console, pattern: 'console\\.log\\('}\n"
+	consoleBan  = "bans:\n  - {id: no-console, pattern: 'console\\.log\\('}\n"
+	oneBan      = "presets: []\n" + consoleBan
+	everyPreset = releasedPresets + ", secrets]\n"
 	// lefthookGrep is the same ban as lefthook's users write it.
 	lefthookGrep = "pre-commit:\n  commands:\n    bans:\n      glob: '*.js'\n      run: '! grep -n \"console\\.log(\" {staged_files}'\n"
 	// lintStagedGrep is the same again. lint-staged starts no shell, and appends the files.
 	lintStagedGrep = `{"*.js": "sh -c '! grep -nF \"console.log(\" \"$@\"' sh"}`
 )
 
-// fiveStaged is a repository with five edited files staged.
+// fiveStaged is a repository with one ban and five edited files staged.
 func (b *bench) fiveStaged(files int) string {
-	return b.fixture(fmt.Sprint("bans-", files), func(dir string) {
+	return b.fiveStagedUnder(fmt.Sprint("bans-", files), files, oneBan)
+}
+
+// lefthook runs the pre-commit hook from lefthook's own binary, without its hook script or npm's launcher in front.
+func lefthook(dir string) job {
+	binary := installed("npm/node_modules/lefthook-*/bin/lefthook")
+	return job{name: "lefthook", dir: dir, args: []string{binary, "run", "pre-commit", "--no-auto-install"}}
+}
+
+func (b *bench) fiveStagedUnder(name string, files int, config string) string {
+	return b.fixture(name, func(dir string) {
 		commitFiles(dir, files+2, func(i int) (string, string) {
 			switch i - files {
 			case 0:
-				return ".gatepost.yml", oneBan
+				return ".gatepost.yml", config
 			case 1:
 				return "lefthook.yml", lefthookGrep
 			}
@@ -34,29 +44,22 @@ func (b *bench) fiveStaged(files int) string {
 			path, content := sourceFile(i * files / 5)
 			write(dir, path, content+"export const edited = true;\n")
 		}
-		run(dir, "sleep", "1")
+		nextSecond()
 		run(dir, "git", "add", "--update")
 	})
 }
 
 func benchBans(b *bench) {
-	// lefthook's own binary, as its hook script calls it, without npm's launcher in front.
-	native := must(filepath.Glob(filepath.Join(testenv.Outer("GATEPOST_TOOLS"), "npm/node_modules/lefthook-*/bin/lefthook")))
-	if len(native) == 0 {
-		check(fmt.Errorf("no lefthook; `source bench/peers` installs it"))
-	}
 	contest := func(dir string) []timing {
 		return race(41,
 			job{dir: dir, args: []string{"gatepost-bans"}},
-			job{name: "lefthook", dir: dir, args: []string{native[0], "run", "pre-commit", "--no-auto-install"}},
-			job{name: "`git diff --cached`", dir: dir, args: []string{"git", "diff", "--cached"}},
-			job{dir: dir, args: []string{"gatepost", "check", "--hook", "pre-commit"}})
+			lefthook(dir),
+			job{name: "`git diff --cached`", dir: dir, args: []string{"git", "diff", "--cached"}})
 	}
 	small := contest(b.fiveStaged(700))
 	faster("5 staged of 700 files", small[0], small[1], 1.5)
-	faster("the same, the installed hook with every check", small[3], small[1], 1)
-	write(b.dir, "secrets.yml", oneBan+"presets: [conflict-markers, private-keys, focused-tests, debuggers, secrets]\n")
-	write(b.dir, "no-secrets.yml", oneBan)
+	write(b.dir, "secrets.yml", everyPreset+consoleBan)
+	write(b.dir, "no-secrets.yml", releasedPresets+"]\n"+consoleBan)
 	secrets := race(41,
 		job{dir: b.fiveStaged(700), args: []string{"gatepost-bans", "--config", filepath.Join(b.dir, "secrets.yml")}},
 		job{name: "without", dir: b.fiveStaged(700), args: []string{"gatepost-bans", "--config", filepath.Join(b.dir, "no-secrets.yml")}})

@@ -27,15 +27,6 @@ func benchCycles(b *bench) {
 	b.raceOnRxJS()
 }
 
-// cyclesTool finds a file that bench/peers installs. The last parts of its path may be patterns.
-func cyclesTool(pattern string) string {
-	found := must(filepath.Glob(filepath.Join(testenv.Outer("GATEPOST_TOOLS"), pattern)))
-	if len(found) == 0 {
-		log.Fatalf("no %s; `source bench/peers` installs it", pattern)
-	}
-	return found[0]
-}
-
 func forgetImports() { check(os.RemoveAll(os.Getenv("GATEPOST_CACHE"))) }
 
 // allCold checks a whole repository, which has a cycle, with nothing cached.
@@ -46,7 +37,7 @@ func allCold(dir string) job {
 // commitAll makes dir a repository with one packed commit of its files.
 func commitAll(dir string) {
 	// Files written in the same second as the index are rehashed on every look at them.
-	run(dir, "sleep", "1")
+	nextSecond()
 	run(dir, "git", "init", "--quiet")
 	run(dir, "git", "add", "--all")
 	run(dir, "git", "commit", "--quiet", "--message=source")
@@ -56,7 +47,7 @@ func commitAll(dir string) {
 // packageSource is a repository of an npm package's source, with one cycle so that each tool must report it.
 func (b *bench) packageSource(name string) string {
 	return b.fixture("cycles-"+name, func(dir string) {
-		run(dir, "cp", "-R", cyclesTool("source/node_modules/"+name+"/src"), "src")
+		run(dir, "cp", "-R", installed("source/node_modules/"+name+"/src"), "src")
 		write(dir, "package.json", "{}\n")
 		write(dir, "tsconfig.json", "{}\n")
 		write(dir, "src/bench-a.ts", "import './bench-b'\n")
@@ -84,8 +75,8 @@ func (b *bench) raceOnEffect() {
 		allCold(dir),
 		job{dir: dir, args: []string{"gatepost-cycles"}, before: editCold},
 		job{dir: dir, args: []string{"gatepost-cycles"}, before: edit},
-		job{name: "rev-dep's binary", dir: dir, exit: 1, args: append([]string{cyclesTool("cycles-npm/node_modules/@rev-dep/*/bin/rev-dep")}, circular...)},
-		job{name: "rev-dep, as npm starts it", dir: dir, exit: 1, args: append([]string{cyclesTool("cycles-npm/node_modules/.bin/rev-dep")}, circular...)},
+		job{name: "rev-dep's binary", dir: dir, exit: 1, args: append([]string{installed("cycles-npm/node_modules/@rev-dep/*/bin/rev-dep")}, circular...)},
+		job{name: "rev-dep, as npm starts it", dir: dir, exit: 1, args: append([]string{installed("cycles-npm/node_modules/.bin/rev-dep")}, circular...)},
 	)
 	what := fmt.Sprintf("Effect, %d files", len(typeScriptFiles(dir)))
 	for _, peer := range t[3:] {
@@ -98,10 +89,10 @@ func (b *bench) raceOnEffect() {
 func (b *bench) raceOnVue(clone string) {
 	dir := b.fixture("cycles-vue", func(dir string) {
 		run(dir, "git", "clone", "--quiet", "--shared", must(filepath.Abs(clone)), ".")
-		run(dir, "sleep", "1")
+		nextSecond()
 		run(dir, "git", "update-index", "--refresh", "--force-write-index")
 	})
-	oxlint := []string{cyclesTool("cycles-npm/node_modules/.bin/oxlint"), "--import-plugin", "--allow=all", "--deny=import/no-cycle", "--format=unix"}
+	oxlint := []string{installed("cycles-npm/node_modules/.bin/oxlint"), "--import-plugin", "--allow=all", "--deny=import/no-cycle", "--format=unix"}
 	t := race(9, allCold(dir), job{name: "oxlint", dir: dir, args: oxlint, exit: 1})
 	faster(fmt.Sprintf("Vue, %d files: all, cold cache", len(typeScriptFiles(dir))), t[0], t[1], 1)
 }
@@ -109,7 +100,7 @@ func (b *bench) raceOnVue(clone string) {
 // raceOnSphinx gives the peers the lesser task: they build the graph, and look for no cycle in it.
 func (b *bench) raceOnSphinx() {
 	dir := b.fixture("cycles-sphinx", func(dir string) {
-		run(dir, "cp", "-R", cyclesTool("cycles-python/lib/python3.10/site-packages/sphinx"), "sphinx")
+		run(dir, "cp", "-R", installed("cycles-python/lib/python3.10/site-packages/sphinx"), "sphinx")
 		write(dir, ".gitignore", "*\n!*/\n!*.py\n")
 		write(dir, "sphinx/bench_a.py", "import sphinx.bench_b\n")
 		write(dir, "sphinx/bench_b.py", "import sphinx.bench_a\n")
@@ -120,7 +111,7 @@ func (b *bench) raceOnSphinx() {
 	t := race(15,
 		allCold(dir),
 		job{name: "ruff analyze graph", dir: dir, args: strings.Fields("ruff analyze graph --quiet sphinx")},
-		job{name: "grimp", dir: dir, args: []string{cyclesTool("cycles-python/bin/python"), "-c", grimp}},
+		job{name: "grimp", dir: dir, args: []string{installed("cycles-python/bin/python"), "-c", grimp}},
 	)
 	what := fmt.Sprintf("Sphinx, %d files: all, cold cache", len(strings.Fields(run(dir, "git", "ls-files", "*.py"))))
 	faster(what, t[0], t[1], 1)

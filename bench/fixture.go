@@ -2,9 +2,13 @@ package main
 
 import (
 	"fmt"
+	"log"
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
+
+	"github.com/gatepost/gatepost/internal/testenv"
 )
 
 // fixture returns the folder of a named fixture, building it if no earlier run has.
@@ -29,10 +33,25 @@ func commitFiles(dir string, count int, file func(i int) (path, content string))
 	}
 	run(dir, "git", "init", "--quiet")
 	job{dir: dir, args: []string{"git", "fast-import", "--quiet"}, stdin: stream.String()}.run()
-	run(dir, "git", "reset", "--quiet", "--hard")
-	// Files written in the same instant as the index are rehashed until it is written again.
-	run(dir, "sleep", "1")
+	run(dir, "git", "-c", "checkout.workers=0", "reset", "--quiet", "--hard")
+	nextSecond()
 	run(dir, "git", "update-index", "--refresh", "--force-write-index")
+}
+
+// nextSecond waits until the clock of the file system shows another second. Git rehashes the files
+// that are as new as the index, until that is written again.
+func nextSecond() {
+	const clockLag = 20 * time.Millisecond
+	time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second + clockLag)))
+}
+
+// installed finds a file that bench/peers installs. Its path may hold patterns.
+func installed(pattern string) string {
+	found := must(filepath.Glob(filepath.Join(testenv.Outer("GATEPOST_TOOLS"), pattern)))
+	if len(found) == 0 {
+		log.Fatalf("no %s; `source bench/peers` installs it", pattern)
+	}
+	return found[0]
 }
 
 // sourceFile is the i-th of a tree of small JavaScript files, a hundred to a folder.

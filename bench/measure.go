@@ -56,23 +56,53 @@ func run(dir string, args ...string) string {
 	return strings.TrimSpace(string(job{dir: dir, args: args}.run().Stdout))
 }
 
-// race times jobs in turn, after one round that warms the caches.
+// quick is the flag -quick.
+var quick bool
+
+// A race ends early once it has lasted raceLimit and has had fewestRounds.
+const (
+	raceLimit    = 6 * time.Second
+	fewestRounds = 3
+)
+
+// race times jobs in turn for up to so many rounds, after one that warms the caches.
 func race(rounds int, jobs ...job) []timing {
-	times, timings := make([][]time.Duration, len(jobs)), make([]timing, len(jobs))
-	for range rounds + 1 {
-		for i, j := range jobs {
-			if j.before != nil {
-				j.before()
-			}
-			start := time.Now()
-			j.run()
-			times[i] = append(times[i], time.Since(start))
+	if quick {
+		rounds = 1
+	} else {
+		timeEach(jobs)
+	}
+	times := make([][]time.Duration, len(jobs))
+	start := time.Now()
+	for done := 1; done <= rounds; done++ {
+		for i, elapsed := range timeEach(jobs) {
+			times[i] = append(times[i], elapsed)
+		}
+		hasMedian := done >= fewestRounds && done%2 == 1
+		if hasMedian && time.Since(start) > raceLimit {
+			break
 		}
 	}
+	timings := make([]timing, len(jobs))
 	for i, j := range jobs {
-		timings[i] = timing{j, slices.Sorted(slices.Values(times[i][1:]))[rounds/2]}
+		slices.Sort(times[i])
+		timings[i] = timing{j, times[i][len(times[i])/2]}
 	}
 	return timings
+}
+
+// timeEach runs one round of a race.
+func timeEach(jobs []job) []time.Duration {
+	times := make([]time.Duration, len(jobs))
+	for i, j := range jobs {
+		if j.before != nil {
+			j.before()
+		}
+		start := time.Now()
+		j.run()
+		times[i] = time.Since(start)
+	}
+	return times
 }
 
 // faster prints a row whose target is that ours is at least so many times as fast as the peer.

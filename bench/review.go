@@ -32,7 +32,7 @@ func (b *bench) reviewJobs(files int) []job {
 			content = strings.Replace(content, "items.length", "items.size", 1)
 			write(dir, path, content+"export const enabled = true;\n")
 		}
-		run(dir, "sleep", "1")
+		nextSecond()
 		run(dir, "git", "commit", "--quiet", "--all", "--message=edit")
 		run(dir, "git", "gc", "--quiet")
 	})

@@ -141,6 +141,6 @@ func (b *bench) typecheckOverhead() {
 		job{dir: dir, args: ours},
 	)
 	within("100,000 files, unstaged edits: our overhead", times[2], times[0], 3)
-	within("100,000 files, in place: our overhead", times[1], times[0], 3)
+	within("100,000 files, all staged: our overhead", times[1], times[0], 3)
 	within("100,000 files, unchanged snapshot", times[3], times[0], 3)
 }

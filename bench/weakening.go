@@ -15,7 +15,7 @@ func benchWeakening(b *bench) {
 			path, content := sourceOrTest(i)
 			write(dir, path, strings.Replace(content, "order", "the order", 1))
 		}
-		run(dir, "sleep", "1")
+		nextSecond()
 		run(dir, "git", "add", "--update")
 	})
 	for _, c := range []struct{ what, dir string }{
