@@ -42,7 +42,7 @@ type Store struct {
 	fresh                 map[string]string
 	// rounds counts the calls of fill that had something to parse.
 	rounds int
-	// ballast is never touched. Syntax trees are garbage at once, and on a small heap the collector would run
+	// ballast is never touched. Most of what is read is garbage at once, and on a small heap the collector would run
 	// all the time. This spaces the collections out, without a process-wide setting.
 	ballast []byte
 
@@ -145,11 +145,7 @@ func (s *Store) fill(ctx context.Context, entries []change.Entry, e effort) erro
 	if s.Progress != nil && len(missing) > maxRecent {
 		s.Progress("reading the imports of " + text.Count(len(missing), "file"))
 	}
-	if s.Parser != nil && e == scanned && len(missing) >= manyFiles && s.ballast == nil {
-		s.ballast = make([]byte, ballastBytes)
-	}
 	p := batcher{parser: s.Parser, effort: e, records: make([]string, len(missing))}
-	p.buffers.New = func() any { return new([]byte) }
 	err := s.read(ctx, missing, func(i int, content change.Content) error {
 		p.add(i, imports.LanguageOf(missing[i].Path), content)
 		return nil
@@ -168,6 +164,9 @@ func (s *Store) fill(ctx context.Context, entries []change.Entry, e effort) erro
 func (s *Store) read(ctx context.Context, entries []change.Entry, visit func(int, change.Content) error) error {
 	if len(entries) < manyFiles {
 		return s.change.Head.Read(ctx, entries, visit)
+	}
+	if s.ballast == nil {
+		s.ballast = make([]byte, ballastBytes)
 	}
 	rest, err := git.From(s.change.Git).ReadCheckedOut(ctx, entries, change.MaxFileSize, visit)
 	if err != nil {
@@ -207,12 +206,14 @@ func (s *Store) Save(ctx context.Context) {
 	s.cache.Put(s.recentKey, nil)
 }
 
+// textBuffers hold files while they are read. Each starts large enough for most, and costs only what is used of it.
+var textBuffers = sync.Pool{New: func() any { return new(make([]byte, 1<<20)) }}
+
 // batcher gathers files from several goroutines. The one that completes a batch parses it.
 type batcher struct {
 	parser  jsparse.Parser
 	effort  effort
 	records []string
-	buffers sync.Pool
 
 	mu      sync.Mutex
 	waiting batch
@@ -225,8 +226,8 @@ type batch struct {
 }
 
 func (p *batcher) add(index int, language imports.Language, content change.Content) {
-	buffer, _ := p.buffers.Get().(*[]byte)
-	defer p.buffers.Put(buffer)
+	buffer, _ := textBuffers.Get().(*[]byte)
+	defer textBuffers.Put(buffer)
 	*buffer = text.DecodeInto(*buffer, content.Data)
 	decoded := *buffer
 	switch {
