@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// maxPythonScan is the size beyond which a file is skimmed, since the tokens of a line of data would fill the memory.
+const maxPythonScan = 1 << 20
+
 // pyScanner follows Python's block structure and import statements. It does not parse expressions.
 type pyScanner struct {
 	pyLexer
@@ -31,8 +34,11 @@ func newPyScanner(text string) *pyScanner {
 
 func scanPython(text string) File {
 	s := newPyScanner(text)
+	isHuge := len(text) > maxPythonScan
 	for s.pos < len(s.text) {
-		s.scanLine()
+		if !isHuge || !s.skimLine() {
+			s.scanLine()
+		}
 	}
 	return s.finish()
 }

@@ -62,7 +62,28 @@ func newScript(source Source, result *File) *script {
 	if s.huge || mayBeAMD && mayDefineModule(s.text) {
 		s.timings = requireTimings(s.text)
 	}
+	if s.huge {
+		s.dropRepeatedRequires()
+	}
 	return s
+}
+
+// dropRepeatedRequires keeps the first require of each module at each timing. A bundle has very many.
+func (s *script) dropRepeatedRequires() {
+	type call struct {
+		spec   string
+		timing timing
+	}
+	seen := map[call]bool{}
+	s.mentions = slices.DeleteFunc(s.mentions, func(m mention) bool {
+		if m.form != jsparse.Require {
+			return false
+		}
+		key := call{m.spec, s.timings[m.offset]}
+		repeated := seen[key]
+		seen[key] = true
+		return repeated
+	})
 }
 
 func syntaxOf(language Language) jsparse.Syntax {

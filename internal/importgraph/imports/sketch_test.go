@@ -159,7 +159,7 @@ func TestAMD(t *testing.T) {
 }
 
 func TestAHugeScriptIsNotParsed(t *testing.T) {
-	text := "import 'a';" + strings.Repeat("f(1);", maxTokens/5) + "try { require('b') } catch {} function g() { require('c') }"
+	text := "import 'a';" + strings.Repeat("f(1);", maxTokens/5) + "try { require('b') } catch {} function g() { require('c') } require('b')"
 	file := Scan([]Source{{JavaScript, text}}, func([]*jsparse.Job, bool) { t.Error("the parser was asked") })[0]
 	if got, want := describe(file), "1 load a; 1 load b; 1 lazy c"; got != want {
 		t.Errorf("got %s, want %s", got, want)

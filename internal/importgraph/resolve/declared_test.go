@@ -26,7 +26,7 @@ func TestDeclaredPythonRoots(t *testing.T) {
 		{"setup.cfg", "[options]\npackage_dir =\n  # a\n  = code\nzip_safe = no"},
 		{"setup.cfg", "[options]\r\npackage_dir = =code\r\n"},
 		{"setup.cfg", "[options.packages.find]\nwhere: code"},
-		{"setup.cfg", "[tool:pytest]\npythonpath = code"},
+		{"setup.cfg", "[tool:pytest]\rpythonpath = code"},
 		{"setup.py", "setup(package_dir={'': 'code'})"},
 		{"setup.py", "setup(packages=find_packages(exclude=['t'], where=\"code\"))"},
 		{"tox.ini", "[pytest]\npythonpath =\n  x\n  code"},

@@ -186,7 +186,7 @@ func readINI(text string) map[string]string {
 	values := map[string]string{}
 	var section, key string
 	keyIndent := 0
-	for line := range strings.Lines(text) {
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		content := strings.TrimSpace(line)
 		indent := strings.Index(line, content)
 		split := strings.IndexAny(content, "=:")
