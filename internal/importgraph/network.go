@@ -46,7 +46,7 @@ func (p *Project) Loops(ctx context.Context, starts, through []string) (*Network
 	if !slices.ContainsFunc(reached, p.IsRough) {
 		return n, nil
 	}
-	wanted := make(map[string]bool, len(through))
+	wanted := map[string]bool{}
 	for _, file := range through {
 		wanted[file] = true
 	}

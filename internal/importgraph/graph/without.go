@@ -13,9 +13,12 @@ func (g *Graph) Without(removed []int) *Graph {
 	return New(deadEnd+1, arcs)
 }
 
-// TangleOf maps each arc that lies on a cycle to the number of its tangle.
-func (g *Graph) TangleOf() map[int]int {
-	tangleOf := map[int]int{}
+// NoTangle is the tangle of an arc that lies on no cycle.
+const NoTangle = -1
+
+// TangleOf gives, for each arc, the number of its tangle.
+func (g *Graph) TangleOf() []int {
+	tangleOf := slices.Repeat([]int{NoTangle}, len(g.arcs))
 	for number, arcs := range g.Tangles() {
 		for _, arc := range arcs {
 			tangleOf[arc] = number

@@ -38,15 +38,18 @@ func findReferences(text string, imported []Import) []Import {
 	return references
 }
 
-// findAfter calls read with the text that follows each use of a keyword, and lists the modules that it finds.
+// findAfter calls read with the text that follows each use of a keyword, and lists each module that it finds once.
 func findAfter(text, keyword string, read func(rest string) string) []mention {
 	var found []mention
+	seen := map[string]bool{"": true}
 	for at := indexFrom(text, 0, keyword); at < len(text); at = indexFrom(text, at+len(keyword), keyword) {
 		if at > 0 && isWordByte(text[at-1]) {
 			continue
 		}
 		rest := text[at+len(keyword) : min(at+lookahead, len(text))]
-		if spec := read(rest); spec != "" {
+		spec := read(rest)
+		if !seen[spec] {
+			seen[spec] = true
 			found = append(found, mention{spec: spec, offset: at})
 		}
 	}

@@ -91,10 +91,11 @@ func (c *comparison) findNew(ctx context.Context) error {
 	if err := c.findNewLinks(ctx, files); err != nil {
 		return err
 	}
-	var importers, targets []string
-	for _, link := range c.edges {
-		importers = append(importers, link.From)
-		targets = append(targets, link.To)
+	importers := make([]string, len(c.edges))
+	targets := make([]string, len(c.edges))
+	for i, link := range c.edges {
+		importers[i] = link.From
+		targets[i] = link.To
 	}
 	c.network, err = c.head.Loops(ctx, targets, importers)
 	return err

@@ -14,7 +14,7 @@ const maxPerTangle = 25
 
 // newImport is a link that the change adds, with its arc in the network.
 type newImport struct {
-	link importgraph.Link
+	link *importgraph.Link
 	arc  int
 }
 
@@ -41,7 +41,7 @@ func (c *comparison) newLoopFindings() (findings []finding.Finding, summed bool)
 			}
 			reported[tangle]++
 			removed = append(removed, leader.arc)
-			f := c.loopFinding(leader.link, remaining.Loop(leader.arc))
+			f := c.loopFinding(*leader.link, remaining.Loop(leader.arc))
 			f.Severity = c.severityOf(leader)
 			findings = append(findings, f)
 		}
@@ -67,13 +67,13 @@ func (c *comparison) newLoopFindings() (findings []finding.Finding, summed bool)
 
 // newImports lists the new links that are part of the network, one for each arc.
 func (c *comparison) newImports() []newImport {
-	var imports []newImport
-	seen := map[int]bool{}
+	imports := make([]newImport, 0, len(c.edges))
+	seen := make([]bool, len(c.network.Links))
 	for _, link := range c.edges {
 		arc, reached := c.network.ArcOf(*link)
 		if reached && !seen[arc] {
 			seen[arc] = true
-			imports = append(imports, newImport{*link, arc})
+			imports = append(imports, newImport{link, arc})
 		}
 	}
 	// Those inside an old tangle go last, or a loop that widens it could be reported as one of them.
@@ -83,14 +83,15 @@ func (c *comparison) newImports() []newImport {
 }
 
 // firstInEachTangle drops the imports that lie on no loop, and splits off the first in each tangle.
-// Those share no loop, so they can be taken out of the graph together.
+// Those share no loop, so they can be taken out of the graph together. It overwrites the list.
 func firstInEachTangle(g *graph.Graph, imports []newImport) (first, rest []newImport) {
 	tangleOf := g.TangleOf()
 	seen := map[int]bool{}
+	rest = imports[:0]
 	for _, next := range imports {
-		tangle, onLoop := tangleOf[next.arc]
+		tangle := tangleOf[next.arc]
 		switch {
-		case !onLoop:
+		case tangle == graph.NoTangle:
 		case seen[tangle]:
 			rest = append(rest, next)
 		default:

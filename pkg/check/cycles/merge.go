@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gatepost/gatepost/internal/importgraph"
+	"github.com/gatepost/gatepost/internal/importgraph/graph"
 )
 
 // excuse drops what another parent of a merge brought along. An edge is excused only if it was on a cycle
@@ -27,8 +28,7 @@ func (c *comparison) excuse(ctx context.Context, other *comparison) error {
 	c.edges = slices.DeleteFunc(c.edges, func(link *importgraph.Link) bool {
 		old := importgraph.Link{From: other.moves.oldPath(link.From), To: other.moves.oldPath(link.To), Kind: link.Kind}
 		arc, existed := network.ArcOf(old)
-		_, tangled := tangleOf[arc]
-		return existed && tangled
+		return existed && tangleOf[arc] != graph.NoTangle
 	})
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/gatepost/gatepost/internal/importgraph"
+	"github.com/gatepost/gatepost/internal/importgraph/graph"
 	"github.com/gatepost/gatepost/pkg/finding"
 )
 
@@ -16,7 +17,7 @@ func (c *comparison) findOldTangles(ctx context.Context) error {
 	tangleOf := c.network.TangleOf()
 	var targets []string
 	for _, next := range c.newImports() {
-		if _, onLoop := tangleOf[next.arc]; onLoop {
+		if tangleOf[next.arc] != graph.NoTangle {
 			targets = append(targets, c.moves.oldPath(next.link.To))
 		}
 	}
