@@ -100,11 +100,8 @@ func (p *Project) hasState() bool {
 
 // lock makes the state folder, which git ignores, and waits for the right to change it.
 func (p *Project) lock(ctx context.Context) (unlock func(), err error) {
-	ignore := p.path(stateDir + "/.gitignore")
-	if _, err := os.Lstat(ignore); err != nil {
-		if err := store.WriteFile(ignore, []byte("# Gatepost's audit state\n*\n"), 0o644); err != nil {
-			return nil, err
-		}
+	if err := store.Ignore(p.path(stateDir), "# Gatepost's audit state\n*\n"); err != nil {
+		return nil, err
 	}
 	return store.Lock(ctx, p.path(lockFile))
 }

@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/gatepost/gatepost/internal/diagnostic/evidence"
+	"github.com/gatepost/gatepost/internal/store"
 	"github.com/gatepost/gatepost/internal/text"
 )
 
@@ -148,25 +148,8 @@ func appendLines(path, ending string, lines []line) error {
 			return err
 		}
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
-	if err != nil {
+	if err := store.Append(path, data.Bytes()); err != nil {
 		return fmt.Errorf("append to the audit store: %w", err)
 	}
-	_, writeErr := file.Write(data.Bytes())
-	syncErr := file.Sync()
-	closeErr := file.Close()
-	if err := errors.Join(writeErr, syncErr, closeErr); err != nil {
-		return fmt.Errorf("append to the audit store: %w", err)
-	}
-	syncFolder(filepath.Dir(path))
 	return nil
-}
-
-// syncFolder makes a new file in a folder survive a crash. Errors are dropped: Windows cannot
-// sync a folder, and does not need to.
-func syncFolder(path string) {
-	if dir, err := os.Open(path); err == nil {
-		_ = dir.Sync()
-		_ = dir.Close()
-	}
 }

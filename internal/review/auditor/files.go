@@ -23,7 +23,7 @@ func (g *gate) approvalPath() string { return filepath.Join(approvalDir, g.name(
 
 // revokeApproval removes the last approval, and keeps other calls from writing one until unlock.
 func (g *gate) revokeApproval(ctx context.Context) (unlock func(), err error) {
-	if err := ignore(approvalDir, "*\n"); err != nil {
+	if err := store.Ignore(approvalDir, "*\n"); err != nil {
 		return nil, err
 	}
 	unlock, err = store.Lock(ctx, filepath.Join(approvalDir, ".locks", g.name()))
@@ -38,15 +38,6 @@ func (g *gate) revokeApproval(ctx context.Context) (unlock func(), err error) {
 	return unlock, nil
 }
 
-// ignore gives a folder a .gitignore, unless it has one.
-func ignore(dir, rules string) error {
-	path := filepath.Join(dir, ".gitignore")
-	if _, err := os.Lstat(path); err == nil {
-		return nil
-	}
-	return store.WriteFile(path, []byte(rules), 0o644)
-}
-
 // record writes a verdict's files and returns their names. The approval comes last, so that none
 // stands without its entry in the log.
 func (g *gate) record(report *answer.Auditor) (files []string, err error) {
@@ -55,7 +46,7 @@ func (g *gate) record(report *answer.Auditor) (files []string, err error) {
 	report.AdvisoryItems = append([]answer.AdvisoryItem{}, report.AdvisoryItems...)
 	logPrefixes := map[verdict.Verdict]string{verdict.Concerns: "concerns", verdict.Waived: "waivers"}
 	if prefix, logged := logPrefixes[report.Verdict]; logged {
-		if err := ignore(logDir, "/.gitignore\n/concerns-*.json\n/waivers-*.json\n"); err != nil {
+		if err := store.Ignore(logDir, "/.gitignore\n/concerns-*.json\n/waivers-*.json\n"); err != nil {
 			return nil, err
 		}
 		files = append(files, freeLogName(prefix+"-"+g.name()))
