@@ -39,11 +39,18 @@ type gate struct {
 	getenv func(string) string
 	// content is the target as the auditor was given it.
 	content string
+	// observer is nil without --session.
+	observer Observer
 }
 
 // Run carries out a command line. Whatever goes wrong, no earlier approval of the same feature
 // and stage is left standing.
 func Run(ctx context.Context, args []string, getenv func(string) string) (Outcome, error) {
+	return RunObserved(ctx, args, getenv, nil)
+}
+
+// RunObserved is Run for a command line that may have --session.
+func RunObserved(ctx context.Context, args []string, getenv func(string) string, open OpenObserver) (Outcome, error) {
 	c, callErr := parseCall(args)
 	if c.help {
 		return Outcome{Lines: strings.Split(usage, "\n")}, nil
@@ -57,10 +64,13 @@ func Run(ctx context.Context, args []string, getenv func(string) string) (Outcom
 		return Outcome{}, err
 	}
 	defer unlock()
-	switch {
-	case callErr != nil:
+	if callErr != nil {
 		return Outcome{}, callErr
-	case c.diagnostic:
+	}
+	if err := g.openObserver(ctx, open); err != nil {
+		return Outcome{}, err
+	}
+	if c.diagnostic {
 		return g.diagnose(ctx)
 	}
 	return g.review(ctx)
@@ -78,6 +88,7 @@ func (g *gate) newRunner() (*modelcli.Runner, error) {
 		return nil, errors.New("AUDITOR_CLI is none, and nothing passes unaudited: set it to codex, claude or gemini")
 	}
 	runner := &modelcli.Runner{Reviewer: reviewer, Timeout: g.timeout, Retries: modelcli.DefaultRetries, Verify: g.verifyTarget}
+	runner.Observer = g.observer
 	if err := runner.Validate(); err != nil {
 		return nil, fmt.Errorf("AUDITOR_CLI or AUDITOR_MODEL_ID: %w", err)
 	}
@@ -159,6 +170,12 @@ func (g *gate) review(ctx context.Context) (Outcome, error) {
 	correction, err := g.setVerdict(report)
 	if err != nil {
 		return Outcome{}, err
+	}
+	// The log comes first, so that no approval stands without its entry there.
+	if g.observer != nil {
+		if err := g.observer.Judged(ctx, report.Verdict); err != nil {
+			return Outcome{}, err
+		}
 	}
 	files, err := g.record(report)
 	if err != nil {

@@ -10,11 +10,13 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/gatepost/gatepost/internal/review/modelcli"
 	"github.com/gatepost/gatepost/internal/text"
 )
 
 const usage = `usage: gatepost auditor review FEATURE STAGE FOCUS [TARGET] [--waive REASON] [--command LINE] [--timeout DURATION]
        gatepost auditor diagnostic FEATURE FOCUS [ATTEMPTS_FILE] [--command LINE] [--timeout DURATION]
+logging: [--session NAME] [--task ID] [--role ROLE] [--model-tier TIER], as for gatepost dispatch
 environment: AUDITOR_CLI, AUDITOR_MODEL_ID, AUDITOR_GATE_PRESET, AUDITOR_GATE_TARGET_LABEL, AUDITOR_GATE_TARGET_MODE
 exit code: 0 for PASS, CONCERNS and WAIVED; 2 for FAIL; 1 for an error`
 
@@ -32,6 +34,7 @@ type call struct {
 	timeout time.Duration
 	// command is a shell line that answers in place of AUDITOR_CLI.
 	command string
+	logging modelcli.SessionFlags
 }
 
 // parseCall reads the arguments. Even beside an error it returns the feature and the stage, if they
@@ -77,7 +80,7 @@ func parseCall(args []string) (call, error) {
 func (c *call) takeFlags(args []string) (words []string, err error) {
 	for i := 0; i < len(args); i++ {
 		name, value, joined := strings.Cut(args[i], "=")
-		takesValue := name == "--waive" || name == "--timeout" || name == "--command"
+		takesValue := slices.Contains([]string{"--waive", "--timeout", "--command", "--session", "--task", "--role", "--model-tier"}, name)
 		if takesValue && !joined && i+1 < len(args) {
 			i++
 			value = args[i]
@@ -99,6 +102,14 @@ func (c *call) takeFlags(args []string) (words []string, err error) {
 			if c.command == "" {
 				err = errors.New("--command needs a shell line")
 			}
+		case "--session":
+			c.logging.Session = &value
+		case "--task":
+			c.logging.Task = value
+		case "--role":
+			c.logging.Role = value
+		case "--model-tier":
+			c.logging.ModelTier = value
 		case "--timeout":
 			c.timeout, _ = time.ParseDuration(value) // 0 if it is no duration
 			if c.timeout <= 0 {

@@ -121,7 +121,7 @@ func (s *session) prepare(job *Job, previous error) (c call, prompt []byte, err 
 		prompt = fmt.Appendf(prompt, "\n# Your last attempt was rejected\n\n%s\nMend this and give the whole answer again.\n",
 			fence.Wrap(fence.Log, "validation", previous.Error()))
 	}
-	c = call{job: job.ID, model: s.Reviewer.Model, schema: job.Schema}
+	c = call{job: job.ID, model: s.Reviewer.Model, schema: job.Schema, wantsUsage: s.Observer != nil}
 	if s.needsBox(job) {
 		c.schema = boxed(job.Schema)
 	}

@@ -36,22 +36,28 @@ func claudeAnswer(stdout []byte, _ string) ([]byte, error) {
 	return result.Structured, nil
 }
 
-// readClaudeResult takes the result alone or, in verbose mode, from the list of all messages.
 func readClaudeResult(stdout []byte) (result claudeResult, err error) {
+	message, err := claudeResultMessage(stdout)
+	if err == nil {
+		err = readEnvelope(message, &result)
+	}
+	return result, err
+}
+
+// claudeResultMessage takes the result alone or, in verbose mode, from the list of all messages.
+func claudeResultMessage(stdout []byte) ([]byte, error) {
 	var messages []json.RawMessage
 	isList := json.Unmarshal(stdout, &messages) == nil
 	if !isList {
-		err = readEnvelope(stdout, &result)
-		return result, err
+		return stdout, nil
 	}
 	for _, message := range slices.Backward(messages) {
 		var head struct {
 			Type string `json:"type"`
 		}
 		if json.Unmarshal(message, &head) == nil && head.Type == "result" {
-			err = readEnvelope(message, &result)
-			return result, err
+			return message, nil
 		}
 	}
-	return result, errors.New("the CLI's output is a list of messages with no result among them")
+	return nil, errors.New("the CLI's output is a list of messages with no result among them")
 }

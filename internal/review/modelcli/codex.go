@@ -16,6 +16,9 @@ import (
 func codexArgs(c call) []string {
 	args := c.withModel("codex", "exec", "--sandbox", "read-only", "--ephemeral", "--output-schema", c.schemaFile, "-o", c.outputFile,
 		"-c", "project_doc_max_bytes=0")
+	if c.wantsUsage {
+		args = append(args, "--json")
+	}
 	return append(args, "-")
 }
 

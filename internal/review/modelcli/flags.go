@@ -31,3 +31,19 @@ func (f *Flags) Runner() (*Runner, error) {
 	}
 	return r, r.Validate()
 }
+
+// SessionFlags have a command log its dispatches and its outcome.
+type SessionFlags struct {
+	Session   *string `placeholder:"NAME" help:"Log what this does in a session of 'gatepost dispatch'."`
+	Task      string  `placeholder:"ID" help:"With --session, the task to log it under."`
+	Role      string  `placeholder:"ROLE" help:"With --session, the role that the model plays."`
+	ModelTier string  `placeholder:"TIER" help:"With --session, the model's tier: small, mid or frontier."`
+}
+
+// Check refuses flags that would have no effect.
+func (f *SessionFlags) Check() error {
+	if f.Session == nil && *f != (SessionFlags{}) {
+		return errors.New("--task, --role and --model-tier need --session")
+	}
+	return nil
+}

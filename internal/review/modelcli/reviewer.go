@@ -43,6 +43,8 @@ type call struct {
 	promptFile, schemaFile, outputFile string
 	// checkout is the folder under review.
 	checkout string
+	// wantsUsage asks a CLI that does not print its token counts unasked to do so.
+	wantsUsage bool
 }
 
 // protocol is how one kind of reviewer is started and read.
@@ -51,6 +53,8 @@ type protocol struct {
 	// fromStdout takes the answer out of standard output. It is nil if the reviewer writes the
 	// output file itself.
 	fromStdout func(stdout []byte, model string) ([]byte, error)
+	// usage, if set, reads the model and the token counts from standard output.
+	usage func(stdout []byte) Usage
 	// objectsOnly is true if the root of its schema must be an object.
 	objectsOnly bool
 	// probe, if set, is tried once before the first job. Its error makes the reviewer unavailable.
@@ -76,11 +80,11 @@ func (r Reviewer) protocol() (protocol, error) {
 	case strings.HasPrefix(r.Model, "-"):
 		return protocol{}, fmt.Errorf("%q is no model id", r.Model)
 	case cli == "claude":
-		return protocol{args: claudeArgs, fromStdout: claudeAnswer, objectsOnly: true}, nil
+		return protocol{args: claudeArgs, usage: claudeUsage, fromStdout: claudeAnswer, objectsOnly: true}, nil
 	case cli == "codex":
-		return protocol{args: codexArgs, objectsOnly: true, probe: probeCodexSandbox}, nil
+		return protocol{args: codexArgs, usage: codexUsage, objectsOnly: true, probe: probeCodexSandbox}, nil
 	case cli == "gemini":
-		return protocol{args: geminiArgs, fromStdout: geminiAnswer, rewritePrompt: geminiPrompt, startsApart: true}, nil
+		return protocol{args: geminiArgs, usage: geminiUsage, fromStdout: geminiAnswer, rewritePrompt: geminiPrompt, startsApart: true}, nil
 	}
 	return protocol{}, fmt.Errorf("unknown reviewer %q: use claude, codex or gemini", r.CLI)
 }

@@ -86,6 +86,8 @@ type Runner struct {
 	Accept func(ctx context.Context, job Job, answer []byte) error
 	// Progress, if set, is told how the run stands.
 	Progress func(activity string)
+	// Observer, if set, is told of each job that is started.
+	Observer Observer
 }
 
 // Validate explains what is wrong with the settings, if anything is.
@@ -180,20 +182,33 @@ func (s *session) runAll(ctx context.Context) {
 
 // work makes the attempts at one job.
 func (s *session) work(ctx context.Context, i int) {
+	job := &s.jobs[i]
+	if !s.begin(ctx, i) {
+		return
+	}
+	s.observe(func(o Observer) error { return o.Started(ctx, job.ID, s.Reviewer) })
 	var failure error
-	for n := 0; n <= s.Retries; n++ {
-		if !s.begin(ctx, i) {
-			return
-		}
+	var usage Usage
+	for retries := s.Retries; ; retries-- {
 		var answer []byte
-		answer, failure = s.attempt(ctx, &s.jobs[i], failure)
+		answer, failure = s.attempt(ctx, job, failure)
+		usage.add(s.attemptUsage(job))
 		s.end(i, failure)
 		if failure == nil {
 			s.verifyAndAccept(ctx, map[int][]byte{i: answer})
-			return
+			break
 		}
 		s.verifyAndAccept(ctx, nil)
+		if retries == 0 || !s.begin(ctx, i) {
+			break
+		}
 	}
+	s.observe(func(o Observer) error {
+		if s.results[i].Answer == nil {
+			failure = cmp.Or(failure, context.Cause(ctx))
+		}
+		return o.Ended(ctx, job.ID, s.Reviewer, usage, failure)
+	})
 }
 
 // begin counts an attempt, if one may still start.
