@@ -28,6 +28,8 @@ type Page struct {
 	// Lines holds the text of the findings' files, as change.Snapshot.ReadLines gives it. No code
 	// is shown from a file that has a secret finding, or that has changed around a finding.
 	Lines map[string][]string
+	// Timeline, if not nil, shows how the work was dispatched.
+	Timeline *Timeline
 }
 
 // Round is one round of a review.

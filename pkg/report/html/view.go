@@ -24,6 +24,7 @@ type view struct {
 	// Counted and Aside are the result's two lists, worst first.
 	Counted, Aside []card
 	CoverageTally  string
+	Dispatch       *timelineView
 
 	Policy string
 	Style  template.CSS
@@ -68,6 +69,7 @@ func newView(p *Page) *view {
 	}
 	secrets := finding.FindSecrets(p.Lines, r.Findings, r.Suppressed)
 	v := &view{Page: p, Summary: summary(r), Counted: p.cards(r.Findings, secret, secrets), Aside: p.cards(r.Suppressed, secret, secrets)}
+	v.Dispatch = newTimelineView(p.Timeline)
 	for i := range v.Counted {
 		v.Counted[i].Unfold = len(v.Counted) <= openAtFirst
 	}
