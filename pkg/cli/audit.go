@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
 
+	"github.com/gatepost/gatepost/internal/agent/dispatch"
 	"github.com/gatepost/gatepost/internal/diagnostic"
 	"github.com/gatepost/gatepost/internal/review/audit"
 	"github.com/gatepost/gatepost/internal/review/modelcli"
@@ -31,6 +33,31 @@ type auditFlags struct {
 	Project string    `arg:"" name:"project-dir" optional:"" default:"." help:"A folder of the repository."`
 	Format  string    `enum:"${formats=text,json}" default:"text" help:"Output format: ${enum}."`
 	Now     time.Time `env:"GATEPOST_NOW" placeholder:"TIME" help:"Act as if it were this RFC 3339 time."`
+	Session *string   `placeholder:"NAME" help:"Log what this does in a session of 'gatepost dispatch'."`
+	Task    string    `placeholder:"ID" help:"With --session, the task to log it under (default: audit)."`
+}
+
+func (f *auditFlags) recorder(ctx context.Context, tier string) (*dispatch.Recorder, error) {
+	r := recording{dir: f.Project, command: "audit", task: "audit", role: "auditor"}
+	return r.recorder(ctx, modelcli.SessionFlags{Session: f.Session, Task: f.Task, ModelTier: tier})
+}
+
+// invokeAndLog is audit.Invoke for a verb that changes something. With --session its outcome
+// becomes an event of the given type.
+func invokeAndLog[T any, O audit.Outcome[T]](
+	ctx context.Context, f *auditFlags, streams terminal.Streams, eventType string, verb func(*audit.Project) (O, error),
+) error {
+	return audit.Invoke(ctx, f.invocation(streams), func(p *audit.Project) (O, error) {
+		recorder, err := f.recorder(ctx, "")
+		if err != nil {
+			return nil, err
+		}
+		outcome, err := verb(p)
+		if recorder != nil && outcome != nil {
+			err = cmp.Or(dispatch.Note(ctx, recorder, eventType, outcome), err)
+		}
+		return outcome, err
+	})
 }
 
 func (f *auditFlags) invocation(streams terminal.Streams) audit.Invocation {
@@ -43,7 +70,7 @@ type auditOpenCmd struct {
 }
 
 func (c *auditOpenCmd) Run(ctx context.Context, streams terminal.Streams) error {
-	return audit.Invoke(ctx, c.invocation(streams), func(p *audit.Project) (*audit.Opened, error) {
+	return invokeAndLog(ctx, &c.auditFlags, streams, "audit-opened", func(p *audit.Project) (*audit.Opened, error) {
 		return p.Open(ctx, c.Worktree)
 	})
 }
@@ -51,6 +78,7 @@ func (c *auditOpenCmd) Run(ctx context.Context, streams terminal.Streams) error 
 type auditRunCmd struct {
 	auditFlags
 	modelcli.Flags
+	ModelTier string `placeholder:"TIER" help:"With --session, the model's tier: small, mid or frontier."`
 }
 
 func (c *auditRunCmd) Run(ctx context.Context, streams terminal.Streams) error {
@@ -58,7 +86,14 @@ func (c *auditRunCmd) Run(ctx context.Context, streams terminal.Streams) error {
 	if err != nil {
 		return err
 	}
-	return audit.Invoke(ctx, c.invocation(streams), func(p *audit.Project) (*audit.Ran, error) {
+	return invokeAndLog(ctx, &c.auditFlags, streams, "audit-ran", func(p *audit.Project) (*audit.Ran, error) {
+		recorder, err := c.recorder(ctx, c.ModelTier)
+		if err != nil {
+			return nil, err
+		}
+		if recorder != nil {
+			runner.Observer = recorder
+		}
 		progress, done := streams.Progress()
 		runner.Progress = progress
 		defer done()
@@ -80,7 +115,7 @@ func (c *auditRecordCmd) Run(ctx context.Context, streams terminal.Streams) erro
 		}
 		return data, nil
 	}
-	return audit.Invoke(ctx, c.invocation(streams), func(p *audit.Project) (*audit.Recorded, error) {
+	return invokeAndLog(ctx, &c.auditFlags, streams, "audit-recorded", func(p *audit.Project) (*audit.Recorded, error) {
 		return p.Record(ctx, c.Axis, read)
 	})
 }
@@ -126,7 +161,7 @@ type auditDecideCmd struct {
 
 func (c *auditDecideCmd) Run(ctx context.Context, streams terminal.Streams) error {
 	decision := audit.Decision{Fingerprint: c.Fingerprint, Verb: c.Decision, SameAs: c.SameAs, Note: c.Note}
-	return audit.Invoke(ctx, c.invocation(streams), func(p *audit.Project) (*audit.Decided, error) {
+	return invokeAndLog(ctx, &c.auditFlags, streams, "audit-decided", func(p *audit.Project) (*audit.Decided, error) {
 		switch {
 		case decision != audit.Decision{}:
 			return p.Decide(ctx, decision)
@@ -144,7 +179,7 @@ type auditCutCmd struct {
 }
 
 func (c *auditCutCmd) Run(ctx context.Context, streams terminal.Streams) error {
-	return audit.Invoke(ctx, c.invocation(streams), func(p *audit.Project) (*audit.Epic, error) {
+	return invokeAndLog(ctx, &c.auditFlags, streams, "audit-cut", func(p *audit.Project) (*audit.Epic, error) {
 		return p.Cut(ctx, c.Epic, c.Title)
 	})
 }
@@ -155,7 +190,7 @@ type auditCloseCmd struct {
 }
 
 func (c *auditCloseCmd) Run(ctx context.Context, streams terminal.Streams) error {
-	return audit.Invoke(ctx, c.invocation(streams), func(p *audit.Project) (*audit.Closed, error) {
+	return invokeAndLog(ctx, &c.auditFlags, streams, "audit-closed", func(p *audit.Project) (*audit.Closed, error) {
 		return p.Close(ctx, c.Force)
 	})
 }
@@ -166,7 +201,7 @@ type auditResolveCmd struct {
 }
 
 func (c *auditResolveCmd) Run(ctx context.Context, streams terminal.Streams) error {
-	return audit.Invoke(ctx, c.invocation(streams), func(p *audit.Project) (*audit.Resolved, error) {
+	return invokeAndLog(ctx, &c.auditFlags, streams, "audit-resolved", func(p *audit.Project) (*audit.Resolved, error) {
 		return p.Resolve(ctx, c.Epic)
 	})
 }

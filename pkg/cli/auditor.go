@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"github.com/gatepost/gatepost/internal/review/auditor"
+	"github.com/gatepost/gatepost/internal/review/modelcli"
 	"github.com/gatepost/gatepost/internal/text"
 	"github.com/gatepost/gatepost/internal/text/terminal"
 )
@@ -16,7 +17,7 @@ type auditorCmd struct {
 }
 
 func (c *auditorCmd) Run(ctx context.Context, streams terminal.Streams) error {
-	outcome, err := auditor.Run(ctx, c.Args, os.Getenv)
+	outcome, err := auditor.RunObserved(ctx, c.Args, os.Getenv, openAuditorLog)
 	if err != nil {
 		streams.Explain("gatepost", err)
 		return terminal.Exit(1)
@@ -28,4 +29,8 @@ func (c *auditorCmd) Run(ctx context.Context, streams terminal.Streams) error {
 		return terminal.Exit(2)
 	}
 	return nil
+}
+
+func openAuditorLog(ctx context.Context, flags modelcli.SessionFlags) (auditor.Observer, error) {
+	return recording{command: "auditor", role: "auditor"}.recorder(ctx, flags)
 }

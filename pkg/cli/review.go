@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"github.com/gatepost/gatepost/internal/agent/dispatch"
 	"github.com/gatepost/gatepost/internal/githook"
 	"github.com/gatepost/gatepost/internal/review"
 	"github.com/gatepost/gatepost/internal/review/modelcli"
@@ -59,6 +60,7 @@ type planFlags struct {
 type verdictFlags struct {
 	FailOn string  `placeholder:"SEVERITY" help:"Block from this severity: critical, major, minor, trivial or none."`
 	Rework *string `placeholder:"REASON" help:"Mark the round a FAIL that needs a new approach."`
+	modelcli.SessionFlags
 }
 
 // Validate runs before any work, so that a slip costs no model's time.
@@ -69,12 +71,31 @@ func (f *verdictFlags) Validate() error {
 	return nil
 }
 
-func (f *verdictFlags) merge(ctx context.Context, streams terminal.Streams, format string, s *review.Session, p *review.Plan) error {
+// recorder returns nil without --session, and for a round that has no job or has been judged before.
+func (f *verdictFlags) recorder(ctx context.Context, round *roundFlags, s *review.Session, p *review.Plan) (*dispatch.Recorder, error) {
+	r := recording{policyFlags: policyFlags{round.Config}, command: review.Source, task: s.Folder.Target, role: "reviewer"}
+	recorder, err := r.recorder(ctx, f.SessionFlags)
+	if recorder == nil || len(p.Jobs) == 0 {
+		return nil, err
+	}
+	state, err := s.Folder.State()
+	if err != nil || state.Finished(p) {
+		return nil, err
+	}
+	return recorder, nil
+}
+
+func (f *verdictFlags) merge(
+	ctx context.Context, streams terminal.Streams, format string, s *review.Session, p *review.Plan, recorder *dispatch.Recorder,
+) error {
 	rework := ""
 	if f.Rework != nil {
 		rework = *f.Rework
 	}
 	result, err := s.Merge(ctx, p, rework)
+	if err == nil && recorder != nil {
+		err = recorder.Judged(ctx, result.Verdict)
+	}
 	if err != nil {
 		return err
 	}
@@ -121,6 +142,13 @@ func (c *reviewRunCmd) Run(ctx context.Context, streams terminal.Streams) error 
 		return err
 	}
 	return c.start(ctx, &c.planFlags, c.FailOn, func(s *review.Session, p *review.Plan, finished bool) error {
+		recorder, err := c.recorder(ctx, &c.roundFlags, s, p)
+		if err != nil {
+			return err
+		}
+		if recorder != nil {
+			runner.Observer = recorder
+		}
 		if !finished {
 			progress, done := streams.Progress()
 			runner.Progress = progress
@@ -130,7 +158,7 @@ func (c *reviewRunCmd) Run(ctx context.Context, streams terminal.Streams) error 
 				return err
 			}
 		}
-		return c.merge(ctx, streams, c.Format, s, p)
+		return c.merge(ctx, streams, c.Format, s, p, recorder)
 	})
 }
 
@@ -156,7 +184,11 @@ func (c *reviewMergeCmd) Run(ctx context.Context, streams terminal.Streams) erro
 		return err
 	}
 	defer session.Close()
-	return c.merge(ctx, streams, c.Format, session, plan)
+	recorder, err := c.recorder(ctx, &c.roundFlags, session, plan)
+	if err != nil {
+		return err
+	}
+	return c.merge(ctx, streams, c.Format, session, plan, recorder)
 }
 
 type reviewStatusCmd struct {
