@@ -53,6 +53,7 @@ type Config struct {
 	Memory bool `yaml:"memory"`
 
 	Dispatch Dispatch `yaml:"dispatch"`
+	Workflow Workflow `yaml:"workflow"`
 
 	// Base is the config from before the change, if Load found that the change edits it.
 	Base *Config

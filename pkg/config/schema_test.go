@@ -135,7 +135,9 @@ func TestSchemaAndParserAgree(t *testing.T) {
 		"presets: secrets", "bans: [{id: a, text: x, in: code}, {id: b, pattern: x, in: [comments, strings]}, {id: c, syntax: f($A), replace: g($A)}]",
 		"linters: auto", "linters: [a, b: off, {name: c, args: [x]}]", "linters: {auto: true, stage: ci, a: null, b: {args: x, scope: file, timeout: 1m}}",
 		"dispatch: {roles: [{name: a, kind: judge, tier: mid}], critics: [], testers: [{worker: a, tester: b}], grants: [{role: a, may_dispatch: b}]}",
+		"workflow: {tests_required: false, test: make test, timeout: 1m, schema: 'db/**', migrated: [{name: a b, run: c, dir: d, timeout: 5s}]}",
 	}, false: {
+		"workflow: {migrated: [{name: a}]}", "workflow: {tests_required: maybe}",
 		"dispatch: {roles: [{name: a, tier: big}]}", "dispatch: {critics: [{finder: a}]}", "dispatch: {grants: [{role: a, may_dispatch: []}]}",
 		"linters: ruff", "linters: {a: {scope: all}}", "linters: {a: {arg: x}}", "linters: {a: x}",
 		"cycles: {stage: merge}", "cycles: {severity: none}", "cycles: minor", "typecheck: [{name: a, run: b, stage: ci}]", "bans: {rules: off}",
