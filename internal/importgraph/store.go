@@ -40,6 +40,8 @@ type Store struct {
 	settled, recent       pack
 	reading               sync.Once
 	fresh                 map[string]string
+	// recalled holds the ids that countRecalled has counted.
+	recalled map[string]bool
 	// rounds counts the calls of fill that had something to parse.
 	rounds int
 	// ballast is never touched. Most of what is read is garbage at once, and on a small heap the collector would run
@@ -56,7 +58,7 @@ type Store struct {
 // OpenStore returns the Store for the repository of a change. It reads nothing until it is used. The caller
 // should Save it.
 func OpenStore(c *change.Change, noCache bool) *Store {
-	return &Store{change: c, cache: cache.Open("imports", noCache), fresh: map[string]string{}}
+	return &Store{change: c, cache: cache.Open("imports", noCache), fresh: map[string]string{}, recalled: map[string]bool{}}
 }
 
 func (s *Store) readPacks() {
@@ -126,6 +128,19 @@ func (s *Store) exports(entry change.Entry) []imports.Export {
 	return decodeRecord(record, true).Exports
 }
 
+// countRecalled counts the entries that come from the cache, and that no earlier call has counted.
+func (s *Store) countRecalled(entries []change.Entry, e effort) int {
+	before := len(s.recalled)
+	for _, entry := range entries {
+		_, isKnown := s.find(entry, e)
+		_, isFresh := s.fresh[entryKey(entry, e)]
+		if isKnown && !isFresh {
+			s.recalled[entry.ID] = true
+		}
+	}
+	return len(s.recalled) - before
+}
+
 // fill reads, in parallel, those of the entries that are not known yet.
 func (s *Store) fill(ctx context.Context, entries []change.Entry, e effort) error {
 	var missing []change.Entry
@@ -135,7 +150,9 @@ func (s *Store) fill(ctx context.Context, entries []change.Entry, e effort) erro
 		}
 	}
 	const activity = "reading imports"
-	timing.Cached(ctx, activity, len(entries)-len(missing))
+	if timing.IsRecording(ctx) {
+		timing.Cached(ctx, activity, s.countRecalled(entries, e))
+	}
 	if len(missing) == 0 {
 		return nil
 	}
