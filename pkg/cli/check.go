@@ -31,8 +31,9 @@ func (c *checkCmd) Run(ctx context.Context, streams terminal.Streams) error {
 	if slices.ContainsFunc(slices.Concat(c.Findings, c.Baseline), func(s string) bool { return strings.TrimSpace(s) == "" }) {
 		return errors.New("--findings or --baseline is empty: name a file")
 	}
-	if c.Baseline != nil {
-		// The findings of two large reports live to the end, and the usual headroom would double them.
+	holdsMuch := c.Baseline != nil || c.Findings != nil && c.Format == "json"
+	if holdsMuch {
+		// Large reports' findings and hashes live to the end, and the usual headroom would double them.
 		terminal.SaveMemory()
 	}
 	ctx, done := c.Timed(ctx, streams)
