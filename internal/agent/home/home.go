@@ -50,11 +50,7 @@ func (h Home) Display(file string) string { return h.Name + "/" + file }
 
 // Ignore has git ignore all of a folder in the home, unless the folder already has a .gitignore.
 func (h Home) Ignore(folder string) error {
-	file := h.Path(folder + "/.gitignore")
-	if _, err := os.Lstat(file); err == nil {
-		return nil
-	}
-	return store.WriteFile(file, []byte("# Gatepost's state\n*\n"), 0o644)
+	return store.Ignore(h.Path(folder), "# Gatepost's state\n*\n")
 }
 
 // Lock waits for the right to change one kind of file. The lock lies in the git folder, so that
