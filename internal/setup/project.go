@@ -22,6 +22,8 @@ type layout struct {
 	vendored []string
 	// linters are those that the staged files configure.
 	linters []catalog.Use
+	// fixedBy is the file that has the present commit hook fix files, or "".
+	fixedBy string
 }
 
 func readLayout(ctx context.Context, repo *git.Repo) (*layout, error) {
@@ -55,6 +57,7 @@ func readLayout(ctx context.Context, repo *git.Repo) (*layout, error) {
 	}
 	p.vendored = slices.Compact(p.vendored)
 	slices.SortStableFunc(p.files, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
+	p.fixedBy = p.fixingHook(repo.Root)
 	return p, nil
 }
 
@@ -101,6 +104,12 @@ presets: [conflict-markers, private-keys, focused-tests, debuggers, secrets]
 		b.WriteString("\n# " + o.does + ".\n" + o.check + ": " + o.value + "\n")
 	}
 	b.WriteString("\n# Also stop files that a change leaves unformatted.\n# format: on\n")
+	b.WriteString("\n# Have the commit hook fix what it can before it checks")
+	if p.fixedBy != "" {
+		b.WriteString(", as the hook in " + text.Printable(p.fixedBy) + " does.\nfix: on\n")
+	} else {
+		b.WriteString(".\n# fix: on\n")
+	}
 	return b.String()
 }
 
