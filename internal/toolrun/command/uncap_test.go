@@ -14,6 +14,10 @@ func TestUncapped(t *testing.T) {
 		"golangci-lint version # golangci-lint run",
 		"echo 'golangci-lint run",
 		"ruff check .",
+		"golangci-lint run $(go list ./... | grep -v 'a b')% >out 2>&1",
+		"out=$(golangci-lint run%) || (golangci-lint run \\\n  ./a%)\necho done",
+		"golangci-lint run `cat dirs | sort`% &>out # all of them",
+		`echo "golangci-lint run; ok"`,
 	} {
 		line := strings.ReplaceAll(marked, "%", "")
 		if got, want := uncapped(line), strings.ReplaceAll(marked, "%", flags); got != want {
