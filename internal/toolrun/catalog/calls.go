@@ -20,7 +20,9 @@ type call struct {
 	where string
 	// isHook is set for a hook of the pre-commit framework. Any other call is read from a script.
 	isHook bool
-	args   []string
+	// isCI is set for a call in a workflow, which developers need not be able to make.
+	isCI bool
+	args []string
 	// paths are globs for its files. The files must also match all of only, and none of except.
 	paths        []string
 	only, except []*regexp.Regexp
@@ -67,22 +69,45 @@ type fileFilter struct {
 	Exclude string `yaml:"exclude"`
 }
 
+// preCommitHook is a hook of the pre-commit framework.
+type preCommitHook struct {
+	Filter fileFilter `yaml:",inline"`
+	ID     string     `yaml:"id"`
+	Entry  string     `yaml:"entry"`
+	Args   []string   `yaml:"args"`
+	Stages []string   `yaml:"stages"`
+}
+
+// linter returns the one that the hook runs, or nil, and the call as far as its entry gives it. A project's own
+// hook may have any id, so the entry comes first.
+func (h preCommitHook) linter() (*Linter, call) {
+	for _, l := range All() {
+		if calls := l.callsIn(preCommitConfig, h.Entry); len(calls) > 0 {
+			return l, calls[0]
+		}
+	}
+	for _, l := range All() {
+		if slices.Contains(l.Hooks, h.ID) {
+			return l, call{}
+		}
+	}
+	return nil, call{}
+}
+
 // hookCalls reads the pre-commit framework's config.
 func hookCalls(content string) (map[string][]call, error) {
 	var config struct {
 		Filter fileFilter `yaml:",inline"`
 		Repos  []struct {
-			Hooks []struct {
-				Filter fileFilter `yaml:",inline"`
-				ID     string     `yaml:"id"`
-				Args   []string   `yaml:"args"`
-				Stages []string   `yaml:"stages"`
-			} `yaml:"hooks"`
+			Hooks []preCommitHook `yaml:"hooks"`
 		} `yaml:"repos"`
 	}
 	calls := map[string][]call{}
-	isMentioned := func(id string) bool { return strings.Contains(content, id) }
-	if !slices.ContainsFunc(All(), func(l *Linter) bool { return slices.ContainsFunc(l.Hooks, isMentioned) }) {
+	isMentioned := func(name string) bool { return strings.Contains(content, name) }
+	mayBeRun := func(l *Linter) bool {
+		return slices.ContainsFunc(l.Hooks, isMentioned) || isMentioned(strings.Join(l.Call(), " "))
+	}
+	if !slices.ContainsFunc(All(), mayBeRun) {
 		return calls, nil
 	}
 	if err := yaml.UnmarshalWithOptions([]byte(content), &config, yaml.AllowDuplicateMapKey()); err != nil {
@@ -91,13 +116,13 @@ func hookCalls(content string) (map[string][]call, error) {
 	runsOnFiles := func(stage string) bool { return strings.HasSuffix(stage, "commit") || strings.HasSuffix(stage, "push") }
 	for _, repo := range config.Repos {
 		for _, hook := range repo.Hooks {
-			i := slices.IndexFunc(All(), func(l *Linter) bool { return slices.Contains(l.Hooks, hook.ID) })
-			if i < 0 || len(hook.Stages) > 0 && !slices.ContainsFunc(hook.Stages, runsOnFiles) {
+			l, entry := hook.linter()
+			if l == nil || len(hook.Stages) > 0 && !slices.ContainsFunc(hook.Stages, runsOnFiles) {
 				continue
 			}
-			l := All()[i]
 			calls[l.Name] = append(calls[l.Name], call{
-				where: "the hook " + hook.ID + " in " + preCommitConfig, isHook: true, args: l.kept(hook.Args),
+				where: "the hook " + hook.ID + " in " + preCommitConfig, isHook: true,
+				args: slices.Concat(entry.args, l.kept(hook.Args)), paths: entry.paths,
 				only:   pythonPatterns(config.Filter.Files, hook.Filter.Files),
 				except: pythonPatterns(config.Filter.Exclude, hook.Filter.Exclude),
 			})
@@ -134,7 +159,7 @@ func (l *Linter) callsIn(file, content string) (calls []call) {
 		return strings.Contains(content, action) && Pattern(`^[ -]*uses: *["']?`+regexp.QuoteMeta(action)+`[@:]`).Matches(content)
 	}
 	if slices.ContainsFunc(l.Actions, isUsed) {
-		calls = append(calls, call{where: "its Action in " + file})
+		calls = append(calls, call{where: "its Action in " + file, isCI: true})
 	}
 	name := l.Call()
 	start := strings.Join(name, " ")
@@ -155,6 +180,7 @@ func (l *Linter) callsIn(file, content string) (calls []call) {
 		}
 		if c, ok := l.plainCall(words[len(name):]); ok {
 			c.where = "a command in " + file
+			c.isCI = isWorkflow(file)
 			calls = append(calls, c)
 		}
 	}

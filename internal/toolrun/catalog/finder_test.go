@@ -53,6 +53,21 @@ func TestFind(t *testing.T) {
 			files{preCommitConfig: hooks, "a.py": "", "docs/b.py": "", "gen/c.py": ""},
 			[]string{"flake8 in . [--max-line-length 100] a.py"},
 		},
+		"several hooks of one linter": {
+			files{preCommitConfig: "repos:\n- hooks: [{id: ruff, args: [--select, I, --fix]}, {id: ruff, args: [--fix]}, {id: ruff}]\n", "a.py": ""},
+			[]string{"ruff in . [--select I] a.py", "ruff in . [] a.py"},
+		},
+		"a hook of the project's own": {
+			files{preCommitConfig: "repos:\n- hooks: [{id: lint, entry: uv run flake8 --select=F, args: [--isolated]}]\n", "a.py": ""},
+			[]string{"flake8 in . [--select=F --isolated] a.py"},
+		},
+		"a command in a git hook must be installed": {
+			files{
+				".github/workflows/a.yml": "- run: ruff check\n", "lefthook.yml": "run: ruff check {staged_files}\n",
+				".husky/pre-commit": "npx markdownlint-cli2\n", ".markdownlint.json": "", "a.py": "", "a.md": "",
+			},
+			[]string{"markdownlint-cli2 in . [] a.md", "ruff in . [] a.py"},
+		},
 		"commands in CI": {
 			files{
 				".github/workflows/a.yml": "- run: uv run ruff check --fix src\n- run: flake8 . --exit-zero\n- run: pylint $FILES\n- name: bandit\n- bandit\n",

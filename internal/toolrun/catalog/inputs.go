@@ -262,7 +262,7 @@ func (f *Finder) hooksOf(l *Linter) place {
 	p := place{dir: "."}
 	for _, c := range f.calls[l.Name] {
 		if c.isHook {
-			p.text += fmt.Sprintln(c.args, c.only, c.except)
+			p.text += fmt.Sprintln(c.args, c.paths, c.only, c.except)
 		}
 	}
 	return p

@@ -106,21 +106,23 @@ func (f *Finder) Uses(ctx context.Context, l *Linter, turn Turn, files []string)
 	places := map[string]int{}
 	programs := map[string]string{}
 	for _, file := range files {
-		use, ok := f.useFor(l, turn, file)
-		if !ok {
-			continue
-		}
 		dir := path.Dir(file)
-		if _, known := programs[dir]; !known {
-			programs[dir], _ = proc.LookInProject(f.root, dir, l.Run[0])
+		for _, use := range f.usesFor(l, turn, file) {
+			if _, known := programs[dir]; !known {
+				programs[dir], _ = proc.LookInProject(f.root, dir, l.Run[0])
+			}
+			use.Program = programs[dir]
+			id := use.id()
+			if _, known := places[id]; !known {
+				places[id] = len(uses)
+				uses = append(uses, use)
+			}
+			// Two calls may come to the same.
+			listed := &uses[places[id]]
+			if len(listed.Files) == 0 || listed.Files[len(listed.Files)-1] != file {
+				listed.Files = append(listed.Files, file)
+			}
 		}
-		use.Program = programs[dir]
-		id := use.id()
-		if _, known := places[id]; !known {
-			places[id] = len(uses)
-			uses = append(uses, use)
-		}
-		uses[places[id]].Files = append(uses[places[id]].Files, file)
 	}
 	return uses, err
 }
@@ -150,13 +152,40 @@ func (f *Finder) taken(ctx context.Context, l *Linter, files []string) ([]string
 	return slices.Compact(taken), err
 }
 
-// useFor says how a linter is run for a file, all but the Program, and whether it is.
-func (f *Finder) useFor(l *Linter, turn Turn, file string) (Use, bool) {
+// usesFor lists the ways in which a linter is run for a file, each without its Program.
+func (f *Finder) usesFor(l *Linter, turn Turn, file string) (uses []Use) {
 	s := f.setupOf(l)
 	dir := path.Dir(file)
 	settings, _ := f.config.Linters.Of(l.Name)
-	use := Use{Linter: l, Dir: "."}
+	calls := f.calls[l.Name]
+	// What Gatepost's config says of arguments or files takes the place of what the project's hook does.
+	if len(settings.Args)+len(settings.Tuning.Paths) > 0 {
+		calls = nil
+	}
+	configured := f.configured(l, dir)
+	for _, use := range configured.following(calls, file) {
+		use.Args = append(use.Args, l.kept(settings.Args)...)
+		if turn == Always {
+			use.Optional = false
+			use.Reason = cmp.Or(use.Reason, "its name")
+		}
+		// In a project where some folders have a config, the others are not meant to be checked.
+		isUnconfigured := l.NeedsConfig && use.Config == "" && len(use.Args) == 0 && len(s.configs) > 0
+		if use.Reason == "" || isUnconfigured {
+			continue
+		}
+		hasPlace := use.settle(s, dir)
+		if hasPlace {
+			uses = append(uses, use)
+		}
+	}
+	return uses
+}
 
+// configured is a linter's use in a folder, as far as configs and manifests tell.
+func (f *Finder) configured(l *Linter, dir string) Use {
+	s := f.setupOf(l)
+	use := Use{Linter: l, Dir: "."}
 	manifests := s.manifests.above(dir)
 	if len(manifests) > 0 && !f.isReplaced(l, dir) {
 		use.Dir = manifests[0].dir
@@ -173,44 +202,33 @@ func (f *Finder) useFor(l *Linter, turn Turn, file string) (Use, bool) {
 			use.Dir = configs[len(configs)-1].dir
 		}
 	}
-
-	// What Gatepost's config says of arguments or files takes the place of what the project's hook does.
-	isOverridden := len(settings.Args)+len(settings.Tuning.Paths) > 0
-	if !isOverridden && !use.follow(f.calls[l.Name], file) {
-		return Use{}, false
-	}
-	use.Args = append(use.Args, l.kept(settings.Args)...)
-	if turn == Always {
-		use.Optional = false
-		use.Reason = cmp.Or(use.Reason, "its name")
-	}
-	// In a project where some folders have a config, the others are not meant to be checked.
-	isUnconfigured := l.NeedsConfig && use.Config == "" && len(use.Args) == 0 && len(s.configs) > 0
-	if use.Reason == "" || isUnconfigured {
-		return Use{}, false
-	}
-	return use, use.settle(s, dir)
+	return use
 }
 
-// follow takes over what the project's own calls say of a file. It reports false if its hooks leave the file out.
-func (u *Use) follow(calls []call, file string) bool {
-	if len(calls) == 0 {
-		return true
-	}
-	hasHook := calls[0].isHook
-	i := slices.IndexFunc(calls, func(c call) bool { return c.isHook == hasHook && c.covers(file) })
+// following returns the use as each of the project's own calls for a file has it. There is none if its hooks
+// leave the file out.
+func (u *Use) following(calls []call, file string) (uses []Use) {
+	hasHook := len(calls) > 0 && calls[0].isHook
+	covering := slices.DeleteFunc(slices.Clone(calls), func(c call) bool { return c.isHook != hasHook || !c.covers(file) })
+	isRunByDevelopers := slices.ContainsFunc(covering, func(c call) bool { return !c.isCI })
 	// A script says less than a config does.
-	if i < 0 || !hasHook && u.Reason != "" {
-		return !hasHook
+	if !hasHook && (len(covering) == 0 || u.Reason != "") {
+		use := *u
+		use.Optional = u.Optional && !isRunByDevelopers
+		return []Use{use}
 	}
-	u.Optional = !hasHook
-	u.Reason = cmp.Or(u.Reason, calls[i].where)
-	u.Args = slices.Clone(calls[i].args)
-	if len(u.Args) > 0 {
-		// The paths among them start there.
-		u.Dir = "."
+	for _, c := range covering {
+		use := *u
+		use.Optional = !isRunByDevelopers
+		use.Reason = cmp.Or(u.Reason, c.where)
+		use.Args = slices.Clone(c.args)
+		if len(use.Args) > 0 {
+			// The paths among them start there.
+			use.Dir = "."
+		}
+		uses = append(uses, use)
 	}
-	return true
+	return uses
 }
 
 // settle moves the use to the folder where its linter must run for the files of dir, if there is one.

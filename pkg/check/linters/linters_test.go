@@ -154,6 +154,18 @@ export default [{ plugins: { own: { rules: { exists } } }, rules: { "own/exists"
 	w.expectRuns("a.js", "a.js")
 }
 
+func TestEachHookOfALinterRuns(t *testing.T) {
+	testenv.Need(t, "ruff")
+	t.Parallel()
+	repo := testenv.NewRepo(t)
+	repo.Commit(files{
+		".pre-commit-config.yaml": "repos:\n- hooks: [{id: ruff, args: [--select=F401]}, {id: ruff, args: ['--select=F401,E711']}]\n",
+		"a.py":                    "import os\n",
+	})
+	repo.Stage(files{"a.py": "import os\nimport sys\nprint(__name__ == None)\n"})
+	expect(t, lint(t, repo, staged), "a.py:2:F401", "a.py:3:E711")
+}
+
 func TestSettings(t *testing.T) {
 	testenv.Need(t, "ruff")
 	for settings, want := range map[string][]string{
