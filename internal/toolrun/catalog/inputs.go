@@ -33,7 +33,9 @@ type inputs struct {
 var (
 	word = lazy.Regexp(`[\w@.][\w@./+-]*`)
 	// loading matches the text before the name of a file or package that is being loaded.
-	loading = lazy.Regexp(`(?i)(?:\b(?:from|import|require|resolve|extends?)|words|dictionary|exclude-file|config\w*)[\s"'\x60:=(\[]*$`)
+	loading = lazy.Regexp(`(?i)(?:\b(?:from|import|require|resolve|extends?)|words|dictionary|(?:exclude|ignore|from)-(?:file|path)|rcfile|config\w*)[\s"'\x60:=(\[]*$`)
+	// outsidePath captures a path that starts at the root of the disk, the home folder or a variable.
+	outsidePath = lazy.Regexp(`(?:^|[\s"'=])((?:~|\$\{?\w+\}?)?/[\w@./+-]+)`)
 
 	scriptEndings = []string{"", ".js", ".cjs", ".mjs", ".ts", ".json", "/index.js", "/index.cjs", "/index.mjs", "/index.ts"}
 	dataEndings   = []string{".json", ".jsonc", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".txt"}
@@ -68,6 +70,9 @@ func (f *Finder) inputsOf(ctx context.Context, l *Linter, dir, settings string) 
 // scan notes the files that a text names, and returns the loaded ones that were not known to be.
 func (f *Finder) scan(l *Linter, in *inputs, dir, content string) (found []change.Entry) {
 	const lookBehind = 32
+	for _, match := range outsidePath().FindAllStringSubmatch(content, -1) {
+		in.versions[match[1]] = versionOutside(match[1])
+	}
 	for _, at := range word().FindAllStringIndex(content, -1) {
 		name := content[at[0]:at[1]]
 		before := content[max(at[0]-lookBehind, 0):at[0]]
@@ -163,6 +168,19 @@ func (f *Finder) versionOnDisk(file string) string {
 	return cache.Key(string(content))
 }
 
+// versionOutside identifies a file that is named by an outsidePath, such as a company's shared config.
+func versionOutside(name string) string {
+	if rest, isInHome := strings.CutPrefix(name, "~"); isInHome {
+		home, _ := os.UserHomeDir()
+		name = home + rest
+	}
+	info, err := os.Stat(os.ExpandEnv(name))
+	if err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+}
+
 // alwaysRead are files that bear on how any linter sees the files beside and below them.
 var alwaysRead = []string{".gitattributes", ".gitignore", ".ignore", project.PackageJSON, project.PyProject}
 
@@ -191,8 +209,13 @@ func (f *Finder) Settings(ctx context.Context, u *Use, dir string) (Settings, er
 		versions[p.file] += p.text
 		all.Text += in.text + "\n"
 	}
+	names := slices.Concat(u.Settings, alwaysRead)
+	// A config among test data shows no use of the linter, which reads it all the same.
+	for _, source := range slices.Concat(u.Configs, u.SharedConfigs) {
+		names = append(names, source.File())
+	}
 	for ; ; dir = path.Dir(dir) {
-		for _, name := range slices.Concat(u.Settings, alwaysRead) {
+		for _, name := range names {
 			if file := f.entry(path.Join(dir, name)); file.Path != "" {
 				versions[file.Path] += file.ID
 			}

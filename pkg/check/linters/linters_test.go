@@ -166,6 +166,33 @@ func TestEachHookOfALinterRuns(t *testing.T) {
 	expect(t, lint(t, repo, staged), "a.py:2:F401", "a.py:3:E711")
 }
 
+func TestAStricterConfigGetsNoStalePass(t *testing.T) {
+	testenv.Need(t, "ruff")
+	t.Parallel()
+	const lax = "lint.select = []\n"
+	outside := testenv.NewRepo(t)
+	outside.Write(files{"shared.toml": lax})
+	repo := testenv.NewRepo(t)
+	repo.Commit(files{"ruff.toml": "extend = '" + filepath.Join(outside.Dir, "shared.toml") + "'\n", "testdata/ruff.toml": lax})
+	repo.Stage(files{"a.py": "import os\n", "testdata/b.py": "import os\n"})
+	expect(t, lint(t, repo, staged))
+
+	repo.Stage(files{"testdata/ruff.toml": ruffConfig})
+	expect(t, lint(t, repo, staged), "testdata/b.py:1:F401")
+
+	outside.Write(files{"shared.toml": ruffConfig})
+	expect(t, lint(t, repo, staged), "a.py:1:F401", "testdata/b.py:1:F401")
+}
+
+func TestAFileThatIsNoLongerIgnoredIsLinted(t *testing.T) {
+	testenv.Need(t, "yamllint")
+	t.Parallel()
+	repo := testenv.NewRepo(t)
+	repo.Commit(files{".yamllint": "extends: default\nignore-from-file: .lintignore\n", ".lintignore": "a.yaml\n", "a.yaml": "a: 1\na: 2\n"})
+	repo.Stage(files{".lintignore": "b.yaml\n"})
+	expect(t, lint(t, repo, staged), "a.yaml:2:key-duplicates")
+}
+
 func TestSettings(t *testing.T) {
 	testenv.Need(t, "ruff")
 	for settings, want := range map[string][]string{
