@@ -3,6 +3,7 @@ package linter
 import (
 	"context"
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -37,7 +38,7 @@ func (r *Run) job(ctx context.Context, v *toolrun.View, finder *catalog.Finder, 
 	c := &call{Use: use, finder: finder}
 	job := toolrun.Job{
 		Name: toolrun.Label(use.Name, use.Home(v.Change.Root)), Dirs: foldersOf(use.Files), Touched: use.Files,
-		Untrusted: !use.Harmless || len(use.Args) > 0, Timeout: r.settings.Timeout, Packages: packagesOf(use.Linter), Run: c.run,
+		Untrusted: !isHarmless(use), Timeout: r.settings.Timeout, Packages: packagesOf(use.Linter), Run: c.run,
 		CacheKey: func(ctx context.Context) ([]string, error) { return c.cacheKey(ctx, v) },
 	}
 	if use.Scope != config.FileScope {
@@ -58,6 +59,13 @@ func (r *Run) job(ctx context.Context, v *toolrun.View, finder *catalog.Finder, 
 	}
 	job.Files = &toolrun.FileSet{Paths: use.Files, Key: keyOf, OtherInputs: c.otherInputs}
 	return job
+}
+
+// isHarmless reports whether a use can neither write nor run the project's code. An argument may make it, and so
+// may a variable of its own, such as RUFF_OUTPUT_FILE.
+func isHarmless(use catalog.Use) bool {
+	isOwn := func(variable string) bool { return strings.HasPrefix(variable, strings.ToUpper(use.Name)+"_") }
+	return use.Harmless && len(use.Args) == 0 && !slices.ContainsFunc(os.Environ(), isOwn)
 }
 
 func packagesOf(l *catalog.Linter) toolrun.Packages {

@@ -193,6 +193,18 @@ func TestAFileThatIsNoLongerIgnoredIsLinted(t *testing.T) {
 	expect(t, lint(t, repo, staged), "a.yaml:2:key-duplicates")
 }
 
+func TestALintersVariableCannotMakeItWriteInTheWorkingTree(t *testing.T) {
+	testenv.Need(t, "ruff")
+	t.Setenv("RUFF_OUTPUT_FILE", "report.txt")
+	repo := testenv.NewRepo(t)
+	repo.Commit(files{"ruff.toml": ruffConfig})
+	repo.Stage(files{"a.py": "import os\n"})
+	expectIncomplete(t, lint(t, repo, staged), "ruff", "the report is empty")
+	if status := repo.Git("status", "--porcelain"); strings.Contains(status, "report.txt") {
+		t.Errorf("the check wrote in the working tree:\n%s", status)
+	}
+}
+
 func TestSettings(t *testing.T) {
 	testenv.Need(t, "ruff")
 	for settings, want := range map[string][]string{
