@@ -127,6 +127,8 @@ type Linter struct {
 	// remove or reword code, as with an unused import.
 	Fix        []string `toml:"fix"`
 	FixDeletes bool     `toml:"fix-deletes"`
+	// FixFiles, if set, are globs for the names of the only files in which its fixes are safe.
+	FixFiles []string `toml:"fix-files"`
 	// Silence is its own way to let a finding through, and Link the page of a rule that matches Linked.
 	// In both, {rule} is the rule, {lower} that in lower case, and {name} its part after the last colon.
 	Silence string  `toml:"silence"`
@@ -232,6 +234,12 @@ func (l *Linter) Takes(file string) bool {
 		return glob.Match(pattern, path.Base(file))
 	})
 	return matches && !glob.Any(l.Exclude, file) && !project.IsInstalled(file)
+}
+
+// Fixes reports whether the linter has safe fixes for a file that it takes.
+func (l *Linter) Fixes(file string) bool {
+	matches := func(pattern string) bool { return glob.Match(pattern, path.Base(file)) }
+	return len(l.Fix) > 0 && (l.FixFiles == nil || slices.ContainsFunc(l.FixFiles, matches))
 }
 
 // SilenceFor returns the linter's own way to let a finding of a rule through, or "".

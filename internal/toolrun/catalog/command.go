@@ -62,10 +62,12 @@ func (u *Use) Commands(root, cache string, targets []string) [][]string {
 // FixCommands is Commands for the linter's safe fixes of all its Files. It is empty if there are none.
 // A linter that is not of file scope also fixes other files of their packages.
 func (u *Use) FixCommands(root, cache string) [][]string {
-	if len(u.Fix) == 0 {
+	safe := *u
+	safe.Files = slices.DeleteFunc(slices.Clone(u.Files), func(file string) bool { return !u.Fixes(file) })
+	if len(safe.Files) == 0 {
 		return nil
 	}
-	return u.commands(u.Fix, root, cache, u.Targets())
+	return u.commands(u.Fix, root, cache, safe.Targets())
 }
 
 // Environment returns the variables to add for its commands.

@@ -181,7 +181,7 @@ func (r *Run) advise(f *finding.Finding) {
 	// ESLint's format names the safe fixes, SARIF all fixes, and the others none or only some.
 	mayHaveFix := f.Suggestion != nil || !slices.Contains([]string{"eslint", "sarif"}, r.Linter.Format)
 	switch {
-	case len(r.Linter.Fix) == 0:
+	case !r.Linter.Fixes(f.File):
 	case f.Suggestion != nil && r.Linter.Format == "eslint":
 		remedy += ", " + r.pass.FixHint()
 	case mayHaveFix:
