@@ -58,6 +58,8 @@ type Linter struct {
 	Unless string `toml:"unless"`
 	// Settings name more files that it reads in a file's folder or above, such as lists of ignored files.
 	Settings []string `toml:"settings"`
+	// UserConfigs are the files of the home folder that it reads where a project has no config.
+	UserConfigs []string `toml:"user-configs"`
 	// NeedsConfig is set if it cannot run without one.
 	NeedsConfig bool `toml:"needs-config"`
 	// ConfigFolders is set if a folder that its config names holds more of the config.

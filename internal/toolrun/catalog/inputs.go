@@ -26,6 +26,8 @@ type inputs struct {
 	loaded map[string]bool
 	// versions identify the content of every file named, by path.
 	versions map[string]string
+	// outside lists those of them that are named by an outsidePath.
+	outside []string
 	// text is that of the settings and of all loaded files.
 	text string
 }
@@ -72,6 +74,7 @@ func (f *Finder) scan(l *Linter, in *inputs, dir, content string) (found []chang
 	const lookBehind = 32
 	for _, match := range outsidePath().FindAllStringSubmatch(content, -1) {
 		in.versions[match[1]] = versionOutside(match[1])
+		in.outside = append(in.outside, match[1])
 	}
 	for _, at := range word().FindAllStringIndex(content, -1) {
 		name := content[at[0]:at[1]]
@@ -181,6 +184,23 @@ func versionOutside(name string) string {
 	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
 }
 
+// OutsideKey changes when a file does that configures a linter from outside the repository.
+func (f *Finder) OutsideKey(ctx context.Context, l *Linter) (string, error) {
+	names := slices.Clone(l.UserConfigs)
+	for _, p := range f.configsOf(l) {
+		in, err := f.inputsOf(ctx, l, p.dir, p.text)
+		if err != nil {
+			return "", err
+		}
+		names = append(names, in.outside...)
+	}
+	versions := make([]string, len(names))
+	for i, name := range names {
+		versions[i] = versionOutside(name)
+	}
+	return cache.Key(versions...), nil
+}
+
 // alwaysRead are files that bear on how any linter sees the files beside and below them.
 var alwaysRead = []string{".gitattributes", ".gitignore", ".ignore", project.PackageJSON, project.PyProject}
 
@@ -208,6 +228,9 @@ func (f *Finder) Settings(ctx context.Context, u *Use, dir string) (Settings, er
 		}
 		versions[p.file] += p.text
 		all.Text += in.text + "\n"
+	}
+	for _, name := range u.UserConfigs {
+		versions[name] = versionOutside(name)
 	}
 	names := slices.Concat(u.Settings, alwaysRead)
 	// A config among test data shows no use of the linter, which reads it all the same.

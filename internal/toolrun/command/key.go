@@ -15,6 +15,7 @@ import (
 	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/text/lazy"
 	"github.com/gatepost/gatepost/internal/toolrun"
+	"github.com/gatepost/gatepost/internal/toolrun/catalog"
 )
 
 // cacheKey returns what the command's result depends on beside the snapshot, or nil if we cannot
@@ -125,7 +126,25 @@ func (e *entry) knownVersion(ctx context.Context, v *toolrun.View) []string {
 	if !answersForItself && isWrapper(file, name) {
 		return nil
 	}
-	return known.identify(ctx, v, e.Dir, file)
+	parts := known.identify(ctx, v, e.Dir, file)
+	l := catalog.Lookup(name)
+	if parts == nil || l == nil {
+		return parts
+	}
+	outside, err := outsideKey(ctx, v, l)
+	if err != nil {
+		return nil
+	}
+	return append(parts, outside)
+}
+
+// outsideKey stands for the configs that a linter reads from outside the repository.
+func outsideKey(ctx context.Context, v *toolrun.View, l *catalog.Linter) (string, error) {
+	finder, err := catalog.NewFinder(ctx, v.Snapshot, v.Change.Root, v.Config)
+	if err != nil {
+		return "", err
+	}
+	return finder.OutsideKey(ctx, l)
 }
 
 // Identify returns what tells one installation of a linter from another, or nil if nothing does. file is

@@ -13,6 +13,7 @@ import (
 	"github.com/gatepost/gatepost/internal/testenv"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/check"
+	"github.com/gatepost/gatepost/pkg/check/tools"
 	"github.com/gatepost/gatepost/pkg/verdict"
 )
 
@@ -202,6 +203,30 @@ func TestALintersVariableCannotMakeItWriteInTheWorkingTree(t *testing.T) {
 	expectIncomplete(t, lint(t, repo, staged), "ruff", "the report is empty")
 	if status := repo.Git("status", "--porcelain"); strings.Contains(status, "report.txt") {
 		t.Errorf("the check wrote in the working tree:\n%s", status)
+	}
+}
+
+func TestAStricterConfigOutsideTheRepositoryGetsNoStalePass(t *testing.T) {
+	testenv.Need(t, "ruff")
+	home := testenv.NewRepo(t)
+	t.Setenv("XDG_CONFIG_HOME", home.Dir)
+	const tool = "tools: [{name: ruff, run: ruff check --output-format=concise}]"
+	for config, base := range map[string]files{
+		"ruff/ruff.toml": {".gatepost.yml": "linters: [ruff]"},
+		"shared.toml":    {".gatepost.yml": tool, "ruff.toml": "extend = '$XDG_CONFIG_HOME/shared.toml'\n"},
+	} {
+		repo := testenv.NewRepo(t)
+		repo.Commit(base)
+		repo.Stage(files{"a.py": "import os\n"})
+		c, cfg := open(t, repo, staged)
+		checks := Checks(cfg)
+		for _, entry := range cfg.Tools {
+			checks = append(checks, tools.Check(entry))
+		}
+		home.Write(files{config: "lint.select = []\n"})
+		expect(t, check.Run(t.Context(), check.Pass{Change: c, Config: cfg}, checks))
+		home.Write(files{config: ruffConfig})
+		expect(t, check.Run(t.Context(), check.Pass{Change: c, Config: cfg}, checks), "a.py:1:F401")
 	}
 }
 
