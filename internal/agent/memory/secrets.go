@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gatepost/gatepost/internal/project/secrets"
+	"github.com/gatepost/gatepost/internal/text/credential"
 	"github.com/gatepost/gatepost/internal/text/lazy"
 )
 
@@ -25,7 +25,7 @@ func withoutSecrets(s string) (masked, kind string) {
 	}
 	var out strings.Builder
 	for line := range strings.Lines(s) {
-		for _, secret := range slices.Backward(secrets.Find([]byte(line), false)) {
+		for _, secret := range slices.Backward(credential.Find([]byte(line), false)) {
 			kind = cmp.Or(kind, secret.Kind)
 			line = line[:secret.Start] + withheld + line[min(secret.End, len(line)):]
 		}

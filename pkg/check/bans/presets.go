@@ -10,7 +10,7 @@ import (
 
 	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/project/lexer"
-	"github.com/gatepost/gatepost/internal/project/secrets"
+	"github.com/gatepost/gatepost/internal/text/credential"
 	"github.com/gatepost/gatepost/internal/text/lazy"
 	"github.com/gatepost/gatepost/pkg/check"
 	"github.com/gatepost/gatepost/pkg/config"
@@ -58,7 +58,7 @@ var presets = sync.OnceValue(func() []rule {
 			advice:   "Anyone who can read the history can use it. Revoke it, and read its replacement from the environment or a secret store.",
 			hint:     "revoke it and take it out of the change: deleting it in a later commit leaves it in the history",
 			secret:   true,
-			literals: secrets.Literals(),
+			literals: credential.Literals(),
 			find:     findSecrets,
 		},
 	}
@@ -108,7 +108,7 @@ func findSecrets(s source) []hit {
 		code := s.content[l.start:l.end]
 		column := 1
 		counted := 0
-		for _, secret := range secrets.Find(code, inTest) {
+		for _, secret := range credential.Find(code, inTest) {
 			column += utf8.RuneCount(code[counted:secret.Start])
 			counted = secret.Start
 			// The secret alone is the subject, so that an edit beside an old one makes nothing new.

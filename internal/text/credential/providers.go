@@ -1,4 +1,4 @@
-package secrets
+package credential
 
 // shape is one kind of token: one of some prefixes, and then a body.
 type shape struct {

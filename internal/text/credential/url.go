@@ -1,4 +1,4 @@
-package secrets
+package credential
 
 import (
 	"bytes"

@@ -1,4 +1,4 @@
-// Package secrets finds providers' tokens, and passwords in URLs, on one line of text.
+// Package credential finds providers' tokens, and passwords in URLs, on one line of text.
 //
 // A token is known by its shape: a prefix, a length and an alphabet. No checksum is read, since a token
 // with a slip in it still gives away the rest. What a person made up to stand for a secret is told from
@@ -6,7 +6,7 @@
 //
 // The caller looks for [Literals] first and passes only the lines that hold one. A shape's regular
 // expression is compiled when its prefix is first seen with a long word after it, which is seldom.
-package secrets
+package credential
 
 import (
 	"bytes"

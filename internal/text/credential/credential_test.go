@@ -1,4 +1,4 @@
-package secrets
+package credential
 
 import (
 	"math/rand/v2"
