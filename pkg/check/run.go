@@ -62,6 +62,7 @@ func Run(ctx context.Context, pass Pass, checks []Check) *verdict.Result {
 	result.Finish()
 	finding.Identify(result.Findings, result.Suppressed)
 	result.WithholdSecrets(secretLines(ctx, pass.Change.Head, result))
+	maskCredentials(result)
 	return result
 }
 

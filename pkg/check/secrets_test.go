@@ -79,3 +79,19 @@ func TestASecretFromAnotherJobsResult(t *testing.T) {
 	joined.Finish()
 	requireNoSecret(t, joined, nil, "hunter2")
 }
+
+func TestATokenThatNoCheckReportsIsInNoOutput(t *testing.T) {
+	leaked := "ghp_" + strings.Repeat("Zk3jd8Ks9", 4)
+	c := check.Check{Name: "own", Run: func(context.Context, *check.Pass) (check.Outcome, error) {
+		found := []finding.Finding{
+			{File: "a", Line: 1, Title: "Found '" + leaked + "'", Body: "before:\n" + leaked + " and " + leaked, Suggestion: &leaked},
+			{File: "a", Line: 2, Title: "Too long"},
+		}
+		return check.Outcome{Head: found, Notes: []string{leaked}}, errors.New("it printed " + leaked)
+	}}
+	result := checktest.Run(t, c, checktest.Change{Head: checktest.Files{"a": "start()\nkey = '" + leaked + "'\n"}})
+	requireNoSecret(t, result, nil, leaked)
+	if got := result.Findings[0].Body; got != "before:\n[secret] and [secret]" {
+		t.Errorf("the body is %q", got)
+	}
+}

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/internal/text/credential"
 	"github.com/gatepost/gatepost/pkg/check"
 	"github.com/gatepost/gatepost/pkg/finding"
 )
@@ -78,7 +79,7 @@ func weakened(rule string, e *edit, line int, title, before, after string) findi
 		if side == "" {
 			return "(nothing)"
 		}
-		return text.Clip(squeeze(side), 140)
+		return text.Clip(credential.Mask(squeeze(side)), 140) // a token that is cut short has lost its shape
 	}
 	return finding.Finding{
 		Rule: rule, File: e.path(), Line: line, Title: text.Clip(title, 200),

@@ -240,3 +240,12 @@ func TestAFindingShowsBeforeAndAfter(t *testing.T) {
 		}
 	}
 }
+
+func TestARemovedLineShowsNoPartOfAToken(t *testing.T) {
+	assertion := "    assert f('" + strings.Repeat("word ", 20) + "ghp_" + strings.Repeat("Zk3jd8Ks9", 4) + "')\n"
+	result := checktest.Run(t, Check, checktest.Change{Base: files{"test_a.py": pyTotal + assertion}, Head: files{"test_a.py": pyTotal}})
+	checktest.Expect(t, result, "test_a.py:3:assertion-removed")
+	if body := result.Findings[0].Body; strings.Contains(body, "Zk3") || !strings.Contains(body, "[secret]") {
+		t.Errorf("the body is %q", body)
+	}
+}
