@@ -76,6 +76,9 @@ func (c *configComparison) compare(old, now *config.Config) {
 	if old.TurnsOn("linters") && now.TurnsOn("linters") {
 		c.linters(old.Linters, now.Linters)
 	}
+	if old.TurnsOn("generated") && now.TurnsOn("generated") {
+		c.generators(old.Generated, now.Generated)
+	}
 	c.tools("tools", old.Tools, now.Tools)
 	switch {
 	case now.TuningOf("typecheck").Off || now.Typecheck == nil:
@@ -169,9 +172,7 @@ func (c *configComparison) bans(old, now []config.Ban) {
 func (c *configComparison) tools(list string, old, now []config.Tool) {
 	compare := func(was, is config.Tool) {
 		key := list + " " + is.Name
-		program := func(tool config.Tool) wordSet { return wordsOf(tool.Run) }
-		silenced := cannotFail().MatchString(is.Run) && !cannotFail().MatchString(was.Run)
-		if silenced || program(was).shareIn(program(is)) < 0.5 || was.Dir != is.Dir {
+		if isAnotherCommand(was.Run, is.Run) || was.Dir != is.Dir {
 			c.report(key, "runs something else", was.Run, is.Run)
 		}
 		c.paths(key+" paths", was.Paths, is.Paths)
@@ -181,6 +182,28 @@ func (c *configComparison) tools(list string, old, now []config.Tool) {
 	old, _ = pairOff(old, now, func(t config.Tool) string { return t.Run }, compare)
 	for _, tool := range old {
 		c.report(list, "lost the entry "+tool.Name, tool.Run, "")
+	}
+}
+
+// isAnotherCommand reports whether a command can no longer fail, or has lost most of its words.
+func isAnotherCommand(old, now string) bool {
+	silenced := cannotFail().MatchString(now) && !cannotFail().MatchString(old)
+	return silenced || wordsOf(old).shareIn(wordsOf(now)) < 0.5
+}
+
+func (c *configComparison) generators(old, now []config.Generator) {
+	compare := func(was, is config.Generator) {
+		key := "generated " + is.Name
+		if isAnotherCommand(was.Run, is.Run) {
+			c.report(key, "runs something else", was.Run, is.Run)
+		}
+		c.selections(key+" inputs", was.Inputs, is.Inputs)
+		c.selections(key+" outputs", was.Outputs, is.Outputs)
+	}
+	old, now = pairOff(old, now, func(g config.Generator) string { return g.Name }, compare)
+	old, _ = pairOff(old, now, func(g config.Generator) string { return g.Run }, compare)
+	for _, generator := range old {
+		c.report("generated", "lost the entry "+generator.Name, generator.Run, "")
 	}
 }
 

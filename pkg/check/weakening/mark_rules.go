@@ -70,6 +70,7 @@ var markRules = []markRule{
 
 	{project.PyPI, "noqa", lazy.Regexp(`noqa\b(?:: *([A-Z]+\d*(?:[, ]+[A-Z]+\d+)*))?`), directive, "noqa"},
 	{project.PyPI, "NOQA", lazy.Regexp(`NOQA\b(?:: *([A-Z]+\d*(?:[, ]+[A-Z]+\d+)*))?`), directive, "noqa"},
+	{project.PyPI, "NoQA", lazy.Regexp(`NoQA\b(?:: *([A-Z]+\d*(?:[, ]+[A-Z]+\d+)*))?`), directive, "noqa"},
 	{project.PyPI, "noqa", lazy.Regexp(`(?:ruff|flake8): *noqa\b(?:: *` + names + `)?`), directive, "noqa file"},
 	{project.PyPI, "ruff:", lazy.Regexp(`ruff: *(?:disable|ignore|file-ignore)\[([^\]]*)\]`), directive, "noqa"},
 	{project.PyPI, "ignore", lazy.Regexp(`(?:type|pyright|ty|pyrefly): *ignore\b(?:\[([^\]]*)\])?`), directive, "types"},
@@ -93,6 +94,7 @@ var markRules = []markRule{
 	{project.GoModules, "nosec", lazy.Regexp(`#?nosec\b|gosec:disable`), directive, "nolint"},
 	{project.GoModules, "revive:", lazy.Regexp(`revive:disable[\w-]*(?::` + names + `)?`), directive, "nolint"},
 	{project.GoModules, "go:build", lazy.Regexp(`go:build .*`), skipComment, "build"},
+	{project.GoModules, "+build", lazy.Regexp(`\+build .*`), skipComment, "build"},
 	{project.GoModules, ".Skip", lazy.Regexp(`(?:\b(?:t|tb|b|f|tt)|\.T\(\))\.Skip(?:f|Now)?\(`), skip, "skip"},
 
 	{project.Cargo, "allow(", lazy.Regexp(`#` + rustAttr + `allow` + arguments), attribute, "allow"},

@@ -76,6 +76,10 @@ func (m *mark) isLive(v *version) bool {
 	if m.form != directive && m.form != skipComment {
 		return kind == lexer.Code
 	}
+	// Go reads the old form of a constraint only where the new one is missing.
+	if m.literal == "+build" && bytes.Contains(v.content, []byte("//go:build")) {
+		return false
+	}
 	start, _ := lineAround(v.content, m.offset)
 	lead := bytes.TrimRight(v.content[start:m.offset], " \t")
 	// Gatepost obeys its own allow anywhere on a line, but only one with a reason.

@@ -34,6 +34,18 @@ func (a assertion) key() string {
 	}, a.text)
 }
 
+// cannotFail knows a tautology, a condition with a way out, and an expect that has lost its matcher.
+func (a assertion) cannotFail(v *version) bool {
+	if v.ecosystem == project.NPM && strings.HasPrefix(a.text, "expect(") {
+		code := v.code()
+		rest := bytes.TrimLeft(code[closing(code, a.offset):], " \t\n")
+		if !bytes.HasPrefix(rest, []byte(".")) && !bytes.HasPrefix(rest, []byte("[")) {
+			return true
+		}
+	}
+	return tautology().MatchString(strings.ReplaceAll(a.text, " ", "")) || orTrue().MatchString(a.text)
+}
+
 func readAssertions(v *version, from, to int, holder *test) []assertion {
 	d := dialectOf(v)
 	code := v.code()
@@ -46,7 +58,7 @@ func readAssertions(v *version, from, to int, holder *test) []assertion {
 		isDefinition := lead["import"] || slices.ContainsFunc([]string{"def ", "fn ", "func ", "function "}, func(keyword string) bool {
 			return bytes.HasSuffix(code[:match[0]], []byte(keyword))
 		})
-		if isDefinition || tautology().MatchString(strings.ReplaceAll(a.text, " ", "")) {
+		if isDefinition || a.cannotFail(v) {
 			continue
 		}
 		above, _ := lineAround(code, max(lineStart-1, 0))
@@ -86,6 +98,7 @@ func weakenedTests(edits []*edit, tests *pairedTests) []finding.Finding {
 	}
 	gone := sync.OnceValue(func() removedCode { return findRemovedCode(edits, tests) })
 	for _, e := range edits {
+		findings = append(findings, hiddenTests(e, tests)...)
 		for _, t := range tests.in[e.now] {
 			switch {
 			case t.was == nil:

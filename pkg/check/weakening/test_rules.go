@@ -70,6 +70,8 @@ var dialects = []dialect{
 var (
 	// tautology is an assertion that cannot fail, without its spaces.
 	tautology = lazy.Regexp(`^(?:expect\((?:true|1)\)\.(?:toBe|toEqual|toBeTruthy)\((?:true|1)?\)|assert(?:\.ok|True|!|\.True)?\(?(?:t,)?(?:[Tt]rue|1|1==1)\)?|assert_eq!\(1,1\))$`)
+	// orTrue matches an assertion whose condition ends in an alternative that always holds.
+	orTrue = lazy.Regexp(`^assert .* or True(?:$|,)|^assert[\w.!]*\(.*(?: or True|\|\| true)\)$`)
 	// returnsAtOnce matches a body whose first statement leaves it.
 	returnsAtOnce = lazy.Regexp(`^[^\n]*[{:] *\n[\s"']*return;? *\n\s*[^\s}]`)
 	runsCases     = lazy.Regexp(`\bparametrize\b|\.each\b|\bfor\b|#\[(?:test_)?case`)

@@ -9,6 +9,7 @@ package weakening
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -46,16 +47,19 @@ func run(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
 	if err != nil {
 		return out, err
 	}
-	if len(edits) == 0 {
-		out.Skipped = "no code, test or setting changed"
-		return out, nil
-	}
 	settings, err := changedSettings(ctx, pass.Change, edits)
 	tests := pairTests(edits)
 	found := slices.Concat(
 		addedMarks(edits, tests, noLongerIgnored(settings)), weakenedTests(edits, tests),
 		loosenedSettings(edits, settings), loosenedConfig(edits, pass.Config), lostSteps(edits),
 	)
+	allows, allowsErr := workingAllows(ctx, pass, edits, found)
+	found = append(found, allows...)
+	err = errors.Join(err, allowsErr)
+	if len(edits)+len(found) == 0 && err == nil {
+		out.Skipped = "no code, test or setting changed"
+		return out, nil
+	}
 
 	severity := finding.Minor
 	if pass.Config.Weakening.Blocks() {
@@ -75,6 +79,10 @@ func run(ctx context.Context, pass *check.Pass) (check.Outcome, error) {
 
 // weakened is a finding in the words that every rule shares. An empty side is one that does not exist.
 func weakened(rule string, e *edit, line int, title, before, after string) finding.Finding {
+	return weakenedAt(rule, e.path(), line, title, before, after)
+}
+
+func weakenedAt(rule, file string, line int, title, before, after string) finding.Finding {
 	show := func(side string) string {
 		if side == "" {
 			return "(nothing)"
@@ -82,7 +90,7 @@ func weakened(rule string, e *edit, line int, title, before, after string) findi
 		return text.Clip(credential.Mask(squeeze(side)), 140) // a token that is cut short has lost its shape
 	}
 	return finding.Finding{
-		Rule: rule, File: e.path(), Line: line, Title: text.Clip(title, 200),
+		Rule: rule, File: file, Line: line, Title: text.Clip(title, 200),
 		Body:    fmt.Sprintf("before: %s\nafter: %s", show(before), show(after)),
 		Subject: title + " " + before,
 		Hint:    "undo it and fix the cause; if it is meant, a person has to approve it",

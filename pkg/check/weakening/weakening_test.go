@@ -249,3 +249,41 @@ func TestARemovedLineShowsNoPartOfAToken(t *testing.T) {
 		t.Errorf("the body is %q", body)
 	}
 }
+
+func TestEditsOfOneFile(t *testing.T) {
+	const (
+		banned    = "weakening: block\nbans: [{id: no-eval, text: eval(}]\n"
+		allow     = "gatepost:allow no-eval -- it is needed"
+		class     = "class TestCart:\n\n    def test_a(self):\n        assert a()\n"
+		generated = "generated:\n- {name: api, run: make api, inputs: [a.proto], outputs: [a.go, b.go]}\n"
+		schema    = "- {name: db, run: sqlc generate, inputs: [a.sql], outputs: [db.go]}\n"
+	)
+	for name, c := range map[string]struct{ file, old, now, want string }{
+		"an allow in a string":      {"a.js", "", "eval('" + allow + "')\n", "a.js:1:suppression"},
+		"an allow in prose":         {"a.txt", "", allow + "\r\neval(a)\r\n", "a.txt:2:suppression"},
+		"an allow in a comment":     {"a.js", "", "// " + allow + "\neval(a)\n", "a.js:1:suppression"},
+		"words that allow nothing":  {"a.txt", "", allow + "\n", ""},
+		"an old allow":              {"a.txt", "eval(a) " + allow + "\n", "\neval(b) " + allow + "\n", ""},
+		"a generator removed":       {".gatepost.yml", generated + schema, generated, ".gatepost.yml:1:gate-loosened"},
+		"an output dropped":         {".gatepost.yml", generated, strings.Replace(generated, ", b.go", "", 1), ".gatepost.yml:2:gate-loosened"},
+		"a generator added":         {".gatepost.yml", generated, generated + schema, ""},
+		"NoQA":                      {"a.py", "a()\n", "a()  # NoQA\n", "a.py:1:suppression"},
+		"the old build constraint":  {"a_test.go", goTax, "// +build ignore\n\n" + goTax, "a_test.go:1:test-skipped"},
+		"an expect with no matcher": {"a.test.js", jsTotal, strings.Replace(jsTotal, ".toBe(3)", "", 1), "a.test.js:2:assertion-removed"},
+		"or True":                   {"test_a.py", pyTotal, strings.Replace(pyTotal, "== 3", "== 3 or True", 1), "test_a.py:2:assertion-removed"},
+		"a class renamed":           {"test_a.py", class, strings.Replace(class, "TestCart", "OldCart", 1), "test_a.py:3:test-removed"},
+		"a class made a mixin":      {"test_a.py", class, strings.Replace(class, "TestCart", "Shared", 1) + "class TestB(Shared):\n    pass\n", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			base := files{".gatepost.yml": banned}
+			base[c.file] = c.old
+			checktest.Expect(t, checktest.Run(t, Check, checktest.Change{Base: base, Head: files{c.file: c.now}}), strings.Fields(c.want)...)
+		})
+	}
+}
+
+func TestAFileRenamedOutOfPytestsSight(t *testing.T) {
+	edit := checktest.Change{Base: files{"tests/test_a.py": pyTotal}, Head: files{"tests/old_a.py": pyTotal}, Deleted: []string{"tests/test_a.py"}}
+	checktest.Expect(t, checktest.Run(t, Check, edit), "tests/old_a.py:1:test-removed")
+}
