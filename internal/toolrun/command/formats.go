@@ -99,19 +99,13 @@ func otherDefects(all, known []finding.Finding) []finding.Finding {
 	})
 }
 
-// readPyright adds pyright's warnings to its errors, which are all that the built-in check asks for.
+// readPyright is the built-in check's reader, and fails too if the rest of a command's output shows a crash.
 func readPyright(ctx context.Context, checkout *toolrun.Checkout, dir string, out toolrun.Output) (toolrun.Report, error) {
 	jsonOnly := out
 	jsonOnly.Stdout = out.Stdout[max(bytes.IndexByte(out.Stdout, '{'), 0):]
-	all, allErr := readReport(ctx, checkout, dir, "pyright", jsonOnly)
-	warnings := slices.DeleteFunc(all.Findings, func(f finding.Finding) bool { return f.Severity != finding.Minor })
-	// With --warnings, they alone make it exit with 1.
-	if out.Code == 1 && len(warnings) > 0 {
-		out.Code = 0
-	}
+	_, unreadErr := readReport(ctx, checkout, dir, "pyright", jsonOnly)
 	report, err := python.ReadPyright(ctx, checkout, dir, out)
-	report.Findings = append(report.Findings, warnings...)
-	return report, cmp.Or(err, allErr)
+	return report, cmp.Or(err, unreadErr)
 }
 
 // readReport reads a linter's report.

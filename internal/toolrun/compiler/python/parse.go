@@ -100,22 +100,26 @@ func parsePyright(checkout toolrun.Locator, dir string, output []byte) (found []
 		return nil, false
 	}
 	for _, d := range parsed.GeneralDiagnostics {
-		if d.Severity == "error" {
-			f := finding.Finding{Rule: cmp.Or(d.Rule, "pyright"), Line: d.Range.Start.Line + 1, Column: d.Range.Start.Character + 1}
-			f.Title, f.Body, _ = strings.Cut(checkout.Scrub(strings.ReplaceAll(d.Message, "\u00a0", " ")), "\n")
-			found = append(found, toolrun.Place(checkout, dir, d.File, f))
+		if d.Severity != "error" && d.Severity != "warning" {
+			continue
 		}
+		f := finding.Finding{Rule: cmp.Or(d.Rule, "pyright"), Line: d.Range.Start.Line + 1, Column: d.Range.Start.Character + 1}
+		if d.Severity == "warning" {
+			f.Severity = finding.Minor
+		}
+		f.Title, f.Body, _ = strings.Cut(checkout.Scrub(strings.ReplaceAll(d.Message, "\u00a0", " ")), "\n")
+		found = append(found, toolrun.Place(checkout, dir, d.File, f))
 	}
 	return found, true
 }
 
 // missingImports has a gap for each module that was not found. The checkers take all of such a
-// module for Any, so they see no fault in how it is used.
+// module for Any, so they see no fault in how it is used. A project that makes this a warning expects it.
 func missingImports(found []finding.Finding) (gaps []toolrun.Gap) {
 	for _, f := range found {
 		lacksModule := f.Rule == "import-not-found" || f.Rule == "reportMissingImports"
 		lacksStubs := f.Rule == "import-untyped" && strings.Contains(f.Title, "not installed")
-		if lacksModule || lacksStubs {
+		if (lacksModule || lacksStubs) && f.Severity != finding.Minor {
 			gaps = append(gaps, toolrun.GapOf("dependencies are not installed: "+f.Title, []finding.Finding{f})...)
 		}
 	}

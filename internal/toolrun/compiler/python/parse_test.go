@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/gatepost/gatepost/internal/toolrun/compiler/compilertest"
+	"github.com/gatepost/gatepost/pkg/finding"
 )
 
 const tree = compilertest.Tree("/repo")
@@ -28,6 +29,16 @@ lib/c.py:0:0 mypy Duplicate module named "c"|
 		if diff := cmp.Diff(want, compilertest.Brief(parseMypy(tree, "lib", []byte(output)))); diff != "" {
 			t.Error(diff)
 		}
+	}
+}
+
+func TestPyrightsWarningIsMinorAndLeavesNoGap(t *testing.T) {
+	const output = `{"summary": {}, "generalDiagnostics": [
+		{"file": "/repo/a.py", "severity": "warning", "message": "Import a", "rule": "reportMissingImports"},
+		{"file": "/repo/a.py", "severity": "information", "message": "Type of x"}]}`
+	found, _ := parsePyright(tree, ".", []byte(output))
+	if len(found) != 1 || found[0].Severity != finding.Minor || len(missingImports(found)) > 0 {
+		t.Errorf("got %+v", found)
 	}
 }
 
