@@ -1,8 +1,10 @@
 package hygiene
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -11,10 +13,16 @@ import (
 	"github.com/gatepost/gatepost/pkg/finding"
 )
 
+// formatByName has the ending that some well-known data files lack.
+var formatByName = map[string]string{
+	"composer.lock": ".json", "pipfile.lock": ".json", "flake.lock": ".json", "deno.lock": ".json",
+	"cargo.lock": ".toml", "poetry.lock": ".toml", "uv.lock": ".toml", "pdm.lock": ".toml", "pipfile": ".toml",
+}
+
 // parseData returns the first syntax error of a JSON, YAML or TOML file, or else its repeated keys.
 func parseData(file string, content []byte) []finding.Finding {
 	var findings []finding.Finding
-	switch ending(file) {
+	switch cmp.Or(formatByName[strings.ToLower(path.Base(file))], ending(file)) {
 	case ".json", ".jsonc", ".ipynb", ".webmanifest", ".geojson", ".code-workspace":
 		findings = parseJSON(file, content)
 	case ".yml", ".yaml":

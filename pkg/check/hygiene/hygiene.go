@@ -139,7 +139,9 @@ func inspect(file change.Entry, c change.Content, maxSize int64) []finding.Findi
 		})
 	}
 	decoded := text.Decode(c.Data)
-	if c.Truncated() || text.IsBinary(decoded) || isLFSPointer(decoded) || isSample(file.Path) {
+	// A stray NUL makes no binary file of a data file.
+	isBinary := text.IsBinary(decoded) && !text.IsMostlyText(decoded)
+	if c.Truncated() || isBinary || isLFSPointer(decoded) || isSample(file.Path) {
 		return findings
 	}
 	findings = append(findings, parseData(file.Path, decoded)...)
