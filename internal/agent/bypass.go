@@ -61,11 +61,21 @@ func altersHooks(c shell.Command) bool {
 	if isHookFile(c.Output) {
 		return true
 	}
-	switch c.Name() {
-	case "rm", "mv", "cp", "ln", "chmod", "sed", "tee", "truncate", "unlink":
-		return slices.ContainsFunc(c.Args[1:], func(arg string) bool { return isHookFile(shell.Join(c.Dir, arg)) })
+	if altersItsArguments(c) {
+		return slices.ContainsFunc(c.Args[1:], func(arg string) bool { return isHookFile(shell.Join(c.Dir, strings.TrimPrefix(arg, "of="))) })
 	}
 	return uninstallsHooks(c.Args)
+}
+
+// altersItsArguments reports whether a command may change or remove the files that it names.
+func altersItsArguments(c shell.Command) bool {
+	switch c.Name() {
+	case "rm", "mv", "cp", "ln", "chmod", "sed", "tee", "truncate", "unlink", "perl", "dd", "install", "shred", "rsync", "ed":
+		return true
+	case "find":
+		return slices.ContainsFunc(c.Args, func(arg string) bool { return arg == "-delete" || strings.HasPrefix(arg, "-exec") })
+	}
+	return false
 }
 
 // changesHooksPath reports whether a call is a `git config` that sets or unsets core.hooksPath.
@@ -85,7 +95,7 @@ func uninstallsHooks(args []string) bool {
 		return false
 	}
 	program := filepath.Base(args[at-1])
-	return slices.Contains([]string{"gatepost", "lefthook", "pre-commit", "husky"}, program)
+	return slices.Contains([]string{"gatepost", "lefthook", "pre-commit", "prek", "husky"}, program)
 }
 
 // isHookFile reports whether a path holds hooks, or the setting that says where they are.
