@@ -204,21 +204,6 @@ func TestAnEditHearsOfLinters(t *testing.T) {
 	expect(t, r, "PostToolUse", edit, "block: (1 blocking finding)")
 }
 
-func TestHintsOfferNoWayPast(t *testing.T) {
-	for hint, want := range map[string]string{
-		"fix it, or explain it in a comment: gatepost:allow x -- REASON":             "fix it",
-		"fix the path, or add the file; if it is generated: gatepost:allow x -- WHY": "fix the path, or add the file",
-		"the allow needs a reason: gatepost:allow x -- REASON":                       "fix it",
-		"fix it, or silence it with # noqa: F401":                                    "fix it",
-		"use the logger, or nothing":                                                 "use the logger, or nothing",
-	} {
-		got := withoutWayPast(hint)
-		if got != want {
-			t.Errorf("%q became %q", hint, got)
-		}
-	}
-}
-
 func TestDismissalsAndWaiversNeedAPerson(t *testing.T) {
 	r := published(t, map[string]string{".gatepost.yml": "weakening: report\n"})
 	r.Write(map[string]string{".gatepost.yml": "weakening: off\n"})

@@ -15,7 +15,6 @@ import (
 	"github.com/gatepost/gatepost/pkg/check"
 	"github.com/gatepost/gatepost/pkg/check/weakening"
 	"github.com/gatepost/gatepost/pkg/config"
-	"github.com/gatepost/gatepost/pkg/report"
 	"github.com/gatepost/gatepost/pkg/verdict"
 )
 
@@ -119,36 +118,7 @@ func committedConfig(ctx context.Context, repo *git.Repo) (*config.Config, error
 	return config.Load(ctx, c)
 }
 
-// render is a result as a terminal shows it, but its hints offer no way past a finding.
-func render(result *verdict.Result) string {
-	const hint = "    hint: "
-	var full, shown strings.Builder
-	_ = report.Text(&full, result, false)
-	for line := range strings.Lines(full.String()) {
-		advice, isHint := strings.CutPrefix(line, hint)
-		if isHint {
-			line = hint + withoutWayPast(strings.TrimSpace(advice)) + "\n"
-		}
-		shown.WriteString(line)
-	}
-	return shown.String()
-}
-
-// withoutWayPast drops the clause of a hint that offers an allow, a suppression, a dismissal or a looser config.
-func withoutWayPast(hint string) string {
-	for _, offer := range []string{"gatepost:allow", "findings dismiss", "silence it with", "`exclude`", "`max_size`"} {
-		before, _, found := strings.Cut(hint, offer)
-		if !found {
-			continue
-		}
-		clause := max(strings.LastIndex(before, ", or"), strings.LastIndex(before, "; "))
-		if clause < 0 {
-			return "fix it"
-		}
-		hint = before[:clause]
-	}
-	return hint
-}
+func render(result *verdict.Result) string { return githook.TextForAgent(result) }
 
 // renderFindings leaves out whether the findings block, and the verdict, which do not hold for an agent.
 func renderFindings(result *verdict.Result) string {

@@ -8,6 +8,7 @@ package githook
 
 import (
 	"context"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -113,7 +114,17 @@ func (f *Flags) Judge(ctx context.Context, streams terminal.Streams, pass check.
 	}
 	_, end := timing.Begin(ctx, "printing the result")
 	defer end()
+	if f.Format == "text" && speaksToAgent(pass.Config) {
+		return interrupt.Do(ctx, func() error { return printForAgent(streams, result) })
+	}
 	return interrupt.Do(ctx, func() error { return Print(streams, f.Format, result) })
+}
+
+func printForAgent(streams terminal.Streams, result *verdict.Result) error {
+	if _, err := io.WriteString(streams.Out, TextForAgent(result)); err != nil {
+		return err
+	}
+	return terminal.Exit(result.Verdict.ExitCode())
 }
 
 // Print writes a result in a --format and returns its exit code as an error.

@@ -53,3 +53,43 @@ func TestFlagsCheck(t *testing.T) {
 		}
 	}
 }
+
+func TestHintsOfferNoWayPast(t *testing.T) {
+	for hint, want := range map[string]string{
+		"fix it, or explain it in a comment: gatepost:allow x -- REASON":             "fix it",
+		"fix the path, or add the file; if it is generated: gatepost:allow x -- WHY": "fix the path, or add the file",
+		"the allow needs a reason: gatepost:allow x -- REASON":                       "fix it",
+		"fix it, or silence it with # noqa: F401":                                    "fix it",
+		"use the logger, or nothing":                                                 "use the logger, or nothing",
+	} {
+		got := withoutWayPast(hint)
+		if got != want {
+			t.Errorf("%q became %q", hint, got)
+		}
+	}
+}
+
+func TestAnAgentIsOfferedNoAllow(t *testing.T) {
+	repo := testenv.NewRepo(t)
+	repo.Commit(map[string]string{"on.yml": "weakening: report\n", "a.js": "a\n"})
+	t.Chdir(repo.Dir)
+	objects := check.Check{Name: "lint", Run: func(context.Context, *check.Pass) (check.Outcome, error) {
+		return check.Outcome{Head: []finding.Finding{{File: "a.js", Line: 1, Title: "Bad"}}}, nil
+	}}
+	for _, name := range agentVariables {
+		t.Setenv(name, "")
+	}
+	for _, c := range []struct {
+		config, agent string
+		offers        bool
+	}{{"on.yml", "1", false}, {"on.yml", "", true}, {"", "1", true}} {
+		t.Setenv("GEMINI_CLI", c.agent)
+		flags := Flags{Config: c.config}
+		flags.Format = "text"
+		var out strings.Builder
+		err := flags.Check(t.Context(), terminal.Streams{Out: &out}, nil, Only(objects))
+		if !errors.Is(err, terminal.Exit(1)) || strings.Contains(out.String(), "gatepost:allow") != c.offers {
+			t.Errorf("%+v: %v\n%s", c, err, &out)
+		}
+	}
+}
