@@ -80,6 +80,9 @@ func (m *merge) run(ctx context.Context) (*verdict.Result, error) {
 	}
 	l = l.Advance(current, locate)
 	result := l.Judge(current)
+	if m.Lane.Doubts != nil {
+		result.Notes = append(result.Notes, m.Lane.Doubts(result.Findings)...)
+	}
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}

@@ -48,6 +48,8 @@ type Plan struct {
 	Jobs     []*Job            `json:"jobs"`
 	// Blockers take more than a reviewer's word to resolve.
 	Blockers []Blocker `json:"blockers,omitempty"`
+	// Narrowed says that reviewers were asked only for what blocks.
+	Narrowed bool `json:"narrowed,omitempty"`
 
 	folder Folder
 	// verified and combined wait for what inspect started.

@@ -25,6 +25,8 @@ const (
 // promptBuilder holds what the prompts of a round share.
 type promptBuilder struct {
 	schema []byte
+	// narrowing is as in Lane.
+	narrowing string
 	// since is the head of the last round, if the diff starts there.
 	since string
 	// code holds the head's lines of the files that have open findings.
@@ -38,6 +40,9 @@ func (b *promptBuilder) appendPrompt(out []byte, job *Job, instructions []instru
 		out = fmt.Appendf(out, "\n# The repository's instructions: %s\n\n%s\n", text.Printable(i.path), i.text)
 	}
 	out = appendRules(out, rules)
+	if b.narrowing != "" {
+		out = fmt.Appendf(out, "\n# The lane\n\n%s\n", b.narrowing)
+	}
 	out = fmt.Appendf(out, "\n# Your assignment\n\n%s\n\n%s\n", task(job.Kind), job.assignment())
 	if len(job.open) > 0 {
 		out = fmt.Appendf(out, "\n# Open findings\n\n%s", fence.Wrap(fence.Log, "earlier rounds", describeAll(job.open)))

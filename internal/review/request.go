@@ -36,6 +36,8 @@ type Request struct {
 	Round  int
 	// Full reviews the whole change even after a fast-forward.
 	Full bool
+	// Narrowing is as in Lane.
+	Narrowing string
 }
 
 // Plan returns the round's plan: the one under way if it still holds, or else a new one. The
@@ -60,7 +62,7 @@ func (r *Request) Plan(ctx context.Context) (*Plan, error) {
 
 // isServedBy reports whether a stored plan, which may be nil, is for the round that r asks for.
 func (r *Request) isServedBy(p *Plan) bool {
-	if p == nil || p.Round != r.Round {
+	if p == nil || p.Round != r.Round || p.Narrowed && r.Narrowing == "" {
 		return false
 	}
 	wideEnough := !r.Full || p.Since == ""
@@ -71,7 +73,7 @@ func (r *Request) isServedBy(p *Plan) bool {
 func (r *Request) newPlan(ctx context.Context) (*Plan, error) {
 	c := r.Change
 	p := &Plan{
-		Version: version, Round: r.Round, folder: r.Folder, Files: map[Treatment]int{},
+		Version: version, Round: r.Round, folder: r.Folder, Files: map[Treatment]int{}, Narrowed: r.Narrowing != "",
 		Comparison: c.Comparison, Base: c.Base.Commit, Head: c.Head.Commit, Digest: digest(c, r.Config),
 	}
 	group, groupCtx := errgroup.WithContext(ctx)
@@ -219,7 +221,7 @@ func (r *Request) writePrompts(ctx context.Context, p *Plan, open []finding.Find
 	if err != nil {
 		return err
 	}
-	b := promptBuilder{schema: strictjson.Schema[answer.Review](), since: p.Since, code: code}
+	b := promptBuilder{schema: strictjson.Schema[answer.Review](), since: p.Since, code: code, narrowing: r.Narrowing}
 	finder := instructionFinder{Files: r.Guidance, byFolder: map[string][]instruction{}}
 	var prompt []byte
 	for _, job := range p.Jobs {

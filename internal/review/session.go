@@ -16,6 +16,7 @@ import (
 type Session struct {
 	Folder Folder
 	Pass   check.Pass
+	Lane   Lane
 
 	// resumed is true if the change was opened from a stored plan, and not named by the user now.
 	resumed bool
@@ -94,6 +95,12 @@ func (s *Session) Plan(ctx context.Context, full bool) (p *Plan, finished bool, 
 	if err != nil {
 		return nil, false, err
 	}
+	latest, err := s.Folder.latestPlan()
+	if err != nil {
+		return nil, false, err
+	}
+	// A round that asked for less does not stand in for one that asks for more.
+	full = full || latest != nil && latest.Narrowed && s.Lane.Narrowing == ""
 	if !full {
 		p, err = s.finishedPlan(state)
 		if err != nil {
@@ -109,7 +116,7 @@ func (s *Session) Plan(ctx context.Context, full bool) (p *Plan, finished bool, 
 	sameHead := last.Digest != "" && last.Head == c.Head.Commit
 	r := Request{
 		Folder: s.Folder, Change: c, Config: s.Pass.Config, Guidance: OnDisk(c.Root),
-		Ledger: state.Ledger(), Round: last.N + 1, Full: full || sameHead,
+		Ledger: state.Ledger(), Round: last.N + 1, Full: full || sameHead, Narrowing: s.Lane.Narrowing,
 	}
 	p, err = r.Plan(ctx)
 	return p, false, err

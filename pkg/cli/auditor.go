@@ -17,7 +17,9 @@ type auditorCmd struct {
 }
 
 func (c *auditorCmd) Run(ctx context.Context, streams terminal.Streams) error {
-	outcome, err := auditor.RunObserved(ctx, c.Args, os.Getenv, openAuditorLog)
+	openStage, done := auditorStage(ctx, streams)
+	defer done()
+	outcome, err := auditor.RunObserved(ctx, c.Args, os.Getenv, openAuditorLog, openStage)
 	if err != nil {
 		streams.Explain("gatepost", err)
 		return terminal.Exit(1)

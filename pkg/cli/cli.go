@@ -65,6 +65,7 @@ type commands struct {
 	Memory    memoryCmd    `cmd:"" group:"agents" help:"Keep notes for an agent's next session."`
 	Worktree  worktreeCmd  `cmd:"" group:"agents" help:"Prove that a step left the working tree alone."`
 	Claims    claimsCmd    `cmd:"" group:"agents" help:"Hold a change to the paths it may touch."`
+	Workflow  workflowCmd  `cmd:"" group:"agents" help:"Take a change through the stages that its lane calls for."`
 	Dispatch  dispatchCmd  `cmd:"" group:"agents" help:"Log who did a task and who judged it, and check that log."`
 
 	Move moveCmd `cmd:"" group:"moves" help:"Prove that a moved folder arrived unchanged."`

@@ -118,6 +118,9 @@ func (f *roundFlags) start(ctx context.Context, what *planFlags, failOn string, 
 		return err
 	}
 	defer session.Close()
+	if err := joinLane(ctx, session); err != nil {
+		return err
+	}
 	plan, finished, err := session.Plan(ctx, what.Full)
 	if err != nil {
 		return err
@@ -184,6 +187,9 @@ func (c *reviewMergeCmd) Run(ctx context.Context, streams terminal.Streams) erro
 		return err
 	}
 	defer session.Close()
+	if err := joinLane(ctx, session); err != nil {
+		return err
+	}
 	recorder, err := c.recorder(ctx, &c.roundFlags, session, plan)
 	if err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/gatepost/gatepost/internal/git"
 	"github.com/gatepost/gatepost/internal/store"
@@ -33,10 +34,22 @@ func Of(repo *git.Repo) (Home, error) {
 		return Home{}, errors.New("there is no working tree here: run from one")
 	}
 	info, err := os.Stat(filepath.Join(repo.Root, harness))
-	if err == nil && info.IsDir() {
+	if err == nil && info.IsDir() && !staysOwn(repo.Root) {
 		return Home{Repo: repo, Name: harness}, nil
 	}
 	return Home{Repo: repo, Name: gatepost}, nil
+}
+
+// staysOwn reports whether .gatepost is in use, and .harness holds only what `gatepost auditor` writes.
+func staysOwn(root string) bool {
+	holds := func(folder string, matches func(name string) bool) bool {
+		entries, _ := os.ReadDir(filepath.Join(root, folder))
+		return slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return matches(entry.Name()) })
+	}
+	isLayout := func(name string) bool { return name == "state" || name == "memory" }
+	return holds(gatepost, isLayout) &&
+		!holds(harness, func(name string) bool { return name != "state" && name != "audits" }) &&
+		!holds(harness+"/state", func(name string) bool { return name != "auditor-approvals" })
 }
 
 // IsShared reports whether the home is another tool's too.

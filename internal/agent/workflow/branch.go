@@ -1,17 +1,13 @@
-// Package workflow keeps a checkpoint for each feature, which says where its work stands.
 package workflow
 
 import (
+	"cmp"
 	"encoding/json"
-	"fmt"
-	"os"
-	"path"
+	"slices"
+	"strings"
 
 	"github.com/gatepost/gatepost/internal/agent/home"
-	"github.com/gatepost/gatepost/internal/text"
 )
-
-const checkpointsDir = "state/workflow-checkpoints"
 
 // Standing is what memory needs of a checkpoint.
 type Standing struct {
@@ -23,33 +19,20 @@ type Standing struct {
 }
 
 // OnBranch returns the latest checkpoint of a branch, or the zero Standing. It names the files
-// that it had to skip.
+// that it had to skip. It starts no process.
 func OnBranch(h home.Home, branch string) (standing Standing, damaged []string) {
-	files, _ := os.ReadDir(h.Path(checkpointsDir))
-	latest := ""
-	for _, file := range files {
-		if path.Ext(file.Name()) != ".json" {
-			continue
-		}
-		name := checkpointsDir + "/" + file.Name()
-		data, _ := os.ReadFile(h.Path(name))
-		data = text.Decode(data)
-		var c struct {
-			Feature      string `json:"feature"`
-			Branch       string `json:"branch"`
-			Lane         string `json:"lane"`
-			Stage        int    `json:"current_stage"`
-			LastActivity string `json:"last_activity_at"`
-		}
-		if err := json.Unmarshal(data, &c); err != nil {
-			damaged = append(damaged, h.Display(name))
-			continue
-		}
-		if c.Branch == branch && c.LastActivity >= latest {
-			latest = c.LastActivity
-			summary := fmt.Sprintf("%s is at stage %d, on the %s lane.", c.Feature, c.Stage, c.Lane)
-			standing = Standing{Feature: c.Feature, Summary: summary, Checkpoint: data}
-		}
+	all, skipped := loadAll(h)
+	for _, d := range skipped {
+		damaged = append(damaged, d.file)
 	}
-	return standing, damaged
+	own := onBranch(all, branch)
+	if len(own) == 0 {
+		return Standing{}, damaged
+	}
+	c := own[0]
+	return Standing{Feature: c.Feature, Summary: strings.Join(statusOf(h, c).Lines(), "\n"), Checkpoint: c.file}, damaged
+}
+
+func onBranch(all []*Checkpoint, branch string) []*Checkpoint {
+	return slices.DeleteFunc(slices.Clone(all), func(c *Checkpoint) bool { return c.Branch != cmp.Or(branch, detached) })
 }

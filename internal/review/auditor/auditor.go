@@ -41,16 +41,17 @@ type gate struct {
 	content string
 	// observer is nil without --session.
 	observer Observer
+	workflow Stage
 }
 
 // Run carries out a command line. Whatever goes wrong, no earlier approval of the same feature
 // and stage is left standing.
 func Run(ctx context.Context, args []string, getenv func(string) string) (Outcome, error) {
-	return RunObserved(ctx, args, getenv, nil)
+	return RunObserved(ctx, args, getenv, nil, nil)
 }
 
 // RunObserved is Run for a command line that may have --session.
-func RunObserved(ctx context.Context, args []string, getenv func(string) string, open OpenObserver) (Outcome, error) {
+func RunObserved(ctx context.Context, args []string, getenv func(string) string, open OpenObserver, openStage OpenStage) (Outcome, error) {
 	c, callErr := parseCall(args)
 	if c.help {
 		return Outcome{Lines: strings.Split(usage, "\n")}, nil
@@ -72,6 +73,12 @@ func RunObserved(ctx context.Context, args []string, getenv func(string) string,
 	}
 	if c.diagnostic {
 		return g.diagnose(ctx)
+	}
+	if openStage != nil {
+		g.workflow, err = openStage(ctx, c.feature, c.stage)
+		if err != nil {
+			return Outcome{}, err
+		}
 	}
 	return g.review(ctx)
 }
@@ -177,11 +184,18 @@ func (g *gate) review(ctx context.Context) (Outcome, error) {
 			return Outcome{}, err
 		}
 	}
+	var notes []string
+	if g.workflow.Record != nil {
+		notes, err = g.workflow.Record(ctx, g.content, report)
+		if err != nil {
+			return Outcome{}, err
+		}
+	}
 	files, err := g.record(report)
 	if err != nil {
 		return Outcome{}, err
 	}
-	return Outcome{Lines: g.describe(report, correction, files), Failed: report.Verdict == verdict.Fail}, nil
+	return Outcome{Lines: append(g.describe(report, correction, files), notes...), Failed: report.Verdict == verdict.Fail}, nil
 }
 
 // setVerdict replaces the model's verdict with the one that its report earns, and applies a

@@ -39,7 +39,7 @@ func (g *gate) prompt(ctx context.Context, schema []byte) (string, error) {
 		task = diagnosticTask
 	}
 	return fmt.Sprintf("%s%s\n\n%sChange no file. %s Answer with one JSON document and nothing else. It follows this schema:\n\n%s\n",
-		preset, g.focus, target, task, schema), nil
+		preset, g.focus, target+g.workflow.Brief, task, schema), nil
 }
 
 func readPreset(name string) (string, error) {
