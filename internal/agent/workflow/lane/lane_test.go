@@ -12,6 +12,36 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
+func TestOnlyVersionsAreLeftOutOfTheCount(t *testing.T) {
+	for _, tc := range []struct {
+		file, old, now string
+		lines          int
+	}{
+		{".github/workflows/ci.yaml", "  - uses: a/b@5a095e7a # v7.3.1", "  - uses: a/b@cec20831 # v8.0.0", 0},
+		{".github/workflows/ci.yml", "  uses: 'a/b/c@v4'", "  uses: 'a/b/c@v5'", 0},
+		{".github/workflows/ci.yml", "  - uses: a/b@v4", "  - uses: other/b@v4", 2},
+		{".github/workflows/ci.yml", "  - run: sleep 1.5", "  - run: sleep 2.5", 2},
+		{".github/workflows/ci.yml", "  node-version: 20", "  node-version: '22.x'", 0},
+		{".pre-commit-config.yaml", "  rev: b969e285  # frozen: v0.15.5", "  rev: c60c980e  # frozen: v0.15.9", 0},
+		{"web/Dockerfile", "FROM node:20-slim AS build", "FROM node:22-slim@sha256:ab12 AS build", 0},
+		{"Dockerfile", "FROM node:20", "FROM bun:20", 2},
+		{"compose.yaml", "  image: postgres:16", "  image: postgres:17", 0},
+		{"compose.yaml", "  image: host:5000/a:1", "  image: host:5000/b:1", 2},
+		{".tool-versions", "nodejs 20.1.0", "nodejs 22.0.0", 0},
+		{"gradle/libs.versions.toml", `okio = "3.1.0"`, `okio = "3.2.0"`, 0},
+		{"Cargo.toml", `serde = "1"`, `serde = "2.1"`, 0},
+		{"package.json", `{"dependencies": {"a": "^18"}}`, `{"dependencies": {"a": "^19"}}`, 0},
+		{"pyproject.toml", `project.dependencies = ["a<9"]`, `project.dependencies = ["a<10"]`, 0},
+		{"rates.py", "rate = 1.5", "rate = 2.5", 2},
+	} {
+		f := change.File{Old: change.Entry{Path: tc.file, ID: "1"}, New: change.Entry{Path: tc.file, ID: "2"}}
+		e, err := measureFile(f, change.Content{Data: []byte(tc.old + "\n")}, change.Content{Data: []byte(tc.now + "\n")})
+		if err != nil || e.lines != tc.lines {
+			t.Errorf("%s: %q counts %d lines, %v; want %d", tc.file, tc.now, e.lines, err, tc.lines)
+		}
+	}
+}
+
 func TestAssess(t *testing.T) {
 	type files = map[string]string
 	lines := func(n int) string { return strings.Repeat("x\n", n) }

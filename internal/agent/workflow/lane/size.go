@@ -8,9 +8,7 @@ import (
 	"strings"
 
 	"github.com/gatepost/gatepost/internal/project"
-	"github.com/gatepost/gatepost/internal/project/manifest"
 	"github.com/gatepost/gatepost/internal/text"
-	"github.com/gatepost/gatepost/internal/text/lazy"
 	"github.com/gatepost/gatepost/pkg/change"
 )
 
@@ -80,14 +78,13 @@ func measureFile(f change.File, before, after change.Content) (e edit, err error
 		e.isTooLarge = len(old)+len(now) > 0
 		return e, nil
 	}
-	if manifest.Is(e.path()) {
-		bareOld := withoutVersions(old)
-		bareNow := withoutVersions(now)
-		e.lines = changedLines(bareOld, bareNow)
-		e.bumpsVersion = e.lines < changedLines(old, now)
-		return e, nil
-	}
 	e.lines = changedLines(old, now)
+	pins := pinsIn(e.path())
+	if len(pins) > 0 {
+		beyondVersions := changedLines(withoutVersions(old, pins), withoutVersions(now, pins))
+		e.bumpsVersion = beyondVersions < e.lines
+		e.lines = beyondVersions
+	}
 	return e, nil
 }
 
@@ -105,20 +102,6 @@ func changedLines(old, now []string) (count int) {
 		count += hunk.OldLines + hunk.NewLines
 	}
 	return count
-}
-
-// version matches such as 1.2, ^1.2.3-beta.1, 3.1.dev and Go's v0.0.0-20240101-abcdef.
-var version = lazy.Regexp(`[\^~]?\d+\.\d+[\w.+-]*`)
-
-// withoutVersions makes a manifest's lines the same before and after a version bump. Go's indirect
-// requirements go, as they do the work of a lock file.
-func withoutVersions(lines []string) (bare []string) {
-	for _, line := range lines {
-		if !strings.HasSuffix(line, "// indirect") {
-			bare = append(bare, version().ReplaceAllString(line, "0"))
-		}
-	}
-	return bare
 }
 
 // tally counts changed lines. The changelog is part of a version bump, where there is one.
