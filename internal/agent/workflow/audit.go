@@ -46,6 +46,7 @@ func (w *Workflow) Audit(ctx context.Context, feature, stageName string) (audito
 	}
 	if call.checkpoint.Lane == lane.Trivial && len(call.misfits) == 0 {
 		brief += blockingOnly + "\n\n"
+		call.entry.Narrowed = true
 	}
 	return auditor.Stage{Brief: brief, Record: call.record}, nil
 }

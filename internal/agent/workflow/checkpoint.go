@@ -63,6 +63,8 @@ type audit struct {
 	// Target and Change are the sums of the text and of the change that the auditor was shown.
 	Target string `json:"target_sha256,omitempty"`
 	Change string `json:"change_sha256,omitempty"`
+	// Narrowed says that the auditor was asked only for what blocks, which is enough for the trivial lane alone.
+	Narrowed bool `json:"narrowed,omitempty"`
 }
 
 type decision struct {
@@ -138,7 +140,7 @@ func set[T any](pointer string, value T) edit {
 	return edit{Op: "add", Path: pointer, Value: encoded}
 }
 
-// apply makes edits and notes the time. A list or table that an edit needs is made if it is missing or null.
+// apply makes edits and notes the time. A list or table that an edit needs is made where there is none.
 func (c *Checkpoint) apply(edits ...edit) error {
 	document, err := hujson.Parse(bytes.Clone(c.file))
 	if err != nil {
@@ -169,12 +171,12 @@ func makeParent(document *hujson.Value, pointer string) []edit {
 	parent := pointer[:strings.LastIndex(pointer, "/")]
 	found := document.Find(parent)
 	switch {
-	case found != nil && found.Value.Kind() != 'n':
+	case found != nil && (found.Value.Kind() == '{' || found.Value.Kind() == '['):
 		return nil
 	case strings.HasSuffix(pointer, "/-"):
-		return []edit{set(parent, []int{})}
+		return append(makeParent(document, parent), set(parent, []int{}))
 	}
-	return []edit{set(parent, struct{}{})}
+	return append(makeParent(document, parent), set(parent, struct{}{}))
 }
 
 func skipStage(stage int, reason string) []edit {

@@ -103,6 +103,9 @@ func save(h home.Home, c *Checkpoint, edits ...edit) error {
 func update(ctx context.Context, h home.Home, feature string, work func(*Checkpoint) error) error {
 	return locked(ctx, h, func() error {
 		c, err := load(h, feature)
+		if errors.Is(err, fs.ErrNotExist) {
+			return refuse("someone else has finished or abandoned %s meanwhile", feature)
+		}
 		if err != nil {
 			return err
 		}

@@ -98,7 +98,8 @@ func (c *Checkpoint) auditCommand(file string) string {
 // latestAudit returns the last verdict of the present stage that matches.
 func (c *Checkpoint) latestAudit(matches func(audit) bool) (audit, bool) {
 	for _, entry := range slices.Backward(c.Audits) {
-		if entry.value.Stage == c.Stage() && matches(entry.value) {
+		fitsLane := !entry.value.Narrowed || c.Lane == lane.Trivial
+		if entry.value.Stage == c.Stage() && fitsLane && matches(entry.value) {
 			return entry.value, true
 		}
 	}

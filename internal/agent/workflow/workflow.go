@@ -144,7 +144,8 @@ func (w *Workflow) checkUnused(feature string) error {
 	return nil
 }
 
-// ChangeLane moves a feature to a stricter lane, and back to that lane's first stage. Its files and verdicts stay.
+// ChangeLane moves a feature to a stricter lane, and back to that lane's first stage. Its files stay,
+// and so do the verdicts for which the auditor was asked in full.
 func (w *Workflow) ChangeLane(ctx context.Context, feature string, l lane.Lane, why string) (status Status, err error) {
 	if !text.IsReason(why) {
 		return status, errors.New("--why needs a reason")

@@ -172,7 +172,7 @@ var (
 		`error: no test target named|npm (?:error|ERR!) Missing script|Could not find '|no packages to test|no Go files in |stat .*: directory not found)`)
 	notCompiling = lazy.Regexp(`\[(?:build|setup) failed\]|error: could not compile|errors? during collection|ImportError|error TS\d+|` +
 		`Cannot find module|ERR_MODULE_NOT_FOUND|Failed to (?:resolve import|load url)|does not provide an export named|Transform failed|SyntaxError`)
-	testFailed = lazy.Regexp(`(?m)^\s*--- FAIL|^FAILED |^test result: FAILED|AssertionError|^\s*Tests:?\s+\d+ failed`)
+	testFailed = lazy.Regexp(`(?m)^\s*--- FAIL|^FAILED (?:[^(]|\(failures)|^test result: FAILED|AssertionError|^\s*Tests:?\s+\d+ failed`)
 )
 
 // foundNoTests reports whether a runner failed for want of anything to run.
