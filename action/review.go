@@ -12,6 +12,7 @@ import (
 	"github.com/gatepost/gatepost/internal/review"
 	"github.com/gatepost/gatepost/internal/review/modelcli"
 	"github.com/gatepost/gatepost/pkg/check"
+	"github.com/gatepost/gatepost/pkg/config"
 	"github.com/gatepost/gatepost/pkg/finding"
 	"github.com/gatepost/gatepost/pkg/ledger"
 )
@@ -41,7 +42,7 @@ func (s *step) reviewChecks(subject subject, base string) []check.Check {
 	}}
 	if s.event.privileged() {
 		// A stranger's diff would be steering an agent that sits beside the repository's secrets.
-		return s.withoutProjectCode(checks, nil)
+		return s.withoutProjectCode(checks, config.Default())
 	}
 	return checks
 }

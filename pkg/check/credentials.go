@@ -27,8 +27,9 @@ func maskCredentials(result *verdict.Result) {
 				f.Secret = true
 				f.Excerpt = ""
 			}
-			if holds || f.Suggestion != nil && holdsCredential(*f.Suggestion) {
+			if f.Suggestion != nil && (holds || holdsCredential(*f.Suggestion)) {
 				f.Suggestion = nil
+				f.Hint = "" // it may quote a part of the suggestion, too short to be known for a token
 			}
 		}
 	}

@@ -142,12 +142,12 @@ func (s *Secrets) Withhold(f *Finding) {
 		f.URL = ""
 	}
 	if f.Suggestion != nil && s.Redact(*f.Suggestion) != *f.Suggestion {
-		f.Suggestion = nil
+		f.withholdSuggestion()
 	}
 	if s.covers(f) || s.isInExcerpt(f) {
 		f.Secret = true
 		f.Excerpt = ""
-		f.Suggestion = nil
+		f.withholdSuggestion()
 	}
 	if f.Secret || message != f.Title+f.Body {
 		f.Hashes.Words = ""
@@ -171,4 +171,12 @@ func (s *Secrets) redactEach(texts []string) []string {
 		texts[i] = s.Redact(text)
 	}
 	return texts
+}
+
+// withholdSuggestion drops a suggestion along with the hint, which may quote it.
+func (f *Finding) withholdSuggestion() {
+	if f.Suggestion != nil {
+		f.Suggestion = nil
+		f.Hint = ""
+	}
 }
