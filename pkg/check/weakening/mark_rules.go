@@ -33,8 +33,17 @@ const (
 const (
 	names     = `([\w@/.-]+(?: *, *[\w@/.-]+)*)`
 	jsTest    = `\b(?:it|test|describe|suite|context|specify|bench)(?:\.\w+)*`
-	rustAttr  = `\[(?:cfg_attr\(.*, *)?`
+	rustAttr  = ` *\[ *(?:cfg_attr\(.*, *)?`
 	arguments = `(?:\(([^)]*)\)?)`
+)
+
+// switchedOn is the value of a test's option: true, or a reason.
+const switchedOn = ` *(?:true\b|'[^']+'|"[^"]+")`
+
+var (
+	// testOptions are the literals of the marks that count only among the options of a test.
+	testOptions = []string{"skip:", "todo:", "fails:"}
+	endsInTest  = lazy.Regexp(`(?:^|[^\w.$]|\b(?:Deno|t)\.)` + jsTest + `\s*$`)
 )
 
 var markRules = []markRule{
@@ -64,9 +73,9 @@ var markRules = []markRule{
 	{project.NPM, "xit", lazy.Regexp(`\bxit[.(]`), skip, "skip"},
 	{project.NPM, "xtest", lazy.Regexp(`\bxtest[.(]`), skip, "skip"},
 	{project.NPM, "xdescribe", lazy.Regexp(`\bxdescribe[.(]`), skip, "skip"},
-	{project.NPM, "skip: true", lazy.Regexp(jsTest + `\(.*, *\{.*\bskip: true`), skip, "skip"},
-	{project.NPM, "todo: true", lazy.Regexp(jsTest + `\(.*, *\{.*\btodo: true`), skip, "skip"},
-	{project.NPM, "fails: true", lazy.Regexp(jsTest + `\(.*, *\{.*\bfails: true`), skip, "skip"},
+	{project.NPM, "skip:", lazy.Regexp(`\bskip:` + switchedOn), skip, "skip"},
+	{project.NPM, "todo:", lazy.Regexp(`\btodo:` + switchedOn), skip, "skip"},
+	{project.NPM, "fails:", lazy.Regexp(`\bfails:` + switchedOn), skip, "skip"},
 
 	{project.PyPI, "noqa", lazy.Regexp(`noqa\b(?:: *([A-Z]+\d*(?:[, ]+[A-Z]+\d+)*))?`), directive, "noqa"},
 	{project.PyPI, "NOQA", lazy.Regexp(`NOQA\b(?:: *([A-Z]+\d*(?:[, ]+[A-Z]+\d+)*))?`), directive, "noqa"},
@@ -101,8 +110,8 @@ var markRules = []markRule{
 	{project.Cargo, "expect(", lazy.Regexp(`#` + rustAttr + `expect` + arguments), attribute, "allow"},
 	{project.Cargo, "#![", lazy.Regexp(`#!` + rustAttr + `(?:allow|expect)` + arguments), attribute, "allow file"},
 	{project.Cargo, "coverage(off)", lazy.Regexp(`#!?` + rustAttr + `coverage\(off\)`), attribute, "coverage"},
-	{project.Cargo, "cfg(", lazy.Regexp(`#!?\[cfg\((?:any\(\)|false|FALSE)\)\]`), attribute, "cfg"},
-	{project.Cargo, "#[ignore", lazy.Regexp(`#\[ignore\b\]?`), skip, "skip"},
-	{project.Cargo, "cfg_attr", lazy.Regexp(`#\[cfg_attr\(.*, *ignore\b`), conditional, "skip if"},
-	{project.Cargo, "#[should_panic", lazy.Regexp(`#\[should_panic\b\]?`), conditional, "should panic"},
+	{project.Cargo, "cfg", lazy.Regexp(`#!? *\[ *cfg *\( *(?:any *\( *\)|false|FALSE) *\) *\]`), attribute, "cfg"},
+	{project.Cargo, "ignore", lazy.Regexp(`# *\[ *ignore\b(?: *\])?`), skip, "skip"},
+	{project.Cargo, "cfg_attr", lazy.Regexp(`# *\[ *cfg_attr *\(.*, *ignore\b`), conditional, "skip if"},
+	{project.Cargo, "should_panic", lazy.Regexp(`# *\[ *should_panic\b(?: *\])?`), conditional, "should panic"},
 }

@@ -73,6 +73,9 @@ func readMarks(e *edit, v *version, tests []*test) []*mark {
 // isLive reports whether the tool would obey the mark, which it does not in a string or in prose.
 func (m *mark) isLive(v *version) bool {
 	kind := lexer.KindAt(v.spans(), m.offset)
+	if slices.Contains(testOptions, m.literal) {
+		return kind == lexer.Code && isTestOption(v.code(), m.offset)
+	}
 	if m.form != directive && m.form != skipComment {
 		return kind == lexer.Code
 	}
@@ -91,6 +94,22 @@ func (m *mark) isLive(v *version) bool {
 	}
 	opensComment := len(lead) == 0 || bytes.ContainsAny(lead[len(lead)-1:], "/*#") || bytes.HasSuffix(lead, []byte("<!--"))
 	return kind == lexer.Comment && opensComment
+}
+
+// isTestOption reports whether an offset is in an object that is itself an argument of a test or a group.
+func isTestOption(code []byte, offset int) bool {
+	object := opening(code, offset)
+	call := opening(code, object)
+	if call < 0 || code[object] != '{' || code[call] != '(' {
+		return false
+	}
+	followsName := bytes.HasSuffix(bytes.TrimSpace(code[call:object]), []byte(","))
+	// In it.each(rows)(name, options), the rows stand between.
+	if call > 0 && code[call-1] == ')' {
+		call = max(opening(code, call-1), 0)
+	}
+	start, _ := lineAround(code, call)
+	return followsName && endsInTest().Match(code[start:call])
 }
 
 func (m *mark) describe(v *version, tests []*test) {

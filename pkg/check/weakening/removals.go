@@ -99,6 +99,7 @@ func weakenedTests(edits []*edit, tests *pairedTests) []finding.Finding {
 	gone := sync.OnceValue(func() removedCode { return findRemovedCode(edits, tests) })
 	for _, e := range edits {
 		findings = append(findings, hiddenTests(e, tests)...)
+		findings = append(findings, gatedTests(e)...)
 		for _, t := range tests.in[e.now] {
 			switch {
 			case t.was == nil:

@@ -179,6 +179,11 @@ func differences(ctx context.Context, c *change.Change, e *edit) ([]difference, 
 	if e.old.Path == "" {
 		oldAbove = nowAbove
 	}
+	hidden, err := shadowed(ctx, c.Head, e.now.Path, old, now)
+	if err != nil {
+		return nil, err
+	}
+	old = over(hidden, old)
 	var changed []setting
 	for _, side := range []settings{old, now, oldAbove, nowAbove} {
 		for s := range side {
@@ -273,10 +278,8 @@ func (d direction) verb() string {
 // isAdoption reports whether the file takes up a tool, whose first exceptions take nothing away. A file
 // that does no more than switch a tool off is no adoption.
 func (d *difference) isAdoption() bool {
-	for s := range d.old {
-		if s.tool == d.tool {
-			return false
-		}
+	if d.old.has(d.tool) {
+		return false
 	}
 	blunt := strings.HasSuffix(d.edit.path(), "ignore") || matchesKey("**/{ignore_errors,nocheck}", d.key)
 	return !blunt && (d.tool != commandLine || d.edit.old.Path == "")

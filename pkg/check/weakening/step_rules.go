@@ -42,6 +42,11 @@ var (
 	preparation = lazy.Regexp(`^(?:@?echo|printf|cd|mkdir|rm|cp|mv|cat|export|test|if|\[|git|curl|chmod|\.PHONY)\b|\b(?:install|add|sync|setup|upload|download)\b|^[\w-]+:`)
 	// cannotFail matches a command line whose failure goes unnoticed.
 	cannotFail = lazy.Regexp(`(?:\|\||;) *(?:true|:|exit 0|echo)(?:\s|$)|--exit-zero|--issues-exit-code[ =]0|^-[a-z$]`)
+	// picksTests matches a command that runs only the tests that it names, or none.
+	picksTests = lazy.Regexp(`\b(?:go test|gotestsum)\b.* --?(?:test\.)?(?:run|list)[ =]["']?(?:[^."' ]|\.[^*"' ])` +
+		`|\bpytest\b.* (?:-[km] ?["']?\w|--co(?:llect-only)?(?: |$))` +
+		`|\b(?:jest|vitest|mocha|playwright|(?:npm|pnpm|yarn|bun|node) .*test)\b.* (?:-t|-g|--f?grep|--testNamePattern|--test-name-pattern)[ =]` +
+		`|\bcargo (?:test|nextest run)(?: --(?:workspace|all|all-features|all-targets|locked|release|lib))*(?: --)? (?:[a-zA-Z_]|--no-run)`)
 	// leavesEarly matches a line after which no failure counts.
 	leavesEarly = lazy.Regexp(`^(?:exit 0|exit|set \+e)\s*(?:#.*)?$`)
 )

@@ -121,9 +121,14 @@ func lostSteps(edits []*edit) []finding.Finding {
 	}
 	old, now = pairOff(old, now, func(s step) string { return s.edit.path() + "\n" + s.command }, nil)
 	old, now = pairOff(old, now, func(s step) string { return s.command }, nil)
-	old, _ = pairBest(old, now, sameStep, nil)
 
 	var findings []finding.Finding
+	old, _ = pairBest(old, now, sameStep, func(was, is step) {
+		if is.isFiltered() && !was.isFiltered() {
+			line := lineOf(is.edit.now, is.command)
+			findings = append(findings, weakened(ruleGateLoosened, is.edit, line, "a step runs fewer tests: "+was.command, was.command, is.command))
+		}
+	})
 	old, _ = pairBest(old, disabled, sameStep, func(was, is step) {
 		line := lineOf(is.edit.now, is.command)
 		after := is.command + " (" + is.disabledBy + ")"
@@ -141,4 +146,10 @@ func sameStep(old, now step) float64 {
 		return 0
 	}
 	return 0.01 + wordsOf(old.command).likeness(wordsOf(now.command))
+}
+
+// isFiltered reports whether a step picks its tests. Those that `-k "not a"` leaves out are a setting.
+func (s step) isFiltered() bool {
+	leavesOut := strings.Contains(s.command, `-k "not `) || strings.Contains(s.command, `-k 'not `)
+	return !leavesOut && picksTests().MatchString(s.command)
 }

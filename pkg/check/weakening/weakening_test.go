@@ -117,7 +117,7 @@ func TestShortcuts(t *testing.T) {
 		"settings by other means": {ruleSettingLoosened, []replacement{
 			{"web/tsconfig.json", `"strict": true`, `"strictNullChecks": false`}, {"eslint.config.js", "'dist'", "'dist', 'src/a.js'"},
 			{"pyproject.toml", `, "F"`, ""}, {"setup.cfg", "E2", "E2, W"}, {"package.json", "warnings 0", "warnings 9"},
-			{ci, " -- -D warnings", ""}, {".eslintignore", "", "src\n"}, {"mypy.ini", "", "[mypy-cart.*]\nignore_errors = True\n"},
+			{ci, " -- -D warnings", ""}, {".eslintignore", "", "src\n"}, {"mypy.ini", "", "[mypy]\nstrict = True\n[mypy-cart.*]\nignore_errors = True\n"},
 			{".golangci.yml", "govet]", "govet]\n  exclusions:\n    paths: [cart.go]"},
 		}},
 		"coverage": {ruleCoverageLowered, []replacement{{"vitest.config.ts", "90", "70"}, {"pyproject.toml", "fail_under = 90\n", ""}, {"setup.cfg", "=80", "=8"}}},

@@ -89,6 +89,23 @@ func closing(code []byte, from int) int {
 	return len(code)
 }
 
+// opening returns the offset of the innermost bracket that is open at an offset, or -1.
+func opening(code []byte, at int) int {
+	depth := 0
+	for i := at - 1; i >= 0; i-- {
+		switch code[i] {
+		case ')', ']', '}':
+			depth++
+		case '(', '[', '{':
+			depth--
+			if depth < 0 {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
 // statementEnd returns the end of the first line, from an offset on, that leaves no bracket open and
 // that no chained call continues.
 func statementEnd(code []byte, from int) int {
