@@ -148,3 +148,14 @@ func BenchmarkFiveFiles(b *testing.B) {
 		})
 	}
 }
+
+func TestSecretsBesideANULOrEscapedSlashes(t *testing.T) {
+	const password = "q7Rk" + "2vXp9Lm4"
+	result := checktest.Run(t, Check, checktest.Change{Head: files{
+		config.FileName: "presets: [secrets]\n",
+		".env":          "A=\x00\nB=ghp" + "_" + strings.Repeat(password, 3) + "\n",
+		"a.json":        `{"a": "postgres:\/\/app:` + password + `@db.acme.io\/app"}`,
+		"b.json":        `{"a": "postgres:\/\/app:password@db.acme.io\/app"}`,
+	}})
+	checktest.Expect(t, result, ".env:2:secrets", "a.json:1:secrets")
+}

@@ -4,10 +4,12 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/gatepost/gatepost/internal/project"
 	"github.com/gatepost/gatepost/internal/project/lexer"
 	"github.com/gatepost/gatepost/internal/text"
+	"github.com/gatepost/gatepost/internal/text/glob"
 	"github.com/gatepost/gatepost/internal/toolrun/astgrep"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/finding"
@@ -82,7 +84,9 @@ func (s scanner) scanContent(path string, c change.Content) scanned {
 	content := text.Decode(c.Data)
 	binary := text.IsBinary(content)
 	switch {
-	case binary && (lexer.For(path) == nil || project.IsVideo(path, content)):
+	case binary && lexer.For(path) == nil:
+		return s.scanForSecrets(path, content)
+	case binary && project.IsVideo(path, content):
 		return scanned{}
 	case binary && !text.IsMostlyText(content):
 		return scanned{notText: []string{path}}
@@ -90,6 +94,21 @@ func (s scanner) scanContent(path string, c change.Content) scanned {
 		return scanned{tooLarge: []string{path}}
 	}
 	return s.scanFile(path, content)
+}
+
+// scanForSecrets reads a file of no known language that is text but for a stray NUL. Only a secret is
+// sure to be as wrong there as anywhere else.
+func (s scanner) scanForSecrets(path string, content []byte) scanned {
+	isEnv := glob.Match("**/{.env,.env.*,*.env}", path)
+	isText := text.IsMostlyText(content)
+	switch {
+	case isEnv && !isText:
+		return scanned{notText: []string{path}}
+	case !isText || !isEnv && !utf8.Valid(content):
+		return scanned{}
+	}
+	isOther := func(f finding.Finding) bool { return !f.Secret }
+	return scanned{findings: slices.DeleteFunc(s.scanFile(path, content).findings, isOther)}
 }
 
 func (s scanner) scanFile(path string, content []byte) scanned {
