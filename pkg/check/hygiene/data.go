@@ -1,6 +1,7 @@
 package hygiene
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -17,7 +18,11 @@ import (
 var formatByName = map[string]string{
 	"composer.lock": ".json", "pipfile.lock": ".json", "flake.lock": ".json", "deno.lock": ".json",
 	"cargo.lock": ".toml", "poetry.lock": ".toml", "uv.lock": ".toml", "pdm.lock": ".toml", "pipfile": ".toml",
+	".jshintrc": ".json", ".swcrc": ".json", ".nycrc": ".json", ".c8rc": ".json",
+	".eslintrc": jsonOrYAML, ".prettierrc": jsonOrYAML, ".stylelintrc": jsonOrYAML, ".lintstagedrc": jsonOrYAML, ".releaserc": jsonOrYAML,
 }
+
+const jsonOrYAML = "JSON or YAML"
 
 // parseData returns the first syntax error of a JSON, YAML or TOML file, or else its repeated keys.
 func parseData(file string, content []byte) []finding.Finding {
@@ -27,10 +32,28 @@ func parseData(file string, content []byte) []finding.Finding {
 		findings = parseJSON(file, content)
 	case ".yml", ".yaml":
 		findings = parseYAML(content)
+		if len(findings) > 0 {
+			content = withoutBlockScalars(content)
+		}
+	case jsonOrYAML:
+		findings = parseJSONOrYAML(file, content)
 	case ".toml":
 		findings = parseTOML(content)
 	}
 	if len(findings) == 0 || isTemplate(file, content) {
+		return nil
+	}
+	return findings
+}
+
+// parseJSONOrYAML takes a file for JSON if it opens as JSON does. What YAML allows between braces passes.
+func parseJSONOrYAML(file string, content []byte) []finding.Finding {
+	if bytes.IndexAny(bytes.TrimSpace(content), "{/") != 0 {
+		return parseYAML(content)
+	}
+	findings := parseJSON(file, content)
+	isBroken := len(findings) > 0 && findings[0].Rule == ruleSyntax
+	if isBroken && libyamlAccepts(scriptComment().ReplaceAll(content, nil)) {
 		return nil
 	}
 	return findings

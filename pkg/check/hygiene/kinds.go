@@ -30,7 +30,7 @@ var (
 		"**/{,.}{devcontainer,devcontainer-feature,eslintrc,jshintrc,markdownlint,oxlintrc,oxfmtrc,mocharc,cspell,swcrc}.json",
 		"**/{deno,biome,turbo,nx,project,angular,rush,tslint,tsdoc,typedoc,wrangler,dprint,knip,pyrightconfig,opencode,bun}.json",
 		"**/{api-extractor,api-documenter,appsettings,launchsettings,local.settings}*.json", "**/{global,omnisharp,keybindings}.json",
-		"**/*{language-configuration,color-theme,icon-theme,.eslintrc}.json",
+		"**/*{language-configuration,color-theme,icon-theme,.eslintrc}.json", "**/.{eslintrc,jshintrc,swcrc}",
 	}
 	// json5 are the files named .json whose readers take JSON5, which is not parsed here.
 	json5 = []string{"**/{.babelrc,babel.config,renovate,.renovaterc}.json"}
@@ -41,6 +41,10 @@ var (
 	// templateTag is a tag of Go's templates, Jinja or ERB where data should stand: opening a line, or as a bare value.
 	templateTag = lazy.Regexp(`(?m)^\s*(\{\{.*\}\}|\{%.*%\}|\{#.*#\}|<%)|[:=-] +(\{\{-? *([.$]|include |cookiecutter)|\{%|<%)`)
 	anyTag      = lazy.Regexp(`(^|[^$])\{\{|\{%|<%`)
+	// scriptComment is a comment of JavaScript's that does not touch the text before it, as the slashes of a URL do.
+	scriptComment = lazy.Regexp(`(?m)(?:^|[ \t])(?://.*|/\*(?s:.*?)\*/)`)
+	// opensBlock is a line of YAML that the text of a block scalar follows.
+	opensBlock = lazy.Regexp(`[:-] +(?:[!&]\S+ +)*[|>][-+\d]*\s*(?:#.*\s*)?$`)
 )
 
 func ending(file string) string { return strings.ToLower(path.Ext(file)) }

@@ -34,6 +34,33 @@ func parseYAML(content []byte) []finding.Finding {
 	return walker.findings
 }
 
+// withoutBlockScalars drops the text under each | and >, where a template's tag is only text to YAML.
+func withoutBlockScalars(content []byte) []byte {
+	var kept []byte
+	// A line with at least this indent is inside a block. Outside one it is 0.
+	blockIndent := 0
+	isFirst := false
+	for line := range bytes.Lines(content) {
+		indent := len(line) - len(bytes.TrimLeft(line, " "))
+		switch {
+		case len(bytes.TrimSpace(line)) == 0:
+		case blockIndent > 0 && indent >= blockIndent:
+			if isFirst {
+				blockIndent = indent
+			}
+			isFirst = false
+		default:
+			kept = append(kept, line...)
+			blockIndent = 0
+			isFirst = opensBlock().Match(line)
+			if isFirst {
+				blockIndent = indent + 1
+			}
+		}
+	}
+	return kept
+}
+
 // libyamlAccepts gives a second opinion. The first parser places its errors better and knows YAML 1.2,
 // but refuses a few valid forms, such as a list as a key.
 func libyamlAccepts(content []byte) bool {
