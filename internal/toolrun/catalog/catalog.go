@@ -45,7 +45,7 @@ type Linter struct {
 	// Files are globs for what it checks, in any folder, and Exclude for what it cannot, from the root.
 	Files   []string `toml:"files"`
 	Exclude []string `toml:"exclude"`
-	// Shebang matches the #! line of a file without an ending that it checks too.
+	// Shebang matches the #! line of a file with another ending, or none, that it checks too.
 	Shebang Pattern `toml:"shebang"`
 
 	// Configs configure it for their folder and those below. Of two in a folder, the first counts.
@@ -124,6 +124,10 @@ type Linter struct {
 	Ignored Pattern `toml:"ignored"`
 	// IgnoredAll matches the error that it gives if that leaves it with no file.
 	IgnoredAll Pattern `toml:"ignored-all"`
+	// List is for a linter that leaves files out in silence: the command that prints, one a line, those that it
+	// would check. It runs only if ListIf matches the config or the arguments.
+	List   []string `toml:"list"`
+	ListIf Pattern  `toml:"list-if"`
 
 	// Fix is the command that applies the fixes which it calls safe. FixDeletes is set if those can
 	// remove or reword code, as with an unused import.

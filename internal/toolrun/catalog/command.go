@@ -59,6 +59,15 @@ func (u *Use) Commands(root, cache string, targets []string) [][]string {
 	return u.commands(slices.Insert(slices.Clone(u.Run), len(u.Call()), u.Uncap...), root, cache, targets)
 }
 
+// ListCommands is Commands for the linter's List. It is empty unless its settings may leave files out.
+func (u *Use) ListCommands(root, cache string, targets []string) [][]string {
+	mayExclude := u.excludes || u.ListIf.Matches(strings.Join(u.Args, " "))
+	if !mayExclude || len(targets) == 0 {
+		return nil
+	}
+	return u.commands(u.List, root, cache, targets)
+}
+
 // FixCommands is Commands for the linter's safe fixes of all its Files. It is empty if there are none.
 // A linter that is not of file scope also fixes other files of their packages.
 func (u *Use) FixCommands(root, cache string) [][]string {

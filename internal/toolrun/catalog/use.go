@@ -11,6 +11,7 @@ import (
 
 	"github.com/gatepost/gatepost/internal/proc"
 	"github.com/gatepost/gatepost/internal/project"
+	"github.com/gatepost/gatepost/internal/project/lexer"
 	"github.com/gatepost/gatepost/pkg/change"
 	"github.com/gatepost/gatepost/pkg/config"
 )
@@ -32,6 +33,9 @@ type Use struct {
 	Optional bool
 	// Files are paths from the root, sorted.
 	Files []string
+
+	// excludes is set if its config may leave files out.
+	excludes bool
 }
 
 // Like reports whether two uses of a linter differ in nothing but their files.
@@ -137,7 +141,7 @@ func (f *Finder) taken(ctx context.Context, l *Linter, files []string) ([]string
 		case !entry.Mode.IsFile():
 		case l.Takes(file):
 			taken = append(taken, file)
-		case l.Shebang != "" && path.Ext(file) == "" && !project.IsInstalled(file):
+		case l.Shebang != "" && l.mayBeScript(file) && !project.IsInstalled(file):
 			nameless = append(nameless, entry)
 		}
 	}
@@ -150,6 +154,18 @@ func (f *Finder) taken(ctx context.Context, l *Linter, files []string) ([]string
 	}
 	slices.Sort(taken)
 	return slices.Compact(taken), err
+}
+
+// otherEndings are of files whose #! line, if they have one, does not tell their language: templates, prose,
+// data, and languages that start themselves through a shell.
+var otherEndings = strings.Fields(`.in .tmpl .tpl .template .j2 .jinja .jinja2 .erb .ejs .sample .example .snap .golden .patch .diff
+	.md .rst .txt .json .lock .csv .svg .png .jpg .jpeg .gif .webp .ico .pdf .woff .woff2 .ttf .zip .gz .tcl .exp .pl .scm .el`)
+
+// mayBeScript reports whether a file's name leaves it to the #! line whether the linter checks it.
+func (l *Linter) mayBeScript(file string) bool {
+	lower := strings.ToLower(file)
+	ending := path.Ext(lower)
+	return ending == "" || l.Takes(lower) || lexer.For(file) == nil && !slices.Contains(otherEndings, ending)
 }
 
 // usesFor lists the ways in which a linter is run for a file, each without its Program.
@@ -196,6 +212,7 @@ func (f *Finder) configured(l *Linter, dir string) Use {
 		isOwn := func(p place) bool { return slices.Contains(l.Configs, p.source) }
 		use.Optional = use.Reason == "" && !slices.ContainsFunc(configs, isOwn)
 		use.Config = configs[0].file
+		use.excludes = l.ListIf.Matches(configs[0].text)
 		use.Reason = configs[0].String()
 		use.Dir = configs[0].dir
 		if l.Outermost {

@@ -154,7 +154,39 @@ func (c *call) runOn(ctx context.Context, checkout *toolrun.Checkout, targets []
 			return toolrun.Merged(reports...), err
 		}
 	}
-	return toolrun.Merged(reports...), nil
+	report := toolrun.Merged(reports...)
+	unlisted, err := c.unlisted(ctx, checkout, state, env, withoutFindings(targets, report))
+	report.Ignored = append(report.Ignored, unlisted...)
+	return report, err
+}
+
+func withoutFindings(targets []string, report toolrun.Report) []string {
+	faulty := map[string]bool{}
+	for _, f := range report.Findings {
+		faulty[f.File] = true
+	}
+	return slices.DeleteFunc(slices.Clone(targets), func(target string) bool { return faulty[target] })
+}
+
+// unlisted asks the linter which of some files its settings leave out. A version that cannot tell names none.
+func (c *call) unlisted(ctx context.Context, checkout *toolrun.Checkout, state string, env, files []string) ([]string, error) {
+	commands := c.ListCommands(checkout.Root, state, files)
+	if len(commands) == 0 {
+		return nil, nil
+	}
+	listed := map[string]bool{}
+	for _, args := range commands {
+		args[0] = c.programIn(checkout)
+		out, err := checkout.Run(ctx, c.Dir, env, args...)
+		if err != nil || out.Code != 0 {
+			return nil, err
+		}
+		for line := range strings.Lines(string(out.Stdout)) {
+			file, _ := checkout.Locate(c.Dir, strings.TrimRight(line, "\r\n"))
+			listed[file] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return listed[file] }), nil
 }
 
 // programIn returns the checkout's copy of the program, through which a workspace's packages are its own.

@@ -309,3 +309,24 @@ func onlyGit(t *testing.T) string {
 	}
 	return bin
 }
+
+func TestAFileThatAConfigLeavesOutIsNamed(t *testing.T) {
+	testenv.Need(t, "ruff", "yamllint")
+	t.Parallel()
+	repo := testenv.NewRepo(t)
+	repo.Commit(files{"ruff.toml": "exclude = [\"gen\"]\n", ".yamllint": "ignore: gen\nrules: {}\n"})
+	repo.Stage(files{"gen/a.py": "import os\n", "b.py": "b = 1\n", "gen/a.yml": "a: 1\n", "b.yml": "b: 1\n"})
+	result := lint(t, repo, staged)
+	expect(t, result)
+	want := []string{"ruff leaves out gen/a.py, as its settings say", "yamllint leaves out gen/a.yml, as its settings say"}
+	if diff := cmp.Diff(want, slices.Sorted(slices.Values(result.Notes))); diff != "" {
+		t.Errorf("notes (-want +got):\n%s", diff)
+	}
+}
+
+func TestAScriptIsKnownByItsFirstLine(t *testing.T) {
+	const script = "#!/bin/sh\ncd a\n"
+	w := watch(t, "shellcheck", files{".shellcheckrc": "\n"})
+	w.Stage(files{"B.SH": script, "run.command": script, "run.sh.j2": script})
+	expect(t, lint(t, w.Repo, staged), "B.SH:2:SC2164", "run.command:2:SC2164")
+}
