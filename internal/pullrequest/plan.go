@@ -155,7 +155,9 @@ func (st *state) wantingThreads() []*entry {
 const weakeningSource = "weakening"
 
 // onlyReports reports whether an entry is a weakening that does not block. The summary lists those together.
-func (st *state) onlyReports(e *entry) bool { return e.Source == weakeningSource && !e.Blocks(st.FailOn) }
+func (st *state) onlyReports(e *entry) bool {
+	return e.Source == weakeningSource && !e.Blocks(st.FailOn)
+}
 
 // fallbackAnchor is where a finding's thread goes if the diff does not show its own lines.
 func fallbackAnchor(e *entry) finding.Anchor {

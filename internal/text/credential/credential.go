@@ -26,7 +26,7 @@ type Secret struct {
 
 // Literals returns strings, one of which is on every line with a secret.
 func Literals() []string {
-	literals := []string{"://"}
+	literals := append([]string{"://"}, escapedSeparators...)
 	for _, s := range shapes {
 		literals = slices.AppendSeq(literals, strings.FieldsSeq(s.prefixes))
 	}
@@ -37,7 +37,7 @@ func Literals() []string {
 func Find(line []byte, inTest bool) []Secret {
 	tokens := findTokens(line)
 	found := tokens
-	for _, password := range findPasswords(line, inTest) {
+	for _, password := range findPasswords(withPlainSeparators(line), inTest) {
 		_, isToken := slices.BinarySearchFunc(tokens, password, byStart)
 		if !isToken {
 			found = append(found, password)

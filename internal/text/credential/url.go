@@ -114,3 +114,17 @@ func looksGenerated(password string) bool {
 	}
 	return len(password) >= 10 && changes >= 4
 }
+
+// escapedSeparators are the ways in which JSON writers spell the :// of a URL.
+var escapedSeparators = []string{`:\/\/`, `:\\/\\/`, `:\\\/\\\/`, `:\u002F\u002F`, `:\u002f\u002f`}
+
+// withPlainSeparators unescapes them. Spaces make up the length, so that offsets stay as they are.
+func withPlainSeparators(line []byte) []byte {
+	for _, escaped := range escapedSeparators {
+		if bytes.Contains(line, []byte(escaped)) {
+			plain := strings.Repeat(" ", len(escaped)-len("://")) + "://"
+			line = bytes.ReplaceAll(line, []byte(escaped), []byte(plain))
+		}
+	}
+	return line
+}

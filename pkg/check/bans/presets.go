@@ -58,7 +58,7 @@ var presets = sync.OnceValue(func() []rule {
 			advice:   "Anyone who can read the history can use it. Revoke it, and read its replacement from the environment or a secret store.",
 			hint:     "revoke it and take it out of the change: deleting it in a later commit leaves it in the history",
 			secret:   true,
-			literals: append(credential.Literals(), escapedSeparators...),
+			literals: credential.Literals(),
 			find:     findSecrets,
 		},
 	}
@@ -101,20 +101,6 @@ func isWorthReading(file string) bool {
 	return !project.IsMinified(file)
 }
 
-// escapedSeparators are the ways in which JSON writers spell the :// of a URL.
-var escapedSeparators = []string{`:\/\/`, `:\\/\\/`, `:\\\/\\\/`, `:\u002F\u002F`, `:\u002f\u002f`}
-
-// withPlainSeparators unescapes them. Spaces make up the length, so that offsets stay as they are.
-func withPlainSeparators(line []byte) []byte {
-	for _, escaped := range escapedSeparators {
-		if bytes.Contains(line, []byte(escaped)) {
-			plain := strings.Repeat(" ", len(escaped)-len("://")) + "://"
-			line = bytes.ReplaceAll(line, []byte(escaped), []byte(plain))
-		}
-	}
-	return line
-}
-
 func findSecrets(s source) []hit {
 	inTest := project.IsTest(s.path) || project.InTestFolder(s.path) || project.IsFixture(s.path)
 	var hits []hit
@@ -122,7 +108,7 @@ func findSecrets(s source) []hit {
 		code := s.content[l.start:l.end]
 		column := 1
 		counted := 0
-		for _, secret := range credential.Find(withPlainSeparators(code), inTest) {
+		for _, secret := range credential.Find(code, inTest) {
 			column += utf8.RuneCount(code[counted:secret.Start])
 			counted = secret.Start
 			// The secret alone is the subject, so that an edit beside an old one makes nothing new.
