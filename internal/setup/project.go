@@ -96,7 +96,7 @@ presets: [conflict-markers, private-keys, focused-tests, debuggers, secrets]
 	} else {
 		b.WriteString("# exclude: [\"generated/**\"]\n")
 	}
-	b.WriteString("\n# Your own rules. To let one line through: gatepost:allow ID -- the reason\n# bans:\n")
+	b.WriteString("\n# Your own rules. The hint under a finding shows how to let one line through.\n# bans:\n")
 	for _, line := range text.Lines([]byte(p.exampleBan())) {
 		b.WriteString("#   " + line + "\n")
 	}
