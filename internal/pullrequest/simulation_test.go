@@ -102,7 +102,10 @@ func (h *history) render() files {
 				call = fmt.Sprintf("%s // %s title=%s", f.call, f.severity, f.name)
 			}
 			all[file.path] += fmt.Sprintf("// about %s\nfunc %[1]s() {\n%s%s\n", f.name, f.indent, call)
-			for n := range f.padding + 2 {
+			// The next line never changes. A decision follows a finding to another file only with code on
+			// both sides of it, since the lines above alone can be boilerplate.
+			all[file.path] += fmt.Sprintf("%sstart(%s)\n", f.indent, f.name)
+			for n := range f.padding + 1 {
 				all[file.path] += fmt.Sprintf("%swork(%s, %d)\n", f.indent, f.name, n+f.padding)
 			}
 			all[file.path] += "}\n"
