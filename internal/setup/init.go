@@ -73,8 +73,7 @@ func (in *Installer) create(name, existing, content string) error {
 func configIn(root string) string {
 	entries, _ := os.ReadDir(root)
 	for _, entry := range entries {
-		name := strings.ToLower(entry.Name())
-		if name == config.FileName || name == ".gatepost.yaml" {
+		if config.IsFileName(entry.Name()) {
 			return entry.Name()
 		}
 	}
